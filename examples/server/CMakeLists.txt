@@ -1,0 +1,19 @@
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(SERVER_LIBRARIES QUIET IMPORTED_TARGET libmicrohttpd gnutls jansson sqlite3)
+endif()
+if(NOT SERVER_LIBRARIES_FOUND)
+    set(needs "tillonce-server needs pkg-config, libmicrohttpd, GnuTLS, jansson and SQLite")
+    if(TILLONCE_TESTS)
+        message(FATAL_ERROR "${needs}")
+    endif()
+    message(STATUS "Skipped: ${needs}")
+    return()
+endif()
+find_package(Threads REQUIRED)
+
+add_executable(tillonce-server
+    accounts.c books.c database.c http.c main.c message.c operations.c options.c protocol.c
+    routes.c simulated_processor.c sqlite.c store.c support.c waiters.c worker.c)
+target_compile_definitions(tillonce-server PRIVATE _GNU_SOURCE SERVER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tillonce-server PRIVATE PkgConfig::SERVER_LIBRARIES Threads::Threads)

@@ -1,0 +1,84 @@
+// The reference merchant server. docs/server.md is its manual.
+#include "http.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static sigset_t stop_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+static void process_prepare(void) {
+    umask(S_IRWXG | S_IRWXO);
+    signal(SIGPIPE, SIG_IGN);
+    // Blocked before any thread starts, so that only sigwait sees them.
+    sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    // The usual soft limit of 1,024 files is fewer than the connections allowed.
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+static bool serve_until_stopped(const struct options *options, const struct service *service) {
+    struct http *http = http_start(options, service);
+    if (!http) {
+        return false;
+    }
+    bool v6 = options->address.any.sa_family == AF_INET6;
+    printf("%s://%s%s%s:%u\n", options->cert ? "https" : "http", v6 ? "[" : "", options->host,
+           v6 ? "]" : "", http_port(http));
+    fflush(stdout);
+
+    sigset_t signals = stop_signals();
+    int received;
+    sigwait(&signals, &received);
+    // A second signal ends the process at once, which is safe too.
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    waiters_close(&service->store->waiters);
+    http_stop(http);
+    return true;
+}
+
+static bool run(const struct options *options) {
+    process_prepare();
+    struct service service = {.processor = &simulated_processor,
+                              .allow_keyless = options->allow_keyless};
+    service.store =
+        store_open(options->store, options->retention_seconds * 1000, options->lease_ms);
+    if (!service.store) {
+        return false;
+    }
+    service.worker = worker_start(service.store, service.processor);
+    bool served = service.worker && serve_until_stopped(options, &service);
+    if (service.worker) {
+        worker_stop(service.worker);
+    }
+    store_close(service.store);
+    return served;
+}
+
+int main(int argc, char **argv) {
+    json_set_alloc_funcs(memory_get, free);
+    struct options options;
+    enum options_result parsed = options_parse(&options, argc, argv);
+    int status = parsed == OPTIONS_BAD ? EXIT_USAGE : EXIT_SUCCESS;
+    if (parsed == OPTIONS_RUN && !run(&options)) {
+        status = EXIT_FAILURE;
+    }
+    json_decref(options.accounts);
+    return status;
+}

@@ -1,0 +1,44 @@
+// A request and its reply, free of the HTTP library, and typed access to JSON fields.
+#ifndef SERVER_MESSAGE_H
+#define SERVER_MESSAGE_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    ACCOUNT_MAX = 64,
+    KEY_MAX = 128,
+    BODY_MAX = 1024 * 1024
+};
+
+struct request {
+    const char *account; // authenticated
+    const char *method;
+    const char *path;
+    const char *body; // ends with a NUL that body_size does not count
+    size_t body_size;
+    // Headers and query arguments; NULL when absent.
+    const char *key;
+    const char *prefer;
+    const char *after;
+    const char *limit;
+};
+
+struct reply {
+    unsigned status;
+    json_t *body; // owned
+    bool replayed;
+};
+
+struct reply reply_error(unsigned status, const char *code, const char *message);
+
+// The store failed, so the request may or may not have run.
+struct reply reply_unavailable(void);
+
+// NULL, or 0, when the field is missing or of another type.
+const char *field_text(const json_t *object, const char *name);
+int64_t field_number(const json_t *object, const char *name);
+bool field_is_between(const json_t *object, const char *name, int64_t min, int64_t max);
+
+#endif

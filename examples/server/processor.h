@@ -1,0 +1,20 @@
+// The slow part of an operation, which runs outside any transaction: in a real backend, the call
+// to an acquirer.
+#ifndef SERVER_PROCESSOR_H
+#define SERVER_PROCESSOR_H
+
+#include "operations.h"
+
+struct processor {
+    // What is wrong with a request, or NULL.
+    const char *(*check)(const json_t *request);
+    // May block, and is called from many threads. It is called again for the same job after an open
+    // decision, and after a crash or a lost lease, perhaps in another process. So anything that it
+    // does outside must be done under the job's key, and a repeat must only learn the outcome.
+    struct decision (*decide)(const struct processor *processor, const struct job *job);
+};
+
+// Moves no money. It approves, unless the request's "simulate" field asks for something else.
+extern const struct processor simulated_processor;
+
+#endif

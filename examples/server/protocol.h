@@ -1,0 +1,24 @@
+// The wire protocol of docs/protocol.md, for every store.
+#ifndef SERVER_PROTOCOL_H
+#define SERVER_PROTOCOL_H
+
+#include "worker.h"
+
+struct service {
+    struct store *store;
+    struct worker *worker;
+    const struct processor *processor;
+    bool allow_keyless;
+};
+
+// Runs an operation once under its key, or replays what the key holds.
+struct reply protocol_operate(const struct service *service, const struct request *request,
+                              const struct operation *operation);
+
+struct reply protocol_look_up(const struct service *service, const struct request *request,
+                              const char *key);
+
+struct reply protocol_cancel(const struct service *service, const struct request *request,
+                             const char *key);
+
+#endif

@@ -1,0 +1,192 @@
+"""Starts tillonce-server and talks to it. TILLONCE_SERVER names the program."""
+import http.client
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+import unittest
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+PATIENCE = 60  # seconds; only ever used up by a failing test
+
+
+def new_key():
+    return str(uuid.uuid4())
+
+
+def eventually(probe):
+    """Returns the first true value of probe()."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := probe()):
+        if time.monotonic() > deadline:
+            raise AssertionError("the awaited event never came")
+        time.sleep(0.02)
+    return value
+
+
+def at_once(count, action):
+    """Calls action(i) in count threads that are released together."""
+    barrier = threading.Barrier(count)
+
+    def released(i):
+        barrier.wait()
+        return action(i)
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(released, range(count)))
+
+
+def environment(**extra):
+    """The environment, less any settings of the server's that the developer has exported."""
+    return {k: v for k, v in os.environ.items() if not k.startswith("TILLONCE_SERVER_")} | extra
+
+
+@dataclass
+class Answer:
+    status: int
+    headers: http.client.HTTPMessage
+    raw: bytes
+
+    @classmethod
+    def read(cls, connection):
+        response = connection.getresponse()
+        return cls(response.status, response.headers, response.read())
+
+    @property
+    def body(self):
+        return json.loads(self.raw)
+
+    @property
+    def replayed(self):
+        return self.headers["Idempotent-Replayed"] == "true"
+
+    @property
+    def error(self):
+        return self.status, self.body["error"]["code"]
+
+
+class Client:
+    def __init__(self, url, token="demo", tls=None):
+        self.url, self.token, self.tls = url, token, tls
+
+    def connect(self):
+        address = urlsplit(self.url).netloc
+        if self.tls:
+            return http.client.HTTPSConnection(address, timeout=PATIENCE, context=self.tls)
+        return http.client.HTTPConnection(address, timeout=PATIENCE)
+
+    def send(self, method, path, body=None, key=None, headers=(), connection=None):
+        """Sends a request, and returns the connection from which to read its answer."""
+        headers = dict(headers)
+        if self.token:
+            headers.setdefault("Authorization", f"Bearer {self.token}")
+        if key is not None:
+            headers["Idempotency-Key"] = key
+        connection = connection or self.connect()
+        try:
+            connection.request(
+                method, path, json.dumps(body) if isinstance(body, dict) else body, headers
+            )
+        except OSError:
+            connection.close()
+            raise
+        return connection
+
+    def call(self, *request, **options):
+        connection = self.send(*request, **options)
+        try:
+            return Answer.read(connection)
+        finally:
+            connection.close()
+
+    def pay(self, key, **fields):
+        return self.call("POST", "/payments", {"amount": 1250} | fields, key)
+
+    def look_up(self, key, wait=None):
+        return self.call("GET", f"/intents/{key}", headers={"Prefer": f"wait={wait}"} if wait else {})
+
+    def cancel(self, key):
+        return self.call("POST", f"/intents/{key}/cancel")
+
+    def state(self, key):
+        return self.look_up(key).body.get("state")
+
+    def settled(self, key):
+        """Waits for the key's final response."""
+
+        def final():
+            response = self.look_up(key, wait=5).body.get("response")
+            return response if response and response["body"]["status"] != "pending" else None
+
+        return eventually(final)
+
+    def ledger(self):
+        page = self.call("GET", "/ledger").body
+        assert not page["more"]
+        return page["entries"]
+
+
+class Server(Client):
+    def __init__(self, store, *options, port=0, env=None):
+        self.log = tempfile.TemporaryFile("w+")
+        self.process = subprocess.Popen(
+            [os.environ["TILLONCE_SERVER"], "--port", str(port), "--store", store, *options],
+            stdout=subprocess.PIPE, stderr=self.log, text=True, env=environment(**env or {}),
+        )
+        with self.process.stdout as output:
+            super().__init__(output.readline().strip())
+        if not self.url:
+            self.process.wait()
+            raise AssertionError(f"the server did not start: {self.logged()}")
+
+    def logged(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        """Fails if the server crashed, or if a sanitizer found anything."""
+        with self.log:
+            self.process.send_signal(signal.SIGCONT)
+            self.process.terminate()
+            status = self.process.wait(PATIENCE * 2)
+            assert status in (0, -signal.SIGKILL), f"exit status {status}: {self.logged()}"
+
+
+class ServerTest(unittest.TestCase):
+    """Gives each test an empty store."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.store = self.new_store()
+
+    def new_store(self):
+        return str(self.folder / "store.db")
+
+    def start(self, *options, **settings):
+        server = Server(self.store, *options, **settings)
+        self.addCleanup(server.stop)
+        return server
+
+    def begin_payment(self, server, key, work_ms):
+        """Returns, with its connection and body, once a slow payment is under way."""
+        body = {"amount": 1250, "simulate": {"work_ms": work_ms}}
+        connection = server.send("POST", "/payments", body, key)
+        self.addCleanup(connection.close)
+        eventually(lambda: server.state(key) != "absent")
+        return connection, body
+
+    def assert_charged(self, client, *keys):
+        self.assertCountEqual([entry["key"] for entry in client.ledger()], keys)

@@ -1,0 +1,114 @@
+"""Options, token files, the store's file and TLS."""
+import http.client
+import os
+import ssl
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from merchant import PATIENCE, Client, ServerTest, environment, new_key
+
+
+class StartupTest(ServerTest):
+    def refusal(self, *options, status=2):
+        result = subprocess.run(
+            [os.environ["TILLONCE_SERVER"], "--port", "0", "--store", self.store, *options],
+            capture_output=True, text=True, timeout=PATIENCE, env=environment(),
+        )
+        self.assertEqual((result.returncode, result.stdout), (status, ""), result.stderr)
+        return result.stderr
+
+
+class Options(StartupTest):
+    def test_defaults_are_loopback_and_a_private_file(self):
+        self.assertRegex(self.start().url, r"^http://127\.0\.0\.1:\d+$")
+        self.assertEqual(os.stat(self.store).st_mode & 0o777, 0o600)
+
+    def test_bad_options_are_named(self):
+        for options, cause in (
+            (["--port", "70000"], "--port"), (["--retention", "1h"], "--retention"),
+            (["--listen", "till"], "--listen"), (["--cert", "a"], "--key"), (["--nope"], "--nope"),
+            (["--token", "secret"], "TOKEN=ACCOUNT"), (["--store", ""], "empty"),
+            (["--token", "secret=a,secret=b"], "another account"), (["secret"], "only options"),
+        ):
+            message = self.refusal(*options)
+            self.assertIn(cause, message)
+            self.assertNotIn("secret", message)
+
+    def test_beyond_loopback_needs_tokens_and_tls(self):
+        # With this store the server could not start listening even if the check were gone.
+        options = "--listen", "0.0.0.0", "--store", str(self.folder / "missing" / "store.db")
+        self.assertIn("set tokens", self.refusal(*options))
+        self.assertIn("--cert", self.refusal(*options, "--token", "a=b"))
+
+    def test_tokens_from_a_file_as_people_save_it_and_from_the_environment(self):
+        file = self.folder / "tokens"
+        file.write_bytes(b"\xef\xbb\xbfone=shop\r\n\r\n# tills, east\r\n dHdv== = shop \r\n")
+        server = self.start("--token-file", file, env={"TILLONCE_SERVER_TOKENS": "three=shop"})
+        tokens = "one", "dHdv==", "three", "demo"
+        statuses = [Client(server.url, token).call("GET", "/ledger").status for token in tokens]
+        self.assertEqual(statuses, [200, 200, 200, 401])
+
+    def test_an_unusable_token_file_does_not_open_the_demo_account(self):
+        file = self.folder / "tokens"
+        self.assertIn("cannot read", self.refusal("--token-file", file))
+        for content, cause in (
+            (b"# none\n", "no TOKEN=ACCOUNT"), (b"a=b\nc\n", "line 2"),
+            ("a=b".encode("utf-16"), "UTF-16"),
+        ):
+            file.write_bytes(content)
+            self.assertIn(cause, self.refusal("--token-file", file))
+
+    def test_a_foreign_store_is_left_alone(self):
+        Path(self.store).write_text("not a database\n" * 100)
+        self.assertIn("not a database", self.refusal(status=1))
+        self.assertEqual(Path(self.store).read_text(), "not a database\n" * 100)
+
+    def test_a_port_in_use_is_named_and_is_free_again_after_a_kill(self):
+        server = self.start()
+        port = urlsplit(server.url).port
+        self.assertIn("in use", self.refusal("--port", str(port), status=1))
+        kept = server.send("GET", "/ledger")
+        self.addCleanup(kept.close)
+        kept.getresponse().read()
+        server.kill()
+        self.assertEqual(self.start(port=port).url, server.url)
+
+
+class Tls(StartupTest):
+    def certificate(self, name):
+        cert, key = str(self.folder / f"{name}.crt"), str(self.folder / f"{name}.key")
+        subprocess.run(
+            ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+             "-nodes", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1",
+             "-out", cert, "-keyout", key], check=True, capture_output=True,
+        )
+        return cert, key
+
+    def client(self, server, trusted, identity=None):
+        context = ssl.create_default_context(cafile=trusted)
+        if identity:
+            context.load_cert_chain(*identity)
+        return Client(server.url, tls=context)
+
+    def test_https(self):
+        (cert, private), key = self.certificate("server"), new_key()
+        server = self.start("--cert", cert, "--key", private)
+        self.assertTrue(server.url.startswith("https://"))
+        client = self.client(server, cert)
+        self.assertEqual(client.pay(key).status, 201)
+        self.assert_charged(client, key)
+
+    def test_a_client_ca_admits_only_its_own_certificates(self):
+        (cert, private), till, key = self.certificate("server"), self.certificate("till"), new_key()
+        server = self.start("--cert", cert, "--key", private, "--client-ca", till[0])
+        for identity in None, self.certificate("stranger"):
+            with self.assertRaises((OSError, http.client.HTTPException)):
+                self.client(server, cert, identity).pay(new_key())
+        client = self.client(server, cert, till)
+        self.assertEqual(client.pay(key).status, 201)
+        self.assert_charged(client, key)
+
+    def test_a_mismatched_key_is_refused(self):
+        cert, other = self.certificate("server")[0], self.certificate("other")[1]
+        self.assertIn("PEM pair", self.refusal("--cert", cert, "--key", other, status=1))
