@@ -1,0 +1,165 @@
+// The portable core, for firmware and for writers of bindings. Linux programs want tillonce.h.
+//
+// It has no heap, clock, thread or global: memory comes from the caller, time is an argument and
+// all I/O goes through ports. One thread at a time may use it, and no port may call into it,
+// except a transport through the tillonce_exchange functions. The main loop is:
+//
+//     tillonce_core_step(core, &now, &sleep_ms);
+//     while (tillonce_core_next_change(core, &intent) == TILLONCE_OK) { show(&intent); }
+//     tillonce_core_idle(core);
+//     run the transport for at most sleep_ms;
+//
+// Nothing is sent or shown before it is durable. After a storage failure every call returns that
+// error and nothing more is sent, until the store is opened again.
+#ifndef TILLONCE_CORE_H
+#define TILLONCE_CORE_H
+
+#include <tillonce/profile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tillonce_core tillonce_core;
+
+// How the core divides its memory.
+typedef struct tillonce_limits {
+    uint32_t intents;   // unacknowledged at once
+    uint32_t exchanges; // requests at once, 1 to 255
+    // Holds one record: at least 1024. A path and body may take all but 512 bytes of it, and at
+    // most half a block.
+    uint32_t record_bytes;
+    // Gathers writes: a multiple of the storage's unit and of 8.
+    uint32_t write_bytes;
+    // Lets a search for a reference skip most blocks. One byte for each 400 of storage skips
+    // about nine in ten; 0 reads the whole store at each submit.
+    uint32_t filter_bytes;
+} tillonce_limits;
+
+#define TILLONCE_CORE_FIXED_BYTES (448 + 24 * sizeof(void *))
+#define TILLONCE_CORE_INTENT_BYTES 72
+#define TILLONCE_CORE_EXCHANGE_BYTES (464 + 4 * sizeof(void *))
+
+// The memory for a tillonce_limits with these members, as a constant expression.
+#define TILLONCE_CORE_MEMORY(intents, exchanges, record_bytes, write_bytes, filter_bytes)          \
+    (TILLONCE_CORE_FIXED_BYTES + (size_t)(intents)*TILLONCE_CORE_INTENT_BYTES +                    \
+     (size_t)(exchanges)*TILLONCE_CORE_EXCHANGE_BYTES + (record_bytes) + (write_bytes) +           \
+     (filter_bytes))
+
+// An intent goes only to the URL, account and profile that it was submitted for. The core drives
+// one endpoint, and leaves the store's intents for any other as they are.
+typedef struct tillonce_endpoint {
+    const char *url;
+    const char *account; // may be NULL
+    const tillonce_profile *profile;
+} tillonce_endpoint;
+
+// The core keeps a pointer to this, so it may live in flash and must outlive the core.
+typedef struct tillonce_core_config {
+    const tillonce_storage *storage;
+    const tillonce_entropy *entropy;
+    const tillonce_seal *seal; // NULL: bodies and answers are stored as they are
+    // NULL, with a zeroed endpoint, to only list, acknowledge and resolve.
+    const tillonce_transport *transport;
+    tillonce_endpoint endpoint;
+    tillonce_settings settings;
+    tillonce_limits limits;
+    bool create;    // format storage that is blank
+    bool read_only; // write and send nothing
+} tillonce_core_config;
+
+// Reads and checks the whole store. `memory` is aligned for uint64_t. A store that cannot be
+// opened is left exactly as it was. There is no close: commit, then reuse the memory.
+TILLONCE_API tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memory,
+                                               size_t memory_size, const tillonce_time *now,
+                                               tillonce_core **core);
+
+// Accepts the operation under a new key, or joins the intent that its reference names already.
+// CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`, with the existing one.
+//
+// With TILLONCE_LAZY the intent is not accepted until tillonce_core_commit() succeeds, which lets
+// many share one sync.
+TILLONCE_API tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *now,
+                                                 const tillonce_operation *operation,
+                                                 tillonce_durability durability,
+                                                 tillonce_intent *intent);
+
+// Submits a sale that may wait offline for `limits->age_ms`, if it fits the limits. It needs an
+// amount and a currency, and it is `queued`, not paid, until the server says so.
+TILLONCE_API tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *now,
+                                                  const tillonce_operation *operation,
+                                                  const tillonce_forward_limits *limits,
+                                                  tillonce_intent *intent);
+
+// Makes every lazy submit and acknowledgement durable.
+TILLONCE_API tillonce_error tillonce_core_commit(tillonce_core *core);
+
+// Does what is due: starts and aborts requests, and settles intents. Call it after any other call
+// that changes something, and when `sleep_ms` have passed; TILLONCE_FOREVER means nothing waits.
+TILLONCE_API tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
+                                               uint32_t *sleep_ms);
+
+// Erases and compacts, if that is due and no request is under way, so that no checkout has to.
+TILLONCE_API tillonce_error tillonce_core_idle(tillonce_core *core);
+
+// Compacts the whole store now, after which no acknowledged intent's body or answer is left in it.
+TILLONCE_API tillonce_error tillonce_core_compact(tillonce_core *core);
+
+// An intent whose state or reason has changed since it was last given here, or NOT_FOUND. After
+// an open that is every unacknowledged intent, which is how outcomes are delivered again.
+TILLONCE_API tillonce_error tillonce_core_next_change(tillonce_core *core, tillonce_intent *intent);
+
+// Each unacknowledged intent, in no order, then NOT_FOUND. Start with *cursor at 0.
+TILLONCE_API tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cursor,
+                                               tillonce_intent *intent);
+
+// Shows `visit` each acknowledged intent that the store remembers, oldest first, in `intent`.
+// It reads the store once for each scratch_count / 2 ids.
+TILLONCE_API tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch,
+                                                  size_t scratch_count, tillonce_intent *intent,
+                                                  void (*visit)(void *context), void *context);
+
+// These three also find acknowledged intents, while the store remembers them.
+TILLONCE_API tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id,
+                                              tillonce_intent *intent);
+// The reference's attempt with this key, or its latest if `key` is NULL.
+TILLONCE_API tillonce_error tillonce_core_find(tillonce_core *core, const char *ref,
+                                               const char *key, tillonce_intent *intent);
+// The text is not NUL-terminated, and is valid until the next call into the core.
+TILLONCE_API tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_part part,
+                                               const char **text, size_t *size);
+
+// The operation is not sent again. What was never sent fails at once; otherwise the server is
+// asked to close the key, and the outcome may still be `succeeded`. No effect once it is over.
+TILLONCE_API tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id);
+
+// Says that the application has dealt with a succeeded or failed intent. A repeat does nothing.
+TILLONCE_API tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
+                                                      tillonce_durability durability);
+
+// Settles an intent in review as succeeded or failed, on a person's word.
+TILLONCE_API tillonce_error tillonce_core_resolve(tillonce_core *core, uint32_t id,
+                                                  tillonce_state as, const char *note);
+
+// Durably marks a succeeded intent, before the goods are handed over. Only one call ever returns
+// TILLONCE_OK; later ones return ALREADY_BEGUN.
+TILLONCE_API tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id);
+
+// Points the unacknowledged intents of `old_url`, with this core's account and profile, at this
+// core's URL. Both URLs must lead to the same record of keys.
+TILLONCE_API tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_url,
+                                                        uint32_t *moved);
+
+// These end a back-off, though not a server's Retry-After.
+TILLONCE_API void tillonce_core_network_is_back(tillonce_core *core);
+TILLONCE_API void tillonce_core_check_now(tillonce_core *core, uint32_t id);
+// Resumes the intents that wait for credentials.
+TILLONCE_API void tillonce_core_credentials_ready(tillonce_core *core);
+
+TILLONCE_API const tillonce_counters *tillonce_core_counters(tillonce_core *core);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

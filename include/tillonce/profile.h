@@ -1,0 +1,148 @@
+// A provider, as data: where the key goes, how long it is kept, how to ask, and what answers mean.
+#ifndef TILLONCE_PROFILE_H
+#define TILLONCE_PROFILE_H
+
+#include <tillonce/ports.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TILLONCE_RULES_MAX 32
+// A JSON field whose whole path is longer matches nothing.
+#define TILLONCE_FIELD_MAX 127
+
+// What an answer means.
+typedef enum tillonce_meaning {
+    TILLONCE_MEANS_NOTHING = 0,
+    // Results.
+    TILLONCE_MEANS_PROCESSING = 1,
+    TILLONCE_MEANS_ACTION_REQUIRED = 2,
+    TILLONCE_MEANS_COMPLETED = 3,
+    TILLONCE_MEANS_AUTHORIZED = 4,
+    TILLONCE_MEANS_DECLINED = 5,
+    TILLONCE_MEANS_REJECTED = 6,
+    TILLONCE_MEANS_UNRECOGNISED = 7, // a person must look
+    TILLONCE_MEANS_PARTIAL = 8,
+    // News about the key.
+    TILLONCE_MEANS_ABSENT = 9,
+    TILLONCE_MEANS_RUNNING = 10,
+    TILLONCE_MEANS_CLOSED = 11,  // it never ran and never can
+    TILLONCE_MEANS_WRAPPED = 12, // its result stands at the profile's `wrapped_body`
+    // This query cannot tell anything, now or later.
+    TILLONCE_MEANS_NO_ROUTE = 13,
+    TILLONCE_MEANS_UNAUTHORIZED = 14,
+} tillonce_meaning;
+
+// How much a decline or a rejection of the operation proves.
+typedef enum tillonce_proof {
+    TILLONCE_PROOF_REQUEST = 0, // this one request had no effect
+    TILLONCE_PROOF_KEY = 1,     // it is stored under the key, so no other request had one either
+    TILLONCE_PROOF_NONE = 2,    // sending again is pointless, but the key must be closed
+} tillonce_proof;
+
+// Holds when the field has one of the words, in any letter case.
+//
+// A field is a path such as "payment.status" or "errors[].code" (any element), or a header such
+// as "@Should-Retry". Both strings may list alternatives, as in "paid|captured". The word "{key}"
+// is the intent's key, and "[]" is an empty array. NULL words accept any value.
+typedef struct tillonce_condition {
+    const char *field;
+    const char *words;
+} tillonce_condition;
+
+// A bit for a rule's `purposes` or `kinds`.
+#define TILLONCE_BIT(value) (1U << (value))
+
+// The first rule that fits an answer gives its meaning. When none fits, 401 and 403 mean
+// UNAUTHORIZED; 404, 405 and 501 to a query mean NO_ROUTE; well-formed 2xx JSON to a send or a
+// poll means UNRECOGNISED; and the rest mean nothing. Whatever the rules say, a redirect, 408,
+// 409, 425, 429 or 5xx is never a failure.
+typedef struct tillonce_rule {
+    tillonce_condition when[2]; // all that have a field must hold
+    uint16_t status_min;
+    uint16_t status_max;
+    uint8_t purposes; // bits of tillonce_purpose
+    uint8_t kinds;    // bits of tillonce_kind; 0 for all
+    uint8_t meaning;  // tillonce_meaning
+    uint8_t proof;    // tillonce_proof
+    bool any_body;    // fits though the body is empty or not JSON
+} tillonce_rule;
+
+// A query. "{key}" and "{id}" stand for the key and the provider's id. A NULL path: there is none.
+typedef struct tillonce_route {
+    const char *path;
+    const char *body;
+    tillonce_method method;
+} tillonce_route;
+
+// A request in the making: its path, a NUL, then its body.
+typedef struct tillonce_draft {
+    char *text;
+    size_t size;
+    size_t capacity;
+    tillonce_purpose purpose;
+    const char *key; // as the provider sees it
+    uint32_t nonce;  // differs from request to request
+    const char *ref; // not NUL-terminated
+    size_t ref_size;
+    const char *operation; // as submitted: path, NUL, body; for a send it is `text` itself
+    size_t operation_size;
+} tillonce_draft;
+
+// Puts `value` in place of `removed` bytes at `at`. False if the draft has no room.
+TILLONCE_API bool tillonce_draft_splice(tillonce_draft *draft, size_t at, size_t removed,
+                                        const char *value, size_t value_size);
+
+typedef struct tillonce_profile {
+    const char *name; // journalled with each intent
+    const char *content_type;
+    tillonce_header headers[2]; // sent with every request
+
+    // The credential goes in this header, after this prefix.
+    const char *auth_header;
+    const char *auth_prefix;
+    bool auth_base64;  // it is "user" or "user:password", to be encoded as for HTTP Basic
+    bool needs_secret; // it can move money at will, so it does not belong in an app
+
+    const char *key_header; // NULL if the key does not go in a header
+    const char *key_field;  // the JSON field that `rewrite` puts it in, or NULL
+    bool key_quoted;
+    uint8_t key_length; // 0 for the whole UUID; at most 12 for only its last digits
+    uint32_t key_ttl_s; // 0 if the server does not deduplicate; or TILLONCE_UNSTATED
+    // The server claims a key before it acts, so a replay may overlap an open request.
+    bool atomic;
+    // It does so if it answers lookups, which also honour "Prefer: wait".
+    bool atomic_with_lookup;
+    const char *replay_header; // is "true" on an answer that was stored under the key
+    uint32_t timeout_s;        // how long an operation may rightly take; 0 for the setting
+
+    tillonce_route lookup;
+    tillonce_route close;
+    const char *poll_paths[TILLONCE_ACTION + 1]; // by kind; a GET
+
+    // Fields of a result.
+    const char *id_field;       // letters, digits and "-_.~:" only, or it is ignored
+    const char *approved_field; // minor units; less than the intent's amount is a partial approval
+    // Fields of a lookup's or a close's answer.
+    const char *retention_field; // seconds
+    const char *wrapped_status;  // NULL: take the wrapped result for a 200
+    const char *wrapped_body;    // judged by the rules for a send
+
+    const tillonce_rule *rules;
+    size_t rule_count;
+
+    // Optional: finishes each draft, for a key in the body or a query that quotes the operation.
+    // It must give a send the same bytes every time. False refuses the operation at its submit.
+    bool (*rewrite)(const struct tillonce_profile *profile, tillonce_draft *draft);
+    uint32_t reserved[4];
+} tillonce_profile;
+
+// The protocol of docs/protocol.md.
+TILLONCE_API extern const tillonce_profile tillonce_profile_generic;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,200 @@
+// The easy API: open, submit, wait, acknowledge, close.
+//
+// A client owns one store, one endpoint and one thread that does the network's work. Any thread
+// may call any function. When one fails, tillonce_last_error() says why.
+#ifndef TILLONCE_TILLONCE_H
+#define TILLONCE_TILLONCE_H
+
+#include <tillonce/profile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tillonce_client tillonce_client;
+
+// The headers that a credentials hook adds to one request.
+typedef struct tillonce_credentials tillonce_credentials;
+
+typedef enum tillonce_log_level {
+    TILLONCE_LOG_DEBUG = 0, // each request, and how it ended
+    TILLONCE_LOG_INFO = 1,  // each change of state
+    TILLONCE_LOG_WARNING = 2,
+    TILLONCE_LOG_ERROR = 3,
+} tillonce_log_level;
+
+// A callback may call any function but those that wait: tillonce_wait and tillonce_drain.
+typedef void tillonce_callback(void *context, const tillonce_intent *intent);
+
+// For the default transport, libcurl. The server's certificate and name are always verified.
+typedef struct tillonce_http_options {
+    const char *ca_file; // trusted in place of the system's authorities
+    const char *cert_file;
+    const char *key_file;
+    const char *pinned_key; // a file, or "sha256//BASE64"
+    const char *proxy;      // NULL: the environment's, except for loopback
+    // Gets each request's CURL handle. The options that the promises rest on are set afterwards.
+    void (*on_handle)(void *context, void *curl);
+    void *context;
+    void *reserved[4];
+} tillonce_http_options;
+
+// Start from tillonce_defaults(). The strings are copied; the profile and the ports are not.
+typedef struct tillonce_config {
+    const char *store; // the journal's file
+    // https://, or http:// for loopback. NULL to only list, acknowledge and resolve.
+    const char *url;
+    const char *account;             // keeps one account's intents from another's credential
+    const tillonce_profile *profile; // tillonce_profile_generic
+    tillonce_settings settings;
+
+    uint32_t store_bytes;  // of a new store: 256 KiB to 1 GiB. 4 MiB
+    uint32_t lock_wait_ms; // for another process to close the store. 10 seconds
+    uint32_t max_requests; // at once, 1 to 255. 32
+    bool create;           // make the store if it is missing. True
+    bool read_only;        // a snapshot, which works beside a running writer
+    // Send nothing until tillonce_start(), so that a cancel can come first.
+    bool start_paused;
+    const tillonce_seal *seal; // encrypts bodies and answers at rest
+
+    const char *token;          // a fixed credential, placed as the profile says
+    const char *const *headers; // "Name: value" lines for every request, ending with NULL
+    tillonce_http_options http;
+    // Replaces libcurl: see link.h.
+    const struct tillonce_link *link;
+
+    void *context; // for the three hooks below
+    // Runs before each request, on the client's thread, and may sign it. It returns false if it
+    // has no credential yet; the intent then waits for tillonce_credentials_ready().
+    bool (*credentials)(void *context, const tillonce_request *request, tillonce_credentials *out);
+    // Each change of an intent's state or reason, in order, and every unacknowledged intent once
+    // after the open. Changes that come close together may show as only the last.
+    tillonce_callback *on_change;
+    // One line of plain text, on any thread. No credential, body or answer is ever in it.
+    void (*log)(void *context, tillonce_log_level level, const char *message);
+    // Callbacks run inside tillonce_dispatch(), not on a thread of the client's.
+    bool own_loop;
+    void *reserved[8];
+} tillonce_config;
+
+TILLONCE_API tillonce_config tillonce_defaults(const char *store, const char *url);
+
+// Opens the store and resumes its open intents.
+TILLONCE_API tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **client);
+TILLONCE_API void tillonce_start(tillonce_client *client);
+
+// Stops the work, not the intents: the next open resumes them. Calls that are waiting return
+// CLOSED, and no new call may begin. NULL is allowed.
+TILLONCE_API void tillonce_close(tillonce_client *client);
+
+// Why this thread's last failed call failed, naming the cause and the reference or file.
+TILLONCE_API const char *tillonce_last_error(void);
+
+// Returns once the intent is durable; sending goes on in the background. A repeat of a reference
+// joins its intent and sets `duplicate`. CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`,
+// with the existing one. Submits from several threads share syncs.
+TILLONCE_API tillonce_error tillonce_submit(tillonce_client *client,
+                                            const tillonce_operation *operation,
+                                            tillonce_intent *intent);
+
+// As tillonce_submit, and calls `done` once, when the intent is over, unless the client closes
+// first. `intent` may be NULL.
+TILLONCE_API tillonce_error tillonce_submit_async(tillonce_client *client,
+                                                  const tillonce_operation *operation,
+                                                  tillonce_callback *done, void *context,
+                                                  tillonce_intent *intent);
+
+// Many submits in one sync. Each has its own result; the first that is not OK is also returned.
+TILLONCE_API tillonce_error tillonce_submit_batch(tillonce_client *client,
+                                                  const tillonce_operation *operations,
+                                                  size_t count, tillonce_intent *intents,
+                                                  tillonce_error *results);
+
+// Submits a sale that may wait offline for `limits->age_ms`, if it fits the limits. It needs an
+// amount and a currency, and it is `queued`, not paid, until the server says so.
+TILLONCE_API tillonce_error tillonce_forward(tillonce_client *client,
+                                             const tillonce_operation *operation,
+                                             const tillonce_forward_limits *limits,
+                                             tillonce_intent *intent);
+
+// From here on, `intent` names one attempt by its id and key, and is brought up to date.
+
+// Waits until the intent is over or the time is up; 0 only refreshes it. Running out of time is
+// no error and no failure: read the state.
+TILLONCE_API tillonce_error tillonce_wait(tillonce_client *client, tillonce_intent *intent,
+                                          uint32_t timeout_ms);
+
+// The operation is not sent again. What was never sent fails at once; otherwise the server is
+// asked to close the key, and the outcome may still be `succeeded`, so wait for it.
+TILLONCE_API tillonce_error tillonce_cancel(tillonce_client *client, tillonce_intent *intent);
+
+// Says that the application has dealt with a succeeded or failed intent. Until then the outcome
+// is delivered again at each open. A repeat does nothing.
+TILLONCE_API tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *intent,
+                                                 tillonce_durability durability);
+
+// Settles an intent in review as succeeded or failed, on a person's word.
+TILLONCE_API tillonce_error tillonce_resolve(tillonce_client *client, tillonce_intent *intent,
+                                             tillonce_state as, const char *note);
+
+// Durably marks a succeeded intent, before the goods are handed over. Only one call ever returns
+// TILLONCE_OK; later ones return ALREADY_BEGUN.
+TILLONCE_API tillonce_error tillonce_begin_fulfilment(tillonce_client *client,
+                                                      tillonce_intent *intent);
+
+// A NUL-terminated copy of a part, empty if there is none; free() it. `size` may be NULL.
+TILLONCE_API tillonce_error tillonce_read(tillonce_client *client, const tillonce_intent *intent,
+                                          tillonce_part part, char **text, size_t *size);
+
+// The reference's attempt with this key, or its latest if `key` is NULL; acknowledged ones too.
+TILLONCE_API tillonce_error tillonce_find(tillonce_client *client, const char *ref, const char *key,
+                                          tillonce_intent *intent);
+
+// Zero, or a NULL filter, selects every unacknowledged intent.
+typedef struct tillonce_filter {
+    unsigned states; // TILLONCE_BIT of each state wanted; 0 for all
+    const char *tag;
+    bool acknowledged_too;
+    uint32_t reserved[4];
+} tillonce_filter;
+
+// The matching intents, oldest first; free() the array. Pass NULL for `intents` to only count.
+TILLONCE_API tillonce_error tillonce_list(tillonce_client *client, const tillonce_filter *filter,
+                                          tillonce_intent **intents, size_t *count);
+
+// Waits until this endpoint's intents are all over or the time is up, and says how many are not.
+TILLONCE_API tillonce_error tillonce_drain(tillonce_client *client, uint32_t timeout_ms,
+                                           size_t *still_open);
+
+// These end a back-off, though not a server's Retry-After.
+TILLONCE_API void tillonce_network_is_back(tillonce_client *client);
+TILLONCE_API void tillonce_check_now(tillonce_client *client, const tillonce_intent *intent);
+
+// Resumes the intents that wait for credentials. A `token` replaces the configured one.
+TILLONCE_API tillonce_error tillonce_credentials_ready(tillonce_client *client, const char *token);
+
+// For the credentials hook: the credential, placed as the profile says, or any other header.
+TILLONCE_API tillonce_error tillonce_credentials_token(tillonce_credentials *out,
+                                                       const char *token);
+TILLONCE_API tillonce_error tillonce_credentials_header(tillonce_credentials *out, const char *name,
+                                                        const char *value);
+
+// With `own_loop`: a descriptor that is readable while callbacks wait, and the call that runs them.
+TILLONCE_API int tillonce_fd(tillonce_client *client);
+TILLONCE_API tillonce_error tillonce_dispatch(tillonce_client *client);
+
+// Points the unacknowledged intents of `old_url`, with this client's account and profile, at this
+// client's URL. Both URLs must lead to the same record of keys.
+TILLONCE_API tillonce_error tillonce_move_endpoint(tillonce_client *client, const char *old_url,
+                                                   size_t *moved);
+
+// Compacts the whole store now, after which no acknowledged intent's body or answer is left in it.
+TILLONCE_API tillonce_error tillonce_compact(tillonce_client *client);
+
+TILLONCE_API tillonce_counters tillonce_get_counters(tillonce_client *client);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,297 @@
+// The vocabulary that the core, the ports and the easy API share.
+//
+// Every number in this file is stable: stores and callers rely on them, so none is reused.
+// Members named `reserved` are room to grow; leave them zero.
+#ifndef TILLONCE_TYPES_H
+#define TILLONCE_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define TILLONCE_API __attribute__((visibility("default")))
+#else
+#define TILLONCE_API
+#endif
+
+#define TILLONCE_VERSION "0.1.0"
+
+// Limits, in bytes without the terminating NUL.
+#define TILLONCE_KEY_LENGTH 36
+#define TILLONCE_REF_MAX 64
+#define TILLONCE_TAG_MAX 32
+#define TILLONCE_PROVIDER_ID_MAX 64
+#define TILLONCE_NOTE_MAX 240
+#define TILLONCE_PATH_MAX 1024
+// An answer that is longer, or nested deeper, says nothing.
+#define TILLONCE_ANSWER_MAX (8UL * 1024 * 1024)
+#define TILLONCE_JSON_DEPTH_MAX 128
+// The longest that any duration setting may be: seven days.
+#define TILLONCE_DURATION_MAX_MS (7UL * 24 * 60 * 60 * 1000)
+// A duration that has no end, or that nobody has stated.
+#define TILLONCE_FOREVER UINT32_MAX
+#define TILLONCE_UNSTATED UINT32_MAX
+
+// An error describes a call, never a payment: only an intent's state says whether money moved.
+typedef enum tillonce_error {
+    TILLONCE_OK = 0,
+
+    TILLONCE_ERR_CONFIG = 1,
+    TILLONCE_ERR_BAD_REF = 2,
+    TILLONCE_ERR_BAD_PATH = 3,
+    TILLONCE_ERR_BAD_BODY = 4, // the profile cannot put the key in it
+    TILLONCE_ERR_BAD_TAG = 5,
+    TILLONCE_ERR_BAD_AMOUNT = 6, // or currency
+    TILLONCE_ERR_BAD_KIND = 7,   // or method
+    TILLONCE_ERR_BAD_DURATION = 8,
+    TILLONCE_ERR_BAD_NOTE = 9,
+    TILLONCE_ERR_BAD_URL = 10,
+    TILLONCE_ERR_BAD_HEADER = 11,
+    TILLONCE_ERR_BAD_PROFILE = 12,
+    TILLONCE_ERR_TOO_LARGE = 13,
+    TILLONCE_ERR_CARD_DATA = 14, // card data in a body, and the store is not sealed
+
+    TILLONCE_ERR_CONFLICT = 20,     // the reference names another request
+    TILLONCE_ERR_ACKNOWLEDGED = 21, // the reference names a finished intent
+    TILLONCE_ERR_NOT_FOUND = 22,
+    TILLONCE_ERR_NOT_FAILED = 23,
+    TILLONCE_ERR_NOT_SETTLED = 24,
+    TILLONCE_ERR_NOT_IN_REVIEW = 25,
+    TILLONCE_ERR_NOT_SUCCEEDED = 26,
+    TILLONCE_ERR_ALREADY_BEGUN = 27,
+    TILLONCE_ERR_OTHER_ENDPOINT = 28,
+    TILLONCE_ERR_NO_PARENT = 29,
+    TILLONCE_ERR_FORWARD_COUNT = 30,
+    TILLONCE_ERR_FORWARD_AMOUNT = 31,
+    TILLONCE_ERR_FORWARD_TOTAL = 32,
+
+    TILLONCE_ERR_STORAGE = 40,    // a read, write or sync failed; close and open again
+    TILLONCE_ERR_UNREADABLE = 41, // from a storage port: these bytes failed their ECC check
+    TILLONCE_ERR_FULL = 42,
+    TILLONCE_ERR_FOREIGN = 43,
+    TILLONCE_ERR_NEWER = 44,
+    TILLONCE_ERR_DAMAGED = 45,
+    TILLONCE_ERR_GEOMETRY = 46, // unusable, or not the one that the store was made with
+    TILLONCE_ERR_WRONG_KEY = 47,
+    TILLONCE_ERR_SEALED = 48,     // the store is sealed and no key was given
+    TILLONCE_ERR_NOT_SEALED = 49, // a key was given and the store is not sealed
+    TILLONCE_ERR_READ_ONLY = 50,
+    TILLONCE_ERR_BUSY = 51, // another process writes the store
+    TILLONCE_ERR_NO_STORE = 52,
+
+    TILLONCE_ERR_MEMORY = 60,
+    TILLONCE_ERR_ENTROPY = 61,
+    TILLONCE_ERR_SEAL = 62,
+    TILLONCE_ERR_SYSTEM = 63,
+    TILLONCE_ERR_CLOSED = 64,
+    TILLONCE_ERR_IN_CALLBACK = 65, // a callback made a call that would wait for itself
+} tillonce_error;
+
+typedef enum tillonce_state {
+    TILLONCE_QUEUED = 0,    // provably never sent
+    TILLONCE_SENDING = 1,   // a request is under way
+    TILLONCE_UNKNOWN = 2,   // may have run; being reconciled
+    TILLONCE_PENDING = 3,   // the server has it and no result yet
+    TILLONCE_SUCCEEDED = 4, // the server said so
+    TILLONCE_FAILED = 5,    // provably no effect
+    TILLONCE_REVIEW = 6,    // nothing more can be learned safely
+} tillonce_state;
+
+// Why an intent is in its state.
+typedef enum tillonce_reason {
+    TILLONCE_REASON_NONE = 0,
+    // Queued or unknown: what stands in the way.
+    TILLONCE_REASON_OFFLINE = 1,
+    TILLONCE_REASON_UNTRUSTED_SERVER = 2, // TLS: host name, authority, pin or handshake
+    TILLONCE_REASON_WRONG_CLOCK = 3,      // TLS: the certificate's dates and the clock disagree
+    TILLONCE_REASON_CREDENTIALS = 4,      // paused until the application has fresh ones
+    TILLONCE_REASON_NO_ANSWER = 5,
+    TILLONCE_REASON_UNCLEAR_ANSWER = 6, // an error page, a login page, a busy server
+    TILLONCE_REASON_AWAITING_PARENT = 7,
+    // Pending.
+    TILLONCE_REASON_PROCESSING = 8,
+    TILLONCE_REASON_ACTION_REQUIRED = 9, // the response is the action's payload
+    // Succeeded.
+    TILLONCE_REASON_COMPLETED = 10,
+    TILLONCE_REASON_AUTHORIZED = 11,
+    // Failed.
+    TILLONCE_REASON_DECLINED = 12,
+    TILLONCE_REASON_REJECTED = 13,
+    TILLONCE_REASON_CANCELLED = 14,
+    TILLONCE_REASON_EXPIRED = 15,
+    TILLONCE_REASON_PARENT_FAILED = 16,
+    // Review.
+    TILLONCE_REASON_UNRECOGNISED = 17, // a result that the profile does not know
+    TILLONCE_REASON_PARTIAL_APPROVAL = 18,
+    TILLONCE_REASON_KEY_FORGOTTEN = 19, // the server may no longer remember the key
+    TILLONCE_REASON_UNCONFIRMED = 20,   // it cannot be resent, looked up or closed
+    TILLONCE_REASON_SERVER_ERROR = 21,  // a 500 from a server that may store keys late
+    TILLONCE_REASON_OVERDUE = 22,
+    TILLONCE_REASON_SALVAGED = 23,
+    // Succeeded or failed, on a person's word.
+    TILLONCE_REASON_RESOLVED = 24,
+} tillonce_reason;
+
+typedef enum tillonce_kind {
+    TILLONCE_PAYMENT = 0,
+    TILLONCE_CAPTURE = 1,
+    TILLONCE_VOID = 2,
+    TILLONCE_REFUND = 3,
+    TILLONCE_RESERVATION = 4,
+    TILLONCE_ACTION = 5, // a notification or a tool call: an empty 204 is success
+} tillonce_kind;
+
+typedef enum tillonce_method {
+    TILLONCE_POST = 0,
+    TILLONCE_PATCH = 1,
+    TILLONCE_PUT = 2,
+    TILLONCE_DELETE = 3,
+    TILLONCE_GET = 4, // for a profile's queries; an operation cannot use it
+} tillonce_method;
+
+// What to do exactly once. Zero is the default of every member but `ref` and `path`.
+typedef struct tillonce_operation {
+    // Your name for the intent, such as "T1/2027-01-02/104": 1 to 64 bytes of UTF-8.
+    const char *ref;
+    tillonce_kind kind;
+    tillonce_method method;
+    // Appended to the endpoint's URL. Starts with '/'; visible ASCII without '#'.
+    const char *path;
+    const char *body;
+    size_t body_size; // 0: up to the body's NUL
+    // In minor units, with an ISO 4217 code. They serve totals, limits and partial approvals;
+    // only the body goes to the server.
+    int64_t amount;
+    const char *currency;
+    const char *tag;         // groups intents, such as the tenders of one sale
+    uint32_t send_within_ms; // 0: the setting of that name
+    // The key of this reference's failed attempt, to make a new attempt with a new key.
+    // A repeat of that call joins the new attempt.
+    const char *replaces;
+    // The reference of an intent that must succeed first. "{parent}" in the path or the body
+    // stands for its provider id. If it fails, this intent fails unsent.
+    const char *parent_ref;
+    // The id of a settled intent to acknowledge in the same write: both happen, or neither.
+    uint32_t acknowledges;
+    uint32_t reserved[8];
+} tillonce_operation;
+
+// An intent at one moment. A plain value: copy it freely, free nothing.
+typedef struct tillonce_intent {
+    int64_t amount;
+    int64_t approved_amount; // what the server's answer names; 0 if it names none
+    uint32_t id;             // unique in its store, rising, never 0
+    uint32_t parent;         // the parent's id, or 0
+    uint32_t created_at;     // Unix seconds; 0 if no reliable clock was at hand
+    uint32_t attempts;       // sends of the operation, not counting any that a crash hid
+    uint32_t http_status;    // of the answer that is kept; 0 if none is
+    tillonce_state state;
+    tillonce_reason reason;
+    tillonce_kind kind;
+    bool duplicate;        // this submit joined an earlier one
+    bool acknowledged;     // finished; the store only remembers it
+    bool cancel_requested; // it will not be sent again
+    bool fulfilment_begun; // the goods may have been handed over already
+    bool response_cut;     // the answer was judged whole, and only its start is kept
+    bool forwarded;        // accepted for store and forward
+    bool moved;            // its endpoint's URL was changed on request
+    bool other_endpoint;   // this client shows it and does not drive it
+    char key[TILLONCE_KEY_LENGTH + 1];
+    char ref[TILLONCE_REF_MAX + 1];
+    char tag[TILLONCE_TAG_MAX + 1];
+    char currency[4];
+    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+    uint32_t reserved[4];
+} tillonce_intent;
+
+// The longer texts that a store keeps for an intent. Compaction drops the first three once the
+// intent is acknowledged.
+typedef enum tillonce_part {
+    TILLONCE_PART_RESPONSE = 0, // the deciding answer's body, or a pending action's payload
+    TILLONCE_PART_PATH = 1,
+    TILLONCE_PART_BODY = 2,
+    TILLONCE_PART_NOTE = 3, // the resolver's
+    TILLONCE_PART_URL = 4,
+    TILLONCE_PART_ACCOUNT = 5,
+    TILLONCE_PART_PROFILE = 6,
+} tillonce_part;
+
+typedef enum tillonce_durability {
+    TILLONCE_SYNC = 0, // durable when the call returns
+    TILLONCE_LAZY = 1, // rides on the next write; a power cut before it delivers the outcome again
+} tillonce_durability;
+
+typedef struct tillonce_settings {
+    // The operation is never sent later than this after its submit. 5 minutes.
+    uint32_t send_within_ms;
+    // What is still open this long after its first send goes to review. 24 hours.
+    uint32_t give_up_ms;
+    // How long the server keeps keys; 0 if it does not deduplicate. The smallest of this, the
+    // profile's and the server's own figure counts; with none, 30 minutes. TILLONCE_UNSTATED.
+    uint32_t key_ttl_ms;
+    // The longest that a request may be on its way. 2 minutes.
+    uint32_t transit_ms;
+    // The pause before a replay to a server that may store keys late. 10 seconds.
+    uint32_t quiet_ms;
+    uint32_t connect_timeout_ms; // 10 seconds
+    uint32_t request_timeout_ms; // 30 seconds, or the profile's if that is longer
+    uint32_t reserved[5];
+} tillonce_settings;
+
+// The risk that a shop takes on sales that it stores while offline. Amounts are in minor units.
+typedef struct tillonce_forward_limits {
+    uint32_t count;  // stored sales that are still open
+    uint32_t age_ms; // their send deadline
+    int64_t amount;  // of one sale
+    int64_t total;   // of the open stored sales in one currency
+} tillonce_forward_limits;
+
+// Events count from the open; the rest describe the store now.
+typedef struct tillonce_counters {
+    uint32_t submitted;
+    uint32_t duplicates;
+    uint32_t sends;     // requests that carried an operation
+    uint32_t queries;   // lookups, polls and closes
+    uint32_t non_sends; // requests that provably never left
+    uint32_t syncs;
+    uint32_t erases; // of whole blocks
+    uint32_t compactions;
+    uint32_t torn_tails; // 1 if the open found an unfinished write
+    uint32_t live;       // unacknowledged intents
+    uint32_t open;       // those of them that this client still works on
+    // References are remembered for 72 hours, or while they are among this many newest.
+    uint32_t refs_remembered;
+    uint32_t bytes_used; // by live intents, with the room held for their verdicts
+    uint32_t bytes_capacity;
+    uint32_t request_max; // the largest path and body together
+    uint32_t patience_ms; // how late an answer may be before the server is asked
+    uint32_t reserved[4];
+} tillonce_counters;
+
+TILLONCE_API tillonce_settings tillonce_default_settings(void);
+
+// True for succeeded, failed and review: the library will do no more about it.
+static inline bool tillonce_is_over(tillonce_state state) {
+    return state >= TILLONCE_SUCCEEDED;
+}
+
+// Words, from ports/words. The core does not need them, so firmware may leave them out.
+TILLONCE_API const char *tillonce_version(void);
+TILLONCE_API const char *tillonce_strerror(tillonce_error error);
+// Stable lower-case names, such as "unknown", "action_required" and "refund"; "" for no reason.
+TILLONCE_API const char *tillonce_state_name(tillonce_state state);
+TILLONCE_API const char *tillonce_reason_name(tillonce_reason reason);
+TILLONCE_API const char *tillonce_kind_name(tillonce_kind kind);
+// What a cashier should know and do next, in English.
+TILLONCE_API const char *tillonce_advice(const tillonce_intent *intent);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
