@@ -9,6 +9,8 @@ set(TILLONCE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 
 include(cmake/compiler.cmake)
 
+add_subdirectory(ports/flash)
+
 if(TILLONCE_TESTS)
     enable_testing()
 endif()
