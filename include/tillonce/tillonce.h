@@ -62,6 +62,7 @@ typedef struct tillonce_config {
     tillonce_http_options http;
     // Replaces libcurl: see link.h.
     const struct tillonce_link *link;
+    const tillonce_entropy *entropy; // replaces the system's
 
     void *context; // for the three hooks below
     // Runs before each request, on the client's thread, and may sign it. It returns false if it
@@ -84,7 +85,8 @@ TILLONCE_API tillonce_error tillonce_open(const tillonce_config *config, tillonc
 TILLONCE_API void tillonce_start(tillonce_client *client);
 
 // Stops the work, not the intents: the next open resumes them. Calls that are waiting return
-// CLOSED, and no new call may begin. NULL is allowed.
+// CLOSED, and no new call may begin. When it returns, the store is free and no callback runs, but
+// for one that is itself the caller. NULL is allowed.
 TILLONCE_API void tillonce_close(tillonce_client *client);
 
 // Why this thread's last failed call failed, naming the cause and the reference or file.
@@ -120,7 +122,7 @@ TILLONCE_API tillonce_error tillonce_forward(tillonce_client *client,
 // From here on, `intent` names one attempt by its id and key, and is brought up to date.
 
 // Waits until the intent is over or the time is up; 0 only refreshes it. Running out of time is
-// no error and no failure: read the state.
+// no error and no failure: read the state. An open intent of another endpoint gives OTHER_ENDPOINT.
 TILLONCE_API tillonce_error tillonce_wait(tillonce_client *client, tillonce_intent *intent,
                                           uint32_t timeout_ms);
 
@@ -169,6 +171,10 @@ TILLONCE_API tillonce_error tillonce_drain(tillonce_client *client, uint32_t tim
 // These end a back-off, though not a server's Retry-After.
 TILLONCE_API void tillonce_network_is_back(tillonce_client *client);
 TILLONCE_API void tillonce_check_now(tillonce_client *client, const tillonce_intent *intent);
+
+// Connects ahead of a checkout, as when a basket opens, so that the payment need not wait for the
+// handshakes. It sends "OPTIONS /" under the URL, without credentials, and returns at once.
+TILLONCE_API void tillonce_warm_up(tillonce_client *client);
 
 // Resumes the intents that wait for credentials. A `token` replaces the configured one.
 TILLONCE_API tillonce_error tillonce_credentials_ready(tillonce_client *client, const char *token);

@@ -1,0 +1,229 @@
+#include "curl_link.h"
+
+#include "../posix/report.h"
+#include "transfer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tillonce/posix.h>
+#include <unistd.h>
+
+// Routers and mobile carriers forget a connection that is idle for much longer.
+#define IDLE_MAX_S 110
+// libcurl would size its pool by the requests of the moment, and close what the next burst needs.
+#define POOL_SIZE 32L
+
+typedef struct curl_link {
+    tillonce_http_options options;
+    CURLM *multi;
+    CURLSH *share; // TLS sessions, so that a new connection resumes one
+    tl_transfer *transfers;
+    uint64_t doubted_ms; // when a request last asked for a fresh connection
+} curl_link;
+
+static void transfer_free(curl_link *link, tl_transfer *transfer) {
+    tl_transfer **place = &link->transfers;
+    while (*place != transfer) {
+        place = &(*place)->next;
+    }
+    *place = transfer->next;
+    if (transfer->easy) {
+        curl_multi_remove_handle(link->multi, transfer->easy);
+        curl_easy_cleanup(transfer->easy);
+    }
+    curl_slist_free_all(transfer->headers);
+    free(transfer);
+}
+
+// The request's text goes with the call, so libcurl must let go of it first.
+static void transfer_finish(curl_link *link, tl_transfer *transfer, CURLcode result) {
+    tillonce_call_ending ending = tl_transfer_ending(transfer, result);
+    curl_multi_remove_handle(link->multi, transfer->easy);
+    tillonce_call_finish(transfer->call, &ending);
+    transfer_free(link, transfer);
+}
+
+// Connections that have been idle since before a silence are as suspect as the one that fell
+// silent. Without this, each would cost some later checkout its own wait.
+static long idle_limit(curl_link *link, bool fresh_connection) {
+    uint64_t now_ms = tillonce_now().monotonic_ms;
+    if (fresh_connection) {
+        link->doubted_ms = now_ms;
+    }
+    uint64_t seconds = (now_ms - link->doubted_ms) / 1000;
+    return seconds < 1 ? 1 : seconds > IDLE_MAX_S ? IDLE_MAX_S : (long)seconds;
+}
+
+static void link_start(void *context, tillonce_call *call, const tillonce_call_request *request) {
+    curl_link *link = context;
+    tl_transfer *transfer = malloc(sizeof *transfer);
+    if (!transfer) {
+        tillonce_call_finish(call, &(tillonce_call_ending){.failure = TILLONCE_REASON_NO_ANSWER,
+                                                           .detail = "out of memory"});
+        return;
+    }
+    *transfer = (tl_transfer){.next = link->transfers, .call = call, .easy = curl_easy_init()};
+    link->transfers = transfer;
+    CURLcode result = CURLE_OUT_OF_MEMORY;
+    if (transfer->easy) {
+        curl_easy_setopt(transfer->easy, CURLOPT_SHARE, link->share);
+        curl_easy_setopt(transfer->easy, CURLOPT_MAXAGE_CONN,
+                         idle_limit(link, request->fresh_connection));
+        result = tl_transfer_prepare(transfer, request, &link->options);
+    }
+    if (result == CURLE_OK && curl_multi_add_handle(link->multi, transfer->easy) != CURLM_OK) {
+        result = CURLE_FAILED_INIT;
+    }
+    if (result != CURLE_OK) {
+        transfer_finish(link, transfer, result);
+    }
+}
+
+static void link_abort(void *context, tillonce_call *call) {
+    curl_link *link = context;
+    for (tl_transfer *transfer = link->transfers; transfer; transfer = transfer->next) {
+        if (transfer->call == call) {
+            transfer_finish(link, transfer, CURLE_ABORTED_BY_CALLBACK);
+            return;
+        }
+    }
+}
+
+static void link_run(void *context, uint32_t timeout_ms) {
+    curl_link *link = context;
+    // The poll ends sooner if libcurl has something due, as it does for a new transfer.
+    if (timeout_ms > 0) {
+        curl_multi_poll(link->multi, NULL, 0, timeout_ms > INT_MAX ? INT_MAX : (int)timeout_ms,
+                        NULL);
+    }
+    int count;
+    curl_multi_perform(link->multi, &count);
+    const CURLMsg *message;
+    while ((message = curl_multi_info_read(link->multi, &count))) {
+        char *transfer = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+        transfer_finish(link, (void *)transfer, message->data.result);
+    }
+}
+
+static void link_wake(void *context) {
+    const curl_link *link = context;
+    curl_multi_wakeup(link->multi);
+}
+
+static void link_close(void *context) {
+    curl_link *link = context;
+    while (link->transfers) {
+        transfer_free(link, link->transfers);
+    }
+    curl_multi_cleanup(link->multi);
+    curl_share_cleanup(link->share);
+    free((char *)link->options.ca_file);
+    free((char *)link->options.cert_file);
+    free((char *)link->options.key_file);
+    free((char *)link->options.pinned_key);
+    free((char *)link->options.proxy);
+    free(link);
+}
+
+static uint32_t date_parse(const char *text) {
+    int64_t seconds = curl_getdate(text, NULL);
+    return seconds > 0 && seconds <= UINT32_MAX ? (uint32_t)seconds : 0;
+}
+
+// libcurl would find out only at the first handshake, with a customer waiting.
+static bool is_readable(const char *what, const char *path) {
+    if (!path) {
+        return true;
+    }
+    char byte;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    ssize_t size = fd < 0 ? -1 : pread(fd, &byte, 1, 0);
+    if (size < 1) {
+        tl_error_set("cannot read the %s %s: %s", what, path,
+                     size < 0 ? strerror(errno) : "the file is empty");
+    }
+    if (fd >= 0) {
+        close(fd);
+    }
+    return size == 1;
+}
+
+static const char *unless_prefixed(const char *text, const char *prefix) {
+    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? NULL : text;
+}
+
+static bool options_check(const tillonce_http_options *options) {
+    if (options->key_file && !options->cert_file) {
+        tl_error_set("the private key %s needs its client certificate", options->key_file);
+        return false;
+    }
+    return is_readable("CA file", options->ca_file) &&
+           is_readable("client certificate", unless_prefixed(options->cert_file, "pkcs11:")) &&
+           is_readable("private key", unless_prefixed(options->key_file, "pkcs11:")) &&
+           is_readable("pinned key", unless_prefixed(options->pinned_key, "sha256//"));
+}
+
+static bool text_copy(const char **copy, const char *text) {
+    *copy = text ? strdup(text) : NULL;
+    return !text || *copy;
+}
+
+static bool options_copy(tillonce_http_options *copy, const tillonce_http_options *options,
+                         bool loopback) {
+    copy->on_handle = options->on_handle;
+    copy->context = options->context;
+    // An empty proxy overrides the environment's.
+    const char *proxy = !options->proxy && loopback ? "" : options->proxy;
+    return text_copy(&copy->ca_file, options->ca_file) &&
+           text_copy(&copy->cert_file, options->cert_file) &&
+           text_copy(&copy->key_file, options->key_file) &&
+           text_copy(&copy->pinned_key, options->pinned_key) && text_copy(&copy->proxy, proxy);
+}
+
+static pthread_once_t library_once = PTHREAD_ONCE_INIT;
+static CURLcode library_status;
+
+// Never undone: other parts of the program may use libcurl too.
+static void library_start(void) {
+    library_status = curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+tillonce_error tl_curl_link_open(const tillonce_http_options *options, bool loopback,
+                                 tillonce_link *link) {
+    if (!options_check(options)) {
+        return TILLONCE_ERR_CONFIG;
+    }
+    pthread_once(&library_once, library_start);
+    if (library_status != CURLE_OK) {
+        return TL_FAIL(TILLONCE_ERR_SYSTEM, "libcurl: %s", curl_easy_strerror(library_status));
+    }
+    curl_link *made = calloc(1, sizeof *made);
+    if (!made) {
+        return TL_FAIL_MEMORY();
+    }
+    made->multi = curl_multi_init();
+    made->share = curl_share_init();
+    // A multi handle without descriptors for waking would leave the worker asleep for good.
+    if (!made->multi || !made->share || !options_copy(&made->options, options, loopback) ||
+        curl_multi_wakeup(made->multi) != CURLM_OK) {
+        link_close(made);
+        return TL_FAIL(TILLONCE_ERR_SYSTEM, "libcurl is out of memory or file descriptors");
+    }
+    curl_share_setopt(made->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
+    curl_multi_setopt(made->multi, CURLMOPT_MAXCONNECTS, POOL_SIZE);
+    *link = (tillonce_link){
+        .context = made,
+        .start = link_start,
+        .abort = link_abort,
+        .run = link_run,
+        .wake = link_wake,
+        .close = link_close,
+        .parse_date = date_parse,
+    };
+    return TILLONCE_OK;
+}

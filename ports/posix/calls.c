@@ -1,0 +1,372 @@
+// Between the core's transport and the link. The core starts and aborts exchanges under the mutex;
+// here each becomes a call, which the worker hands to the link afterwards, and frees in the end.
+#include "answer.h"
+#include "client.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A warm-up that has had no answer for this long gives way to the next.
+#define WARM_UP_MS 10000
+
+typedef enum call_stage {
+    CALL_NEW,
+    CALL_STARTED,
+    CALL_ABORTING, // the link has been asked to finish it
+    CALL_FINISHED,
+} call_stage;
+
+struct tillonce_call {
+    tillonce_call *next;
+    tillonce_client *client;
+    tillonce_exchange *exchange; // NULL for a warm-up, and once the core is done with it
+    call_stage stage;
+    bool unwanted;
+    bool warm_up;
+    bool permitted; // it has had leave to send
+    bool too_long;
+    uint32_t credentials_version;
+    uint64_t began_ms;
+
+    char *url;
+    char *body;
+    char method[8];
+    tl_headers core_headers;
+    tillonce_request request; // for the credentials hook
+    tl_headers headers;
+    tillonce_call_request link_request;
+    tl_answer answer;
+};
+
+static void call_free(tillonce_call *call) {
+    tl_headers_clear(&call->core_headers);
+    tl_headers_clear(&call->headers);
+    free(call->answer.kept);
+    free(call->url);
+    free(call->body);
+    free(call);
+}
+
+// Queues a copy of the request. NULL without memory.
+static tillonce_call *call_add(tillonce_client *client, const tillonce_request *request) {
+    tillonce_call *call = calloc(1, sizeof *call);
+    if (!call) {
+        return NULL;
+    }
+    if (asprintf(&call->url, "%s%s", client->url, request->path) < 0) {
+        call->url = NULL;
+    }
+    call->body = calloc(1, request->body_size + 1);
+    if (!call->url || !call->body ||
+        !tl_headers_fill(&call->core_headers, request->headers, request->header_count)) {
+        call_free(call);
+        return NULL;
+    }
+    if (request->body_size > 0) {
+        memcpy(call->body, request->body, request->body_size);
+    }
+    snprintf(call->method, sizeof call->method, "%s", request->method);
+    call->client = client;
+    call->began_ms = tillonce_now().monotonic_ms;
+    call->headers.profile = client->config.profile;
+    call->request = *request;
+    call->request.method = call->method;
+    call->request.path = call->url + strlen(client->url);
+    call->request.body = call->body;
+    for (size_t i = 0; i < call->core_headers.count; i++) {
+        call->request.headers[i] = call->core_headers.items[i];
+    }
+    tillonce_call **end = &client->calls;
+    while (*end) {
+        end = &(*end)->next;
+    }
+    *end = call;
+    return call;
+}
+
+// Paths stay out of the log: they may hold a customer's data.
+static void call_log(const tillonce_call *call, tillonce_log_level level, const char *news,
+                     const char *detail) {
+    static const char *const purposes[] = {"send", "lookup", "close", "poll", "probe"};
+    if (!call->client->config.log) {
+        return;
+    }
+    char subject[40] = "warm-up";
+    if (!call->warm_up) {
+        snprintf(subject, sizeof subject, "intent %u %s", call->request.intent,
+                 purposes[call->request.purpose]);
+    }
+    tl_log(call->client, level, "%s, after %llu ms: %s%s%s", subject,
+           (unsigned long long)(tillonce_now().monotonic_ms - call->began_ms), news,
+           detail ? ": " : "", detail ? detail : "");
+}
+
+static void transport_start(void *context, tillonce_exchange *exchange,
+                            const tillonce_request *request) {
+    tillonce_call *call = call_add(context, request);
+    if (!call) {
+        tillonce_time now = tillonce_now();
+        tl_log(context, TILLONCE_LOG_ERROR, "no memory for a request of intent %u",
+               request->intent);
+        tillonce_exchange_finish(exchange, &now,
+                                 &(tillonce_ending){.failure = TILLONCE_REASON_OFFLINE});
+        tl_worker_wake(context);
+        return;
+    }
+    call->exchange = exchange;
+}
+
+static void transport_abort(void *context, tillonce_exchange *exchange) {
+    const tillonce_client *client = context;
+    for (tillonce_call *call = client->calls; call; call = call->next) {
+        if (call->exchange == exchange) {
+            call->exchange = NULL;
+            call->unwanted = true;
+            call_log(call, TILLONCE_LOG_DEBUG, "dropped", NULL);
+        }
+    }
+}
+
+tillonce_transport tl_calls_transport(tillonce_client *client) {
+    return (tillonce_transport){
+        .context = client,
+        .start = transport_start,
+        .abort = transport_abort,
+        .parse_date = client->link.parse_date,
+    };
+}
+
+static bool is_wanted(const tillonce_call *call) {
+    return !call->unwanted && tl_client_status(call->client) == TILLONCE_OK;
+}
+
+static bool is_heard(const tillonce_call *call) {
+    return call->exchange && is_wanted(call);
+}
+
+static tillonce_reason failure_of(const tillonce_call *call, const tillonce_call_ending *ending) {
+    tillonce_reason failure = ending->failure;
+    bool vague = failure == TILLONCE_REASON_NONE || failure == TILLONCE_REASON_NO_ANSWER;
+    if (!call->permitted && vague) {
+        return TILLONCE_REASON_OFFLINE;
+    }
+    bool doubtful = failure == TILLONCE_REASON_NONE && ending->close_delimited &&
+                    tl_answer_looks_cut(&call->answer, ending->http_status);
+    return call->too_long || doubtful ? TILLONCE_REASON_UNCLEAR_ANSWER : failure;
+}
+
+static void ending_log(const tillonce_call *call, tillonce_reason failure,
+                       const tillonce_call_ending *ending) {
+    char status[24];
+    snprintf(status, sizeof status, "HTTP %u", ending->http_status);
+    // These two need a person, and only the link's words say which certificate and why.
+    bool grave =
+        failure == TILLONCE_REASON_UNTRUSTED_SERVER || failure == TILLONCE_REASON_WRONG_CLOCK;
+    call_log(call, grave ? TILLONCE_LOG_WARNING : TILLONCE_LOG_DEBUG,
+             failure ? tillonce_reason_name(failure) : status,
+             call->too_long ? "the answer is too long" : ending->detail);
+}
+
+// Tells the core how the call ended, if it still wants to know.
+static void call_report(tillonce_call *call, const tillonce_call_ending *ending) {
+    tillonce_client *client = call->client;
+    tl_client_commit(client);
+    tillonce_reason failure = failure_of(call, ending);
+    if (is_wanted(call)) {
+        ending_log(call, failure, ending);
+    }
+    bool heard = is_heard(call);
+    tillonce_exchange *exchange = call->exchange;
+    call->exchange = NULL;
+    call->unwanted = true;
+    if (!heard) {
+        return;
+    }
+    tillonce_time now = tillonce_now();
+    tillonce_exchange_finish(exchange, &now,
+                             &(tillonce_ending){.failure = failure,
+                                                .http_status = ending->http_status,
+                                                .kept = call->answer.kept,
+                                                .kept_size = call->answer.kept_size});
+    // The core now pauses the intent for credentials that have come already.
+    bool refused = failure == TILLONCE_REASON_CREDENTIALS || ending->http_status / 100 == 4;
+    if (refused && call->credentials_version != client->credentials_version) {
+        client->credentials_missed = true;
+    }
+}
+
+static void call_end(tillonce_call *call, const tillonce_call_ending *ending) {
+    call_report(call, ending);
+    call->stage = CALL_FINISHED;
+    tl_worker_wake(call->client);
+}
+
+static bool credentials_ask(tillonce_call *call) {
+    tillonce_client *client = call->client;
+    call->credentials_version = client->credentials_version;
+    if (!client->config.credentials) {
+        return true;
+    }
+    tl_hook hook;
+    tl_hook_begin(client, &hook);
+    bool ready = client->config.credentials(client->config.context, &call->request, &call->headers);
+    tl_hook_end(&hook);
+    if (call->headers.refused) {
+        call_log(call, TILLONCE_LOG_ERROR, "the credentials hook gave a bad header",
+                 tillonce_last_error());
+    }
+    return ready && !call->headers.refused;
+}
+
+// Of two headers with one name, the hook's wins, then the token, the configured and the core's.
+static bool headers_gather(tillonce_call *call) {
+    const tl_headers *layers[] = {&call->client->token, &call->client->headers,
+                                  &call->core_headers};
+    for (size_t i = 0; i < 3; i++) {
+        if (!tl_headers_fill(&call->headers, layers[i]->items, layers[i]->count)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void call_start(tillonce_call *call) {
+    tillonce_client *client = call->client;
+    if (is_heard(call) && !credentials_ask(call)) {
+        call_end(call, &(tillonce_call_ending){.failure = TILLONCE_REASON_CREDENTIALS});
+        return;
+    }
+    if (!is_wanted(call) || (!call->warm_up && !headers_gather(call))) {
+        call_end(call, &(tillonce_call_ending){.failure = TILLONCE_REASON_OFFLINE});
+        return;
+    }
+    call->link_request = (tillonce_call_request){
+        .method = call->method,
+        .url = call->url,
+        .body = call->body,
+        .body_size = call->request.body_size,
+        .headers = call->headers.items,
+        .header_count = call->headers.count,
+        .fresh_connection = call->request.fresh_connection,
+    };
+    call->stage = CALL_STARTED;
+    call_log(call, TILLONCE_LOG_DEBUG, "started", NULL);
+    tl_hook hook;
+    tl_hook_begin(client, &hook);
+    client->link.start(client->link.context, call, &call->link_request);
+    tl_hook_end(&hook);
+}
+
+static void call_abort(tillonce_call *call) {
+    tillonce_client *client = call->client;
+    call->stage = CALL_ABORTING;
+    tl_hook hook;
+    tl_hook_begin(client, &hook);
+    client->link.abort(client->link.context, call);
+    tl_hook_end(&hook);
+}
+
+bool tl_calls_advance(tillonce_client *client) {
+    for (tillonce_call **link = &client->calls; *link && !client->closed;) {
+        tillonce_call *call = *link;
+        if (call->stage == CALL_NEW) {
+            call_start(call);
+            return true;
+        }
+        if (call->stage == CALL_STARTED && !is_wanted(call)) {
+            call_abort(call);
+            return true;
+        }
+        if (call->stage == CALL_FINISHED) {
+            *link = call->next;
+            call_free(call);
+        } else {
+            link = &call->next;
+        }
+    }
+    return false;
+}
+
+void tl_calls_withdraw(tillonce_client *client) {
+    for (tillonce_call *call = client->calls; call; call = call->next) {
+        if (call->exchange && !call->permitted) {
+            call_report(call, &(tillonce_call_ending){.detail = "the client is closing"});
+        }
+    }
+}
+
+void tl_calls_free(tillonce_client *client) {
+    while (client->calls) {
+        tillonce_call *call = client->calls;
+        client->calls = call->next;
+        call_free(call);
+    }
+}
+
+bool tillonce_call_may_send(tillonce_call *call) {
+    tillonce_client *client = call->client;
+    pthread_mutex_lock(&client->mutex);
+    tl_client_commit(client);
+    bool allowed = is_wanted(call) && !call->permitted;
+    if (allowed && call->exchange) {
+        tillonce_time now = tillonce_now();
+        allowed = tillonce_exchange_may_send(call->exchange, &now);
+        tl_worker_wake(client);
+    }
+    call->permitted |= allowed;
+    pthread_mutex_unlock(&client->mutex);
+    return allowed;
+}
+
+void tillonce_call_header(tillonce_call *call, const char *name, const char *value) {
+    pthread_mutex_lock(&call->client->mutex);
+    if (is_heard(call)) {
+        tillonce_exchange_header(call->exchange, name, value);
+    }
+    pthread_mutex_unlock(&call->client->mutex);
+}
+
+bool tillonce_call_body(tillonce_call *call, const void *data, size_t size) {
+    tillonce_client *client = call->client;
+    pthread_mutex_lock(&client->mutex);
+    if (is_wanted(call) && !call->too_long) {
+        tl_answer_add(&call->answer, data, size, client->core_config.limits.record_bytes);
+        call->too_long =
+            call->exchange ? !tillonce_exchange_body(call->exchange, data, size) : call->answer.cut;
+    }
+    bool more = is_wanted(call) && !call->too_long;
+    pthread_mutex_unlock(&client->mutex);
+    return more;
+}
+
+void tillonce_call_finish(tillonce_call *call, const tillonce_call_ending *ending) {
+    tillonce_client *client = call->client;
+    pthread_mutex_lock(&client->mutex);
+    call_end(call, ending);
+    pthread_mutex_unlock(&client->mutex);
+}
+
+// True if a warm-up is under way and still worth waiting for.
+static bool warm_up_review(const tillonce_client *client) {
+    for (tillonce_call *call = client->calls; call; call = call->next) {
+        if (call->warm_up && !call->unwanted) {
+            call->unwanted = tillonce_now().monotonic_ms - call->began_ms > WARM_UP_MS;
+            return !call->unwanted;
+        }
+    }
+    return false;
+}
+
+void tillonce_warm_up(tillonce_client *client) {
+    if (tl_client_enter(client) == TILLONCE_OK && client->worker.running && !client->paused &&
+        !warm_up_review(client)) {
+        tillonce_call *call =
+            call_add(client, &(tillonce_request){.method = "OPTIONS", .path = "/"});
+        if (call) {
+            call->warm_up = true;
+        }
+        tl_worker_wake(client);
+    }
+    tl_client_release(client);
+}

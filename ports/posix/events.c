@@ -1,0 +1,240 @@
+// From the core's changes to waiting threads and to callbacks. Callbacks have a thread of their
+// own, or the application's loop, so that a slow one holds up no request.
+#include "client.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+// Past this backlog, a change replaces its intent's undelivered one, which bounds the queue.
+#define BACKLOG_EXACT 64
+
+static void post(tl_events *events, tl_event *event) {
+    event->next = NULL;
+    *(events->first ? &events->last->next : &events->first) = event;
+    events->last = event;
+    if (events->count++ == 0 && events->fd >= 0) {
+        eventfd_write(events->fd, 1);
+    }
+    pthread_cond_signal(&events->posted);
+}
+
+static tl_event **newest_change(tillonce_client *client, uint32_t id) {
+    return &client->events.newest_change[id % client->core_config.limits.intents];
+}
+
+static void change_post(tillonce_client *client, const tillonce_intent *intent) {
+    tl_event **newest = newest_change(client, intent->id);
+    if (*newest && (*newest)->intent.id == intent->id && client->events.count > BACKLOG_EXACT) {
+        (*newest)->intent = *intent;
+        return;
+    }
+    tl_event *event = malloc(sizeof *event);
+    if (!event) {
+        tl_log(client, TILLONCE_LOG_ERROR, "no memory to report a change of \"%s\"", intent->ref);
+        return;
+    }
+    *event = (tl_event){
+        .callback = client->config.on_change, .context = client->config.context, .intent = *intent};
+    *newest = event;
+    post(&client->events, event);
+}
+
+static tl_event **bucket(tillonce_client *client, uint32_t id) {
+    return &client->events.watching[id % TL_WATCH_BUCKETS];
+}
+
+static void watchers_tell(tillonce_client *client, const tillonce_intent *intent) {
+    for (tl_event **link = bucket(client, intent->id); *link;) {
+        tl_event *event = *link;
+        if (event->intent.id != intent->id) {
+            link = &event->next;
+            continue;
+        }
+        *link = event->next;
+        client->events.watch_count--;
+        bool duplicate = event->intent.duplicate;
+        event->intent = *intent;
+        event->intent.duplicate = duplicate;
+        if (event->waiter) {
+            pthread_cond_signal(event->waiter);
+        } else {
+            post(&client->events, event);
+        }
+    }
+}
+
+static void drainers_tell(tillonce_client *client) {
+    for (const tl_event *event = *bucket(client, 0); event; event = event->next) {
+        if (event->intent.id != 0) {
+            continue;
+        }
+        if (tillonce_core_counters(client->core)->open > 0) {
+            return;
+        }
+        pthread_cond_signal(event->waiter);
+    }
+}
+
+static void change_log(tillonce_client *client, const tillonce_intent *intent) {
+    tillonce_log_level level =
+        intent->state == TILLONCE_REVIEW ? TILLONCE_LOG_WARNING : TILLONCE_LOG_INFO;
+    tl_log(client, level, "intent %u \"%s\", key %s: %s%s%s", intent->id, intent->ref, intent->key,
+           tillonce_state_name(intent->state), intent->reason ? ", " : "",
+           tillonce_reason_name(intent->reason));
+}
+
+void tl_events_publish(tillonce_client *client) {
+    bool heard = client->config.on_change || client->config.log || client->events.watch_count > 0;
+    if (!heard || tl_client_status(client) != TILLONCE_OK) {
+        return;
+    }
+    tillonce_intent intent;
+    tillonce_error error;
+    bool any_over = false;
+    while ((error = tillonce_core_next_change(client->core, &intent)) == TILLONCE_OK) {
+        change_log(client, &intent);
+        if (client->config.on_change) {
+            change_post(client, &intent);
+        }
+        if (tillonce_is_over(intent.state)) {
+            watchers_tell(client, &intent);
+            any_over = true;
+        }
+    }
+    if (error != TILLONCE_ERR_NOT_FOUND) {
+        tl_client_fail(client, error);
+    } else if (any_over) {
+        drainers_tell(client);
+    }
+}
+
+void tl_events_watch(tillonce_client *client, tl_event *event) {
+    if (tillonce_is_over(event->intent.state)) {
+        post(&client->events, event);
+        return;
+    }
+    tl_event **first = bucket(client, event->intent.id);
+    event->next = *first;
+    *first = event;
+    client->events.watch_count++;
+}
+
+void tl_events_unwatch(tillonce_client *client, const tl_event *event) {
+    for (tl_event **link = bucket(client, event->intent.id); *link; link = &(*link)->next) {
+        if (*link == event) {
+            *link = event->next;
+            client->events.watch_count--;
+            return;
+        }
+    }
+}
+
+void tl_events_wake_all(tillonce_client *client) {
+    for (size_t i = 0; i < TL_WATCH_BUCKETS; i++) {
+        for (const tl_event *event = client->events.watching[i]; event; event = event->next) {
+            if (event->waiter) {
+                pthread_cond_signal(event->waiter);
+            }
+        }
+    }
+}
+
+static void deliver_first(tillonce_client *client) {
+    tl_events *events = &client->events;
+    tl_event *event = events->first;
+    events->first = event->next;
+    if (--events->count == 0 && events->fd >= 0) {
+        eventfd_t ignored;
+        eventfd_read(events->fd, &ignored);
+    }
+    tl_event **newest = newest_change(client, event->intent.id);
+    if (*newest == event) {
+        *newest = NULL;
+    }
+    tl_hook hook;
+    tl_hook_begin(client, &hook);
+    event->callback(event->context, &event->intent);
+    free(event);
+    tl_hook_end(&hook);
+}
+
+static void *dispatcher_run(void *context) {
+    tillonce_client *client = context;
+    pthread_mutex_lock(&client->mutex);
+    while (!client->closed) {
+        if (client->events.first) {
+            deliver_first(client);
+        } else {
+            pthread_cond_wait(&client->events.posted, &client->mutex);
+        }
+    }
+    tl_client_release(client);
+    return NULL;
+}
+
+tillonce_error tl_events_start(tillonce_client *client) {
+    tl_events *events = &client->events;
+    if (events->fd >= 0 || client->dispatcher.running) {
+        return TILLONCE_OK;
+    }
+    if (!events->newest_change) {
+        events->newest_change = calloc(client->core_config.limits.intents, sizeof(tl_event *));
+    }
+    if (!events->newest_change) {
+        return TL_FAIL_MEMORY();
+    }
+    if (!client->config.own_loop) {
+        return tl_thread_start(client, &client->dispatcher, dispatcher_run);
+    }
+    events->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (events->fd < 0) {
+        return TL_FAIL(TILLONCE_ERR_SYSTEM, "cannot make an event descriptor: %s", strerror(errno));
+    }
+    return TILLONCE_OK;
+}
+
+static void list_free(tl_event *event) {
+    while (event) {
+        tl_event *next = event->next;
+        free(event);
+        event = next;
+    }
+}
+
+void tl_events_free(tl_events *events) {
+    for (size_t i = 0; i < TL_WATCH_BUCKETS; i++) {
+        list_free(events->watching[i]);
+    }
+    list_free(events->first);
+    free(events->newest_change);
+    pthread_cond_destroy(&events->posted);
+    if (events->fd >= 0) {
+        close(events->fd);
+    }
+}
+
+int tillonce_fd(tillonce_client *client) {
+    return client->events.fd;
+}
+
+tillonce_error tillonce_dispatch(tillonce_client *client) {
+    if (!client->config.own_loop) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "tillonce_dispatch() needs own_loop");
+    }
+    tl_client_enter(client);
+    if (tl_hook_depth(client) > 0) {
+        return tl_client_leave(client, TILLONCE_ERR_IN_CALLBACK, NULL);
+    }
+    // One thread at a time keeps the order. Later events wait, so that the loop gets its turn.
+    if (!client->events.dispatching) {
+        client->events.dispatching = true;
+        for (size_t due = client->events.count; due > 0 && !client->closed; due--) {
+            deliver_first(client);
+        }
+        client->events.dispatching = false;
+    }
+    return tl_client_leave(client, tl_client_status(client), NULL);
+}

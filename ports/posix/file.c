@@ -1,0 +1,249 @@
+#include "file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define BLOCK_MIN (64U * 1024)
+#define BLOCK_MAX (256U * 1024)
+
+static uint32_t smaller(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+static uint32_t block_size_for(uint32_t size) {
+    return size / 16 < BLOCK_MIN ? BLOCK_MIN : smaller(size / 16, BLOCK_MAX);
+}
+
+uint32_t tl_file_round(uint32_t size) {
+    // Between the two limits there are 16 blocks, each of whole units.
+    return size - size % (size < 16 * BLOCK_MAX ? 16 * TL_FILE_UNIT : BLOCK_MAX);
+}
+
+// Counts one pread() or pwrite() towards `done`. False if it failed for good.
+static bool advance(ssize_t moved, uint32_t *done) {
+    if (moved > 0) {
+        *done += (uint32_t)moved;
+        return true;
+    }
+    if (moved == 0) {
+        errno = ENODATA; // the file was cut short under us
+    }
+    return errno == EINTR;
+}
+
+bool tl_file_read(const tillonce_file *file, uint32_t offset, void *data, uint32_t size) {
+    for (uint32_t done = 0; done < size;) {
+        if (!advance(pread(file->fd, (char *)data + done, size - done, offset + done), &done)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool file_write(tillonce_file *file, uint32_t offset, const void *data, uint32_t size) {
+    if (offset < file->cached.offset + file->cached.size && file->cached.offset < offset + size) {
+        file->cached.size = 0;
+    }
+    const char *bytes = data;
+    for (uint32_t done = 0; done < size;) {
+        if (!advance(pwrite(file->fd, bytes + done, size - done, offset + done), &done)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool tl_file_zero(tillonce_file *file, tl_span span) {
+    file->cached.size = 0;
+    memset(file->window, 0, sizeof file->window);
+    for (uint32_t done = 0; done < span.size; done += TL_FILE_WINDOW) {
+        uint32_t size = smaller(span.size - done, TL_FILE_WINDOW);
+        if (!file_write(file, span.offset + done, file->window, size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// After a failed sync Linux keeps the pages and calls them clean, so the next open would find a
+// submit that was refused, and send it. Take back what is not committed, as far as the disk allows.
+static tillonce_error file_fail(tillonce_file *file, const char *action) {
+    snprintf(file->failure, sizeof file->failure, "%s failed: %s", action, strerror(errno));
+    for (size_t i = 0; i < file->unsynced_count; i++) {
+        tl_file_zero(file, file->unsynced[i]);
+    }
+    file->unsynced_count = 0;
+    file->cached.size = 0;
+    fdatasync(file->fd);
+    posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
+    return TILLONCE_ERR_STORAGE;
+}
+
+static bool is_inside(const tillonce_file *file, uint32_t offset, uint32_t size) {
+    return offset <= file->size && size <= file->size - offset;
+}
+
+static bool is_writable(const tillonce_file *file, uint32_t offset, uint32_t size) {
+    return !file->snapshot && !file->failure[0] && is_inside(file, offset, size);
+}
+
+// Reads ahead for a scan, and a single unit for a look at one record.
+static bool window_load(tillonce_file *file, uint32_t offset, uint32_t wanted) {
+    uint32_t start = offset - offset % TL_FILE_UNIT;
+    uint32_t size = TL_FILE_UNIT;
+    if (start == file->cached.offset + file->cached.size) {
+        size += 2 * file->cached.size;
+    }
+    if (size < wanted) {
+        size = wanted - wanted % TL_FILE_UNIT;
+    }
+    file->cached = (tl_span){start, smaller(smaller(size, TL_FILE_WINDOW), file->size - start)};
+    return tl_file_read(file, start, file->window, file->cached.size);
+}
+
+static tillonce_error storage_read(void *context, uint32_t offset, void *data, uint32_t size) {
+    tillonce_file *file = context;
+    if (!is_inside(file, offset, size)) {
+        return TILLONCE_ERR_STORAGE;
+    }
+    if (file->snapshot) {
+        memcpy(data, file->snapshot + offset, size);
+        return TILLONCE_OK;
+    }
+    for (uint32_t done = 0; done < size;) {
+        uint32_t at = offset + done;
+        bool cached = at >= file->cached.offset && at - file->cached.offset < file->cached.size;
+        if (!cached && !window_load(file, at, size - done)) {
+            return file_fail(file, "a read");
+        }
+        uint32_t skipped = at - file->cached.offset;
+        uint32_t piece = smaller(size - done, file->cached.size - skipped);
+        memcpy((char *)data + done, file->window + skipped, piece);
+        done += piece;
+    }
+    return TILLONCE_OK;
+}
+
+static tillonce_error storage_sync(void *context) {
+    tillonce_file *file = context;
+    if (!is_writable(file, 0, 0)) {
+        return TILLONCE_ERR_STORAGE;
+    }
+    if (fdatasync(file->fd) != 0) {
+        return file_fail(file, "a sync");
+    }
+    file->unsynced_count = 0;
+    return TILLONCE_OK;
+}
+
+static tillonce_error unsynced_note(tillonce_file *file, tl_span span) {
+    if (file->unsynced_count > 0) {
+        tl_span *last = &file->unsynced[file->unsynced_count - 1];
+        if (last->offset + last->size == span.offset) {
+            last->size += span.size;
+            return TILLONCE_OK;
+        }
+    }
+    if (file->unsynced_count == TL_FILE_SPANS && storage_sync(file) != TILLONCE_OK) {
+        return TILLONCE_ERR_STORAGE;
+    }
+    file->unsynced[file->unsynced_count++] = span;
+    return TILLONCE_OK;
+}
+
+static tillonce_error storage_program(void *context, uint32_t offset, const void *data,
+                                      uint32_t size) {
+    tillonce_file *file = context;
+    if (!is_writable(file, offset, size) ||
+        unsynced_note(file, (tl_span){offset, size}) != TILLONCE_OK) {
+        return TILLONCE_ERR_STORAGE;
+    }
+    return file_write(file, offset, data, size) ? TILLONCE_OK : file_fail(file, "a write");
+}
+
+// A span that cannot be read is not blank.
+static bool is_blank(tillonce_file *file, tl_span span) {
+    file->cached.size = 0;
+    for (uint32_t done = 0; done < span.size; done += TL_FILE_WINDOW) {
+        uint32_t size = smaller(span.size - done, TL_FILE_WINDOW);
+        if (!tl_file_read(file, span.offset + done, file->window, size) || file->window[0] != 0 ||
+            memcmp(file->window, file->window + 1, size - 1) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static tillonce_error storage_erase(void *context, uint32_t block) {
+    tillonce_file *file = context;
+    tl_span span = {block * file->storage.block_size, file->storage.block_size};
+    if (block >= file->storage.block_count || !is_writable(file, span.offset, span.size)) {
+        return TILLONCE_ERR_STORAGE;
+    }
+    if (is_blank(file, span)) {
+        return TILLONCE_OK;
+    }
+    return tl_file_zero(file, span) ? storage_sync(file) : file_fail(file, "a write");
+}
+
+static uint32_t storage_crc32(uint32_t crc, const void *data, size_t size) {
+    // zlib takes a NULL for a request to start again.
+    return size == 0 ? crc : (uint32_t)crc32_z(crc, data, size);
+}
+
+static void storage_vouch(void *context) {
+    const tillonce_file *file = context;
+    if (is_writable(file, 0, 0)) {
+        tl_mark_set(file->fd);
+    }
+}
+
+void tl_file_attach(tillonce_file *file, uint32_t size) {
+    file->size = size;
+    file->storage = (tillonce_storage){
+        .context = file,
+        .read = storage_read,
+        .program = storage_program,
+        .erase = storage_erase,
+        .sync = storage_sync,
+        .crc32 = storage_crc32,
+        .vouch = storage_vouch,
+        .block_size = block_size_for(size),
+        .block_count = size / block_size_for(size),
+        .unit = TL_FILE_UNIT,
+        .blank = 0x00,
+        .rewritable = true,
+    };
+}
+
+const tillonce_storage *tillonce_file_storage(const tillonce_file *file) {
+    return &file->storage;
+}
+
+tillonce_limits tillonce_file_limits(const tillonce_file *file) {
+    return (tillonce_limits){
+        .intents = file->size / 640,
+        .exchanges = 1,
+        .record_bytes = file->storage.block_size / 2,
+        .write_bytes = 8 * TL_FILE_UNIT,
+        .filter_bytes = file->size / 16,
+    };
+}
+
+const char *tillonce_file_failure(const tillonce_file *file) {
+    return file->failure;
+}
+
+bool tillonce_file_is_stale(tillonce_file *file) {
+    for (uint32_t done = 0; file->snapshot && done < file->size; done += TL_FILE_WINDOW) {
+        if (tl_file_read(file, done, file->window, TL_FILE_WINDOW) &&
+            memcmp(file->window, file->snapshot + done, TL_FILE_WINDOW) != 0) {
+            return true;
+        }
+    }
+    return false;
+}

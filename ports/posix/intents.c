@@ -1,0 +1,179 @@
+// Calls about one intent.
+#include "client.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+tillonce_error tl_intent_refresh(tillonce_client *client, tillonce_intent *intent) {
+    tillonce_intent stored;
+    tillonce_error error = tillonce_core_get(client->core, intent->id, &stored);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    // An id means nothing in another store.
+    if (strncmp(stored.key, intent->key, sizeof stored.key) != 0) {
+        return TILLONCE_ERR_NOT_FOUND;
+    }
+    stored.duplicate = intent->duplicate;
+    *intent = stored;
+    return TILLONCE_OK;
+}
+
+static tillonce_error intent_enter(tillonce_client *client, tillonce_intent *intent) {
+    tillonce_error error = tl_client_enter(client);
+    return error == TILLONCE_OK ? tl_intent_refresh(client, intent) : error;
+}
+
+static tillonce_error change_leave(tillonce_client *client, tillonce_error error,
+                                   tillonce_intent *intent) {
+    if (error == TILLONCE_OK) {
+        error = tl_intent_refresh(client, intent);
+        tl_client_changed(client);
+    }
+    return tl_client_leave(client, error, intent->ref);
+}
+
+static tillonce_error outcome_await(tillonce_client *client, tillonce_intent *intent,
+                                    uint32_t timeout_ms) {
+    if (tl_hook_depth(client) > 0) {
+        return TILLONCE_ERR_IN_CALLBACK;
+    }
+    if (tillonce_is_over(intent->state)) {
+        return TILLONCE_OK;
+    }
+    if (intent->other_endpoint) {
+        return TILLONCE_ERR_OTHER_ENDPOINT;
+    }
+    if (client->config.read_only) {
+        return TILLONCE_ERR_READ_ONLY;
+    }
+    pthread_cond_t over;
+    tl_cond_init(&over);
+    tl_event event = {.waiter = &over, .intent = *intent};
+    tl_events_watch(client, &event);
+    uint64_t deadline = tl_deadline(timeout_ms);
+    while (!tillonce_is_over(event.intent.state) && tl_client_status(client) == TILLONCE_OK &&
+           tl_cond_wait(client, &over, deadline)) {
+    }
+    tl_events_unwatch(client, &event);
+    pthread_cond_destroy(&over);
+    if (tillonce_is_over(event.intent.state)) {
+        *intent = event.intent;
+        return TILLONCE_OK;
+    }
+    tl_client_commit(client);
+    tillonce_error error = tl_client_status(client);
+    return error == TILLONCE_OK ? tl_intent_refresh(client, intent) : error;
+}
+
+tillonce_error tillonce_wait(tillonce_client *client, tillonce_intent *intent,
+                             uint32_t timeout_ms) {
+    tillonce_error error = intent_enter(client, intent);
+    if (error == TILLONCE_OK && timeout_ms > 0) {
+        error = outcome_await(client, intent, timeout_ms);
+    }
+    // The copy is out of date and cannot be renewed, so it must not go on saying "never sent".
+    bool lost_track = error != TILLONCE_OK && error == tl_client_status(client);
+    if (lost_track && intent->state <= TILLONCE_SENDING) {
+        intent->state = TILLONCE_UNKNOWN;
+        intent->reason = TILLONCE_REASON_NONE;
+    }
+    return tl_client_leave(client, error, intent->ref);
+}
+
+tillonce_error tillonce_cancel(tillonce_client *client, tillonce_intent *intent) {
+    tillonce_error error = intent_enter(client, intent);
+    if (error == TILLONCE_OK) {
+        error = tillonce_core_cancel(client->core, intent->id);
+    }
+    return change_leave(client, error, intent);
+}
+
+tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *intent,
+                                    tillonce_durability durability) {
+    tillonce_error error = intent_enter(client, intent);
+    if (error == TILLONCE_OK) {
+        tl_events_publish(client); // the outcome, before the core forgets to tell of it
+        error = tillonce_core_acknowledge(client->core, intent->id, durability);
+    }
+    if (error == TILLONCE_OK) {
+        intent->acknowledged = true;
+        tl_worker_wake(client);
+    }
+    return tl_client_leave(client, error, intent->ref);
+}
+
+tillonce_error tillonce_resolve(tillonce_client *client, tillonce_intent *intent, tillonce_state as,
+                                const char *note) {
+    tillonce_error error = intent_enter(client, intent);
+    if (error == TILLONCE_OK) {
+        error = tillonce_core_resolve(client->core, intent->id, as, note);
+    }
+    return change_leave(client, error, intent);
+}
+
+tillonce_error tillonce_begin_fulfilment(tillonce_client *client, tillonce_intent *intent) {
+    tillonce_error error = intent_enter(client, intent);
+    if (error == TILLONCE_OK) {
+        error = tillonce_core_begin_fulfilment(client->core, intent->id);
+    }
+    if (error == TILLONCE_OK) {
+        intent->fulfilment_begun = true;
+    }
+    return tl_client_leave(client, error, intent->ref);
+}
+
+static tillonce_error part_copy(tillonce_client *client, uint32_t id, tillonce_part part,
+                                char **text, size_t *size) {
+    const char *stored = NULL;
+    tillonce_error error = tillonce_core_read(client->core, id, part, &stored, size);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    *text = calloc(1, *size + 1);
+    if (!*text) {
+        return TILLONCE_ERR_MEMORY;
+    }
+    if (*size > 0) {
+        memcpy(*text, stored, *size);
+    }
+    return TILLONCE_OK;
+}
+
+tillonce_error tillonce_read(tillonce_client *client, const tillonce_intent *intent,
+                             tillonce_part part, char **text, size_t *size) {
+    *text = NULL;
+    size_t copied = 0;
+    tillonce_intent current = *intent;
+    tillonce_error error = intent_enter(client, &current);
+    if (error == TILLONCE_OK) {
+        error = part_copy(client, intent->id, part, text, &copied);
+    }
+    if (size) {
+        *size = *text ? copied : 0;
+    }
+    return tl_client_leave(client, error, intent->ref);
+}
+
+tillonce_error tillonce_find(tillonce_client *client, const char *ref, const char *key,
+                             tillonce_intent *intent) {
+    // The reference and the key may point into `intent`.
+    tillonce_intent found;
+    tillonce_error error = tl_client_enter(client);
+    if (error == TILLONCE_OK) {
+        error = ref ? tillonce_core_find(client->core, ref, key, &found) : TILLONCE_ERR_BAD_REF;
+    }
+    if (error == TILLONCE_OK) {
+        *intent = found;
+    }
+    return tl_client_leave(client, error, ref);
+}
+
+void tillonce_check_now(tillonce_client *client, const tillonce_intent *intent) {
+    tillonce_intent current = *intent;
+    if (intent_enter(client, &current) == TILLONCE_OK) {
+        tillonce_core_check_now(client->core, intent->id);
+        tl_worker_wake(client);
+    }
+    tl_client_release(client);
+}

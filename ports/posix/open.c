@@ -1,0 +1,203 @@
+#include "client.h"
+#include "platform.h"
+#include "url.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SNAPSHOT_TRIES 50
+
+tillonce_config tillonce_defaults(const char *store, const char *url) {
+    return (tillonce_config){
+        .store = store,
+        .url = url,
+        .profile = &tillonce_profile_generic,
+        .settings = tillonce_default_settings(),
+        .store_bytes = 4 * 1024 * 1024,
+        .lock_wait_ms = 10000,
+        .max_requests = 32,
+        .create = true,
+    };
+}
+
+static tillonce_error config_check(const tillonce_config *config) {
+    if (!config || !config->store) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "the store's file name is missing");
+    }
+    if (!config->profile || config->store_bytes == 0) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG,
+                       "the profile or store_bytes is missing; start from tillonce_defaults()");
+    }
+    if (config->max_requests < 1 || config->max_requests > 255) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "max_requests must be 1 to 255, not %u",
+                       config->max_requests);
+    }
+    const tillonce_link *link = config->link;
+    if (link && (!link->start || !link->abort || !link->run != !link->wake)) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG,
+                       "a link needs start and abort, and both or neither of run and wake");
+    }
+    return TILLONCE_OK;
+}
+
+static tillonce_client *client_new(const tillonce_config *config) {
+    tillonce_client *client = calloc(1, sizeof *client);
+    if (!client) {
+        return NULL;
+    }
+    client->config = *config;
+    client->headers.profile = config->profile;
+    client->token.profile = config->profile;
+    client->paused = config->start_paused;
+    client->events.fd = -1;
+    atomic_init(&client->references, 1);
+    atomic_init(&client->arriving, 0);
+    pthread_mutex_init(&client->mutex, NULL);
+    tl_cond_init(&client->commit_done);
+    tl_cond_init(&client->work_due);
+    tl_cond_init(&client->hook_done);
+    tl_cond_init(&client->events.posted);
+    client->store = strdup(config->store);
+    client->account = config->account ? strdup(config->account) : NULL;
+    if (!client->store || (config->account && !client->account)) {
+        tl_client_free(client);
+        return NULL;
+    }
+    return client;
+}
+
+static tillonce_error network_open(tillonce_client *client, const tillonce_config *config) {
+    bool loopback;
+    tillonce_error error = tl_url_normalise(config->url, &client->url, &loopback);
+    for (size_t i = 0; error == TILLONCE_OK && config->headers && config->headers[i]; i++) {
+        error = tl_headers_add_line(&client->headers, config->headers[i]);
+    }
+    if (error == TILLONCE_OK && config->token && config->token[0]) {
+        error = tillonce_credentials_token(&client->token, config->token);
+    }
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    if (config->link) {
+        client->link = *config->link;
+    } else if (!config->read_only) {
+        error = tl_platform_link(&config->http, loopback, &client->link);
+    }
+    client->transport = tl_calls_transport(client);
+    client->core_config.transport = &client->transport;
+    client->core_config.endpoint =
+        (tillonce_endpoint){client->url, client->account, config->profile};
+    return error;
+}
+
+static tillonce_error store_open(tillonce_client *client) {
+    const tillonce_config *config = &client->config;
+    tillonce_file_options options = {
+        .path = client->store,
+        .create_bytes = config->create ? config->store_bytes : 0,
+        .lock_wait_ms = config->lock_wait_ms,
+        .read_only = config->read_only,
+        .seal = config->seal,
+        .entropy = config->entropy ? config->entropy : &tillonce_system_entropy,
+    };
+    tillonce_error error = tillonce_file_open(&options, &client->file);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tillonce_core_config *core = &client->core_config;
+    core->storage = tillonce_file_storage(client->file);
+    core->entropy = options.entropy;
+    core->seal = config->seal;
+    core->settings = config->settings;
+    core->read_only = config->read_only;
+    core->limits = tillonce_file_limits(client->file);
+    core->limits.exchanges = config->max_requests;
+    size_t size = TILLONCE_CORE_MEMORY(core->limits.intents, core->limits.exchanges,
+                                       core->limits.record_bytes, core->limits.write_bytes,
+                                       core->limits.filter_bytes);
+    client->core_memory = malloc(size);
+    if (!client->core_memory) {
+        return TL_FAIL_MEMORY();
+    }
+    tillonce_time now = tillonce_now();
+    error = tillonce_core_open(core, client->core_memory, size, &now, &client->core);
+    if (error != TILLONCE_OK) {
+        client->core = NULL;
+        tl_client_describe(client, error, NULL);
+    }
+    return error;
+}
+
+// A snapshot beside a running writer may catch a write half done.
+static tillonce_error store_open_steadily(tillonce_client *client) {
+    for (int tries = 0; tries < SNAPSHOT_TRIES; tries++) {
+        tillonce_error error = store_open(client);
+        if (error != TILLONCE_ERR_DAMAGED || !client->file ||
+            !tillonce_file_is_stale(client->file)) {
+            return error;
+        }
+        tillonce_file_close(client->file);
+        client->file = NULL;
+        free(client->core_memory);
+        client->core_memory = NULL;
+    }
+    return TL_FAIL(TILLONCE_ERR_BUSY, "%s: it changes too fast for a snapshot", client->store);
+}
+
+static tillonce_error work_start(tillonce_client *client) {
+    tillonce_error error = TILLONCE_OK;
+    if (client->config.on_change || client->config.own_loop) {
+        error = tl_events_start(client);
+    }
+    if (error == TILLONCE_OK && client->url && !client->config.read_only) {
+        error = tl_thread_start(client, &client->worker, tl_worker_run);
+    }
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    if (!client->config.read_only && tillonce_core_counters(client->core)->torn_tails > 0) {
+        tl_log(client, TILLONCE_LOG_WARNING, "%s: the last write was interrupted", client->store);
+    }
+    tl_client_changed(client);
+    return TILLONCE_OK;
+}
+
+// A link that the application gave stays its own if the open fails.
+static void link_discard(const tillonce_client *client) {
+    if (!client->config.link && client->link.close) {
+        client->link.close(client->link.context);
+    }
+}
+
+tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **client) {
+    *client = NULL;
+    tillonce_error error = config_check(config);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tillonce_client *made = client_new(config);
+    if (!made) {
+        return TL_FAIL_MEMORY();
+    }
+    // The network's settings come first, so that a mistake in them leaves no new store behind.
+    error = config->url ? network_open(made, config) : TILLONCE_OK;
+    if (error == TILLONCE_OK) {
+        error = store_open_steadily(made);
+    }
+    if (error != TILLONCE_OK) {
+        link_discard(made);
+        tl_client_free(made);
+        return error;
+    }
+    tl_client_enter(made);
+    error = work_start(made);
+    if (error != TILLONCE_OK) {
+        link_discard(made);
+        tl_client_release(made);
+        tillonce_close(made);
+        return error;
+    }
+    *client = made; // before the first callback, which may need it
+    tl_client_release(made);
+    return TILLONCE_OK;
+}

@@ -1,0 +1,21 @@
+// Error messages and log lines, safe to show whatever text a user put in them.
+#ifndef TILLONCE_POSIX_REPORT_H
+#define TILLONCE_POSIX_REPORT_H
+
+#include <stdarg.h>
+#include <tillonce/types.h>
+
+#define TL_PRINTF(at, first) __attribute__((format(printf, at, first)))
+#define TL_LINE_BYTES 1024
+
+// Formats one line. Controls, broken UTF-8 and marks that reorder text come out as \xNN.
+TL_PRINTF(2, 0) void tl_line_format(char line[TL_LINE_BYTES], const char *format, va_list values);
+
+// Sets this thread's tillonce_last_error().
+TL_PRINTF(1, 2) void tl_error_set(const char *format, ...);
+
+// Sets it, and gives `error` back.
+#define TL_FAIL(error, ...) (tl_error_set(__VA_ARGS__), (error))
+#define TL_FAIL_MEMORY() TL_FAIL(TILLONCE_ERR_MEMORY, "%s", tillonce_strerror(TILLONCE_ERR_MEMORY))
+
+#endif

@@ -1,0 +1,133 @@
+// Submitting. Threads that queue for the mutex each add their intent lazily, and the last of them
+// syncs for all.
+#include "client.h"
+
+#include <stdlib.h>
+
+// Like tl_client_enter(), but leaves the waiting submits to be joined.
+static void group_enter(tillonce_client *client) {
+    atomic_fetch_add(&client->references, 1);
+    atomic_fetch_add(&client->arriving, 1);
+    pthread_mutex_lock(&client->mutex);
+    atomic_fetch_sub(&client->arriving, 1);
+}
+
+// Returns once all that was added is durable. Refused and repeated submits come here too: they may
+// have seen an intent that is not durable yet, or be the last in the queue.
+static tillonce_error group_commit(tillonce_client *client) {
+    uint64_t ticket = ++client->tickets;
+    if (atomic_load(&client->arriving) == 0) {
+        tl_client_commit(client);
+    }
+    while (client->committed < ticket && tl_client_status(client) == TILLONCE_OK) {
+        pthread_cond_wait(&client->commit_done, &client->mutex);
+    }
+    return client->committed >= ticket ? TILLONCE_OK : tl_client_status(client);
+}
+
+static tillonce_error submit_prepare(tillonce_client *client, const tillonce_operation *operation) {
+    if (operation->acknowledges != 0) {
+        tl_events_publish(client); // the outcome, before the core forgets to tell of it
+    }
+    tillonce_error error = tl_client_status(client);
+    if (error == TILLONCE_OK && client->config.read_only) {
+        return TILLONCE_ERR_READ_ONLY;
+    }
+    return error == TILLONCE_OK && !client->url ? TILLONCE_ERR_BAD_URL : error;
+}
+
+static tillonce_error add(tillonce_client *client, const tillonce_operation *operation,
+                          tillonce_intent *intent) {
+    *intent = (tillonce_intent){0};
+    tillonce_error error = submit_prepare(client, operation);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tillonce_time now = tillonce_now();
+    return tillonce_core_submit(client->core, &now, operation, TILLONCE_LAZY, intent);
+}
+
+static tillonce_error submit(tillonce_client *client, const tillonce_operation *operation,
+                             tillonce_intent *intent) {
+    tillonce_error error = add(client, operation, intent);
+    if (error == TILLONCE_ERR_READ_ONLY) {
+        return error;
+    }
+    tillonce_error committed = group_commit(client);
+    return committed != TILLONCE_OK ? committed : error;
+}
+
+tillonce_error tillonce_submit(tillonce_client *client, const tillonce_operation *operation,
+                               tillonce_intent *intent) {
+    group_enter(client);
+    return tl_client_leave(client, submit(client, operation, intent), operation->ref);
+}
+
+tillonce_error tillonce_submit_async(tillonce_client *client, const tillonce_operation *operation,
+                                     tillonce_callback *done, void *context,
+                                     tillonce_intent *intent) {
+    if (!done) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "tillonce_submit_async() needs a callback");
+    }
+    // Whatever could fail comes first: an accepted intent must not be reported as an error.
+    tl_event *event = malloc(sizeof *event);
+    if (!event) {
+        return TL_FAIL_MEMORY();
+    }
+    *event = (tl_event){.callback = done, .context = context};
+    group_enter(client);
+    tillonce_error error = client->closed ? TILLONCE_OK : tl_events_start(client);
+    if (error != TILLONCE_OK) {
+        free(event);
+        tl_client_commit(client);
+        tl_client_release(client);
+        return error;
+    }
+    error = submit(client, operation, &event->intent);
+    if (intent) {
+        *intent = event->intent;
+    }
+    if (error != TILLONCE_OK) {
+        free(event);
+        return tl_client_leave(client, error, operation->ref);
+    }
+    // It may have ended while this thread waited for another's sync.
+    tl_client_commit(client);
+    if (tl_client_status(client) == TILLONCE_OK) {
+        tl_intent_refresh(client, &event->intent);
+    }
+    tl_events_watch(client, event);
+    return tl_client_leave(client, TILLONCE_OK, NULL);
+}
+
+tillonce_error tillonce_submit_batch(tillonce_client *client, const tillonce_operation *operations,
+                                     size_t count, tillonce_intent *intents,
+                                     tillonce_error *results) {
+    group_enter(client);
+    for (size_t i = 0; i < count; i++) {
+        results[i] = add(client, &operations[i], &intents[i]);
+    }
+    tillonce_error committed = client->config.read_only ? TILLONCE_OK : group_commit(client);
+    for (size_t i = 0; committed != TILLONCE_OK && i < count; i++) {
+        results[i] = committed;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (results[i] != TILLONCE_OK) {
+            return tl_client_leave(client, results[i], operations[i].ref);
+        }
+    }
+    return tl_client_leave(client, TILLONCE_OK, NULL);
+}
+
+tillonce_error tillonce_forward(tillonce_client *client, const tillonce_operation *operation,
+                                const tillonce_forward_limits *limits, tillonce_intent *intent) {
+    *intent = (tillonce_intent){0};
+    tl_client_enter(client);
+    tillonce_error error = submit_prepare(client, operation);
+    if (error == TILLONCE_OK) {
+        tillonce_time now = tillonce_now();
+        error = tillonce_core_forward(client->core, &now, operation, limits, intent);
+        tl_client_changed(client);
+    }
+    return tl_client_leave(client, error, operation->ref);
+}

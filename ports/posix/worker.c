@@ -1,0 +1,101 @@
+// The client's thread: steps the core under the mutex, and runs the link without it.
+#include "client.h"
+
+#define NEVER UINT64_MAX
+// Tidying holds the mutex, so it waits until the application has had its turn with an outcome.
+#define TIDY_DELAY_MS 50
+
+typedef struct timers {
+    uint64_t step_ms;
+    uint64_t tidy_ms;
+} timers;
+
+void tl_worker_wake(tillonce_client *client) {
+    client->step_due = true;
+    if (client->in_link) {
+        client->in_link = false;
+        client->link.wake(client->link.context);
+    } else {
+        pthread_cond_signal(&client->work_due);
+    }
+}
+
+static tillonce_error step(tillonce_client *client, const tillonce_time *now, timers *due) {
+    uint32_t sleep_ms = TILLONCE_FOREVER;
+    tillonce_error error = tillonce_core_step(client->core, now, &sleep_ms);
+    if (error == TILLONCE_OK && client->credentials_missed) {
+        client->credentials_missed = false;
+        tillonce_core_credentials_ready(client->core);
+        sleep_ms = 0;
+    }
+    due->step_ms = sleep_ms == TILLONCE_FOREVER ? NEVER : now->monotonic_ms + sleep_ms;
+    due->tidy_ms = now->monotonic_ms + TIDY_DELAY_MS;
+    return error;
+}
+
+// Does what is due in the core, and gives the time until more is.
+static uint32_t core_advance(tillonce_client *client, timers *due) {
+    tl_client_commit(client);
+    bool asked = client->step_due;
+    client->step_due = false;
+    if (client->paused || client->failure != TILLONCE_OK) {
+        return TILLONCE_FOREVER;
+    }
+    tillonce_time now = tillonce_now();
+    tillonce_error error = TILLONCE_OK;
+    if (asked || now.monotonic_ms >= due->step_ms) {
+        error = step(client, &now, due);
+        tl_events_publish(client);
+    } else if (now.monotonic_ms >= due->tidy_ms) {
+        due->tidy_ms = NEVER;
+        error = tillonce_core_idle(client->core);
+    }
+    if (error != TILLONCE_OK) {
+        tl_client_fail(client, error);
+    }
+    uint64_t next_ms = due->step_ms < due->tidy_ms ? due->step_ms : due->tidy_ms;
+    return next_ms == NEVER ? TILLONCE_FOREVER : (uint32_t)(next_ms - now.monotonic_ms);
+}
+
+static void link_run(tillonce_client *client, uint32_t timeout_ms) {
+    if (!client->link.run) {
+        if (!client->step_due) {
+            tl_cond_wait(client, &client->work_due, tl_deadline(timeout_ms));
+        }
+        return;
+    }
+    // Even when a step is due the link gets a turn, or a stream of submits would starve it.
+    client->in_link = !client->step_due;
+    timeout_ms = client->step_due ? 0 : timeout_ms;
+    pthread_mutex_unlock(&client->mutex);
+    client->link.run(client->link.context, timeout_ms);
+    pthread_mutex_lock(&client->mutex);
+    client->in_link = false;
+}
+
+void *tl_worker_run(void *context) {
+    tillonce_client *client = context;
+    timers due = {NEVER, NEVER};
+    pthread_mutex_lock(&client->mutex);
+    while (!client->closed) {
+        uint32_t timeout_ms = core_advance(client, &due);
+        // Hooks take time, so after one the timers are read again.
+        while (tl_calls_advance(client)) {
+            timeout_ms = 0;
+        }
+        if (client->log_first) {
+            tl_log_flush(client);
+            timeout_ms = 0;
+        }
+        if (!client->closed) {
+            link_run(client, timeout_ms);
+        }
+    }
+    pthread_mutex_unlock(&client->mutex);
+    if (client->link.close) {
+        client->link.close(client->link.context);
+    }
+    pthread_mutex_lock(&client->mutex);
+    tl_client_release(client);
+    return NULL;
+}

@@ -1,0 +1,128 @@
+// Names and messages. Only string constants, so that firmware can link it.
+#include <tillonce/types.h>
+
+#define COUNT(table) (sizeof(table) / sizeof((table)[0]))
+
+static const char *const errors[] = {
+    [TILLONCE_OK] = "no error",
+    [TILLONCE_ERR_CONFIG] = "a setting or an argument is missing or out of range",
+    [TILLONCE_ERR_BAD_REF] = "a reference must be 1 to 64 bytes of UTF-8",
+    [TILLONCE_ERR_BAD_PATH] =
+        "a path must start with '/' and be at most 1024 bytes of visible ASCII without '#'",
+    [TILLONCE_ERR_BAD_BODY] = "the profile cannot put the key in this body",
+    [TILLONCE_ERR_BAD_TAG] = "a tag must be at most 32 bytes of UTF-8",
+    [TILLONCE_ERR_BAD_AMOUNT] =
+        "an amount must be in minor units and not negative, with a three-letter currency code",
+    [TILLONCE_ERR_BAD_KIND] =
+        "the kind is not known, or the method is not POST, PATCH, PUT or DELETE",
+    [TILLONCE_ERR_BAD_DURATION] = "a duration is out of range; the longest is seven days",
+    [TILLONCE_ERR_BAD_NOTE] = "a note must be 1 to 240 bytes of UTF-8",
+    [TILLONCE_ERR_BAD_URL] = "the URL cannot be used",
+    [TILLONCE_ERR_BAD_HEADER] = "a header cannot be sent",
+    [TILLONCE_ERR_BAD_PROFILE] = "the profile is not valid",
+    [TILLONCE_ERR_TOO_LARGE] = "the request is too large for this store",
+    [TILLONCE_ERR_CARD_DATA] =
+        "the body holds card data and the store is not sealed; send a token, or seal the store",
+    [TILLONCE_ERR_CONFLICT] =
+        "conflict: the reference already names a different request; use a new reference",
+    [TILLONCE_ERR_ACKNOWLEDGED] =
+        "the reference names an intent that is already acknowledged; use a new reference",
+    [TILLONCE_ERR_NOT_FOUND] = "the store has no such intent",
+    [TILLONCE_ERR_NOT_FAILED] = "a new attempt is allowed only after the last one has failed",
+    [TILLONCE_ERR_NOT_SETTLED] = "the intent is not settled yet, so it cannot be acknowledged",
+    [TILLONCE_ERR_NOT_IN_REVIEW] = "only an intent in review can be resolved",
+    [TILLONCE_ERR_NOT_SUCCEEDED] = "only a succeeded intent can be fulfilled",
+    [TILLONCE_ERR_ALREADY_BEGUN] = "fulfilment has already begun; the goods may be handed over",
+    [TILLONCE_ERR_OTHER_ENDPOINT] = "the intent belongs to another URL, account or profile",
+    [TILLONCE_ERR_NO_PARENT] = "the parent reference names no intent that this one can follow",
+    [TILLONCE_ERR_FORWARD_COUNT] = "the limit on the number of offline sales is reached",
+    [TILLONCE_ERR_FORWARD_AMOUNT] = "the amount is above the limit for one offline sale",
+    [TILLONCE_ERR_FORWARD_TOTAL] = "the sale would pass the limit on the total of offline sales",
+    [TILLONCE_ERR_STORAGE] = "the store cannot be read or written",
+    [TILLONCE_ERR_UNREADABLE] = "part of the store failed its error check",
+    [TILLONCE_ERR_FULL] = "the store is full; acknowledge finished intents to make room",
+    [TILLONCE_ERR_FOREIGN] = "this is not a tillonce store; it was left as it is",
+    [TILLONCE_ERR_NEWER] = "a newer version of tillonce wrote the store; it was left as it is",
+    [TILLONCE_ERR_DAMAGED] = "the store is damaged; it was left as it is, for salvage",
+    [TILLONCE_ERR_GEOMETRY] =
+        "the store's size or layout is unusable, or not what it was made with",
+    [TILLONCE_ERR_WRONG_KEY] = "the store is sealed with another key",
+    [TILLONCE_ERR_SEALED] = "the store is sealed and no key was given",
+    [TILLONCE_ERR_NOT_SEALED] = "a key was given and the store is not sealed",
+    [TILLONCE_ERR_READ_ONLY] = "the store is read-only",
+    [TILLONCE_ERR_BUSY] = "the store is in use by another writer",
+    [TILLONCE_ERR_NO_STORE] = "the store does not exist",
+    [TILLONCE_ERR_MEMORY] = "there is not enough memory",
+    [TILLONCE_ERR_ENTROPY] = "there is no secure randomness yet, so no key can be made",
+    [TILLONCE_ERR_SEAL] = "the seal could not encrypt a record",
+    [TILLONCE_ERR_SYSTEM] = "a system call failed",
+    [TILLONCE_ERR_CLOSED] = "the client is closed",
+    [TILLONCE_ERR_IN_CALLBACK] = "a callback cannot wait for its own client",
+};
+
+static const char *const states[] = {
+    [TILLONCE_QUEUED] = "queued",       [TILLONCE_SENDING] = "sending",
+    [TILLONCE_UNKNOWN] = "unknown",     [TILLONCE_PENDING] = "pending",
+    [TILLONCE_SUCCEEDED] = "succeeded", [TILLONCE_FAILED] = "failed",
+    [TILLONCE_REVIEW] = "review",
+};
+
+static const char *const reasons[] = {
+    [TILLONCE_REASON_OFFLINE] = "offline",
+    [TILLONCE_REASON_UNTRUSTED_SERVER] = "untrusted_server",
+    [TILLONCE_REASON_WRONG_CLOCK] = "wrong_clock",
+    [TILLONCE_REASON_CREDENTIALS] = "credentials",
+    [TILLONCE_REASON_NO_ANSWER] = "no_answer",
+    [TILLONCE_REASON_UNCLEAR_ANSWER] = "unclear_answer",
+    [TILLONCE_REASON_AWAITING_PARENT] = "awaiting_parent",
+    [TILLONCE_REASON_PROCESSING] = "processing",
+    [TILLONCE_REASON_ACTION_REQUIRED] = "action_required",
+    [TILLONCE_REASON_COMPLETED] = "completed",
+    [TILLONCE_REASON_AUTHORIZED] = "authorized",
+    [TILLONCE_REASON_DECLINED] = "declined",
+    [TILLONCE_REASON_REJECTED] = "rejected",
+    [TILLONCE_REASON_CANCELLED] = "cancelled",
+    [TILLONCE_REASON_EXPIRED] = "expired",
+    [TILLONCE_REASON_PARENT_FAILED] = "parent_failed",
+    [TILLONCE_REASON_UNRECOGNISED] = "unrecognised",
+    [TILLONCE_REASON_PARTIAL_APPROVAL] = "partial_approval",
+    [TILLONCE_REASON_KEY_FORGOTTEN] = "key_forgotten",
+    [TILLONCE_REASON_UNCONFIRMED] = "unconfirmed",
+    [TILLONCE_REASON_SERVER_ERROR] = "server_error",
+    [TILLONCE_REASON_OVERDUE] = "overdue",
+    [TILLONCE_REASON_SALVAGED] = "salvaged",
+    [TILLONCE_REASON_RESOLVED] = "resolved",
+};
+
+static const char *const kinds[] = {
+    [TILLONCE_PAYMENT] = "payment",
+    [TILLONCE_CAPTURE] = "capture",
+    [TILLONCE_VOID] = "void",
+    [TILLONCE_REFUND] = "refund",
+    [TILLONCE_RESERVATION] = "reservation",
+    [TILLONCE_ACTION] = "action",
+};
+
+static const char *word(const char *const *table, size_t count, size_t index, const char *none) {
+    return index < count && table[index] ? table[index] : none;
+}
+
+const char *tillonce_version(void) {
+    return TILLONCE_VERSION;
+}
+
+const char *tillonce_strerror(tillonce_error error) {
+    return word(errors, COUNT(errors), (size_t)error, "an error that this version does not know");
+}
+
+const char *tillonce_state_name(tillonce_state state) {
+    return word(states, COUNT(states), (size_t)state, "");
+}
+
+const char *tillonce_reason_name(tillonce_reason reason) {
+    return word(reasons, COUNT(reasons), (size_t)reason, "");
+}
+
+const char *tillonce_kind_name(tillonce_kind kind) {
+    return word(kinds, COUNT(kinds), (size_t)kind, "");
+}
