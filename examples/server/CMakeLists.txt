@@ -13,7 +13,22 @@ endif()
 find_package(Threads REQUIRED)
 
 add_executable(tillonce-server
-    accounts.c books.c database.c http.c main.c message.c operations.c options.c protocol.c
-    routes.c simulated_processor.c sqlite.c store.c support.c waiters.c worker.c)
+    accounts.c books.c database.c http.c main.c message.c operations.c options.c pool.c
+    protocol.c routes.c simulated_processor.c sqlite.c store.c store_open.c support.c waiters.c
+    worker.c)
 target_compile_definitions(tillonce-server PRIVATE _GNU_SOURCE SERVER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tillonce-server PRIVATE PkgConfig::SERVER_LIBRARIES Threads::Threads)
+
+# Each further store is built in when its client library is installed.
+function(server_add_store name module source)
+    pkg_check_modules(SERVER_${name} QUIET IMPORTED_TARGET ${module})
+    if(NOT SERVER_${name}_FOUND)
+        message(STATUS "tillonce-server is built without ${source}: ${module} was not found")
+        return()
+    endif()
+    target_sources(tillonce-server PRIVATE ${source})
+    target_compile_definitions(tillonce-server PRIVATE SERVER_HAS_${name})
+    target_link_libraries(tillonce-server PRIVATE PkgConfig::SERVER_${name})
+endfunction()
+server_add_store(POSTGRES libpq postgres.c)
+server_add_store(REDIS hiredis redis.c)

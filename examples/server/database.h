@@ -26,6 +26,7 @@
     " refundable BIGINT NOT NULL, entry TEXT NOT NULL);"                                           \
     "CREATE INDEX IF NOT EXISTS ledger_account ON ledger (account, number);"                       \
     "CREATE INDEX IF NOT EXISTS ledger_id ON ledger (id);"                                         \
+    "CREATE TABLE IF NOT EXISTS identity (id BIGINT PRIMARY KEY, name TEXT NOT NULL);"             \
     "CREATE TABLE IF NOT EXISTS stock ("                                                           \
     " account TEXT NOT NULL, sku TEXT NOT NULL, total BIGINT NOT NULL, reserved BIGINT NOT NULL,"  \
     " PRIMARY KEY (account, sku));"
@@ -49,10 +50,16 @@ struct database {
     void (*release)(struct database *database, struct connection *connection);
     void (*close)(struct database *database);
     const char *begin; // the statement that starts a writing transaction
+    // The statement, of account and key, that has other servers wake this one's waiters when they
+    // finish that key. NULL where they cannot.
+    const char *watch;
 };
 
-// Creates what is missing, or returns NULL after logging why not.
+struct waiters;
+
+// These create what is missing, or return NULL after logging why not. Arguments must outlive them.
 struct database *sqlite_open(const char *path);
+struct database *postgres_open(const char *url, struct waiters *waiters);
 
 // For drivers: where a connection keeps this statement's prepared form.
 size_t connection_slot(struct connection *connection, const char *sql);

@@ -21,7 +21,8 @@ struct job {
     const struct operation *operation;
     json_t *request;           // owned, and checked
     char id[RANDOM_NAME_SIZE]; // names the result; stays the same when the job is taken up again
-    bool was_open;             // a pending result is already stored
+    char fingerprint[DIGEST_SIZE]; // of the request's path and bytes
+    bool was_open;                 // a pending result is already stored
 };
 
 // What the processor made of a job.

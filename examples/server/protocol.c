@@ -60,12 +60,12 @@ struct reply protocol_cancel(const struct service *service, const struct request
 
 // The answer to a request whose key is somebody else's. Takes over the record's response.
 static struct reply duplicate_reply(const struct store *store, const struct job *job,
-                                    const char *fingerprint, struct record record) {
+                                    struct record record) {
     if (record.state == KEY_CANCELLED) {
         return (struct reply){.status = 410,
                               .body = status_document(store, job->claim.key, record)};
     }
-    if (record.state != KEY_ABSENT && strcmp(record.fingerprint, fingerprint) != 0) {
+    if (record.state != KEY_ABSENT && strcmp(record.fingerprint, job->fingerprint) != 0) {
         json_decref(record.response.body);
         return reply_error(422, "key_reused", "This key was used for another request.");
     }
@@ -86,14 +86,12 @@ static const char *body_check(const struct service *service, const struct job *j
 static struct reply keyed_run(const struct service *service, const struct request *request,
                               const struct job *job) {
     struct store *store = service->store;
-    char fingerprint[DIGEST_SIZE];
-    digest_of(request->path, request->body, request->body_size, fingerprint);
     struct record record;
     const char *problem = body_check(service, job);
     if (!problem) {
-        enum store_result claimed = store_claim(store, job, request->body, fingerprint, &record);
+        enum store_result claimed = store_claim(store, job, request->body, &record);
         if (claimed == STORE_LOST) {
-            return duplicate_reply(store, job, fingerprint, record);
+            return duplicate_reply(store, job, record);
         }
         struct reply result;
         enum store_result finished =
@@ -109,7 +107,7 @@ static struct reply keyed_run(const struct service *service, const struct reques
     if (problem && record.state == KEY_ABSENT) {
         return reply_error(400, "invalid_request", problem);
     }
-    return duplicate_reply(store, job, fingerprint, record);
+    return duplicate_reply(store, job, record);
 }
 
 // What a backend without keys does: every request that arrives takes effect.
@@ -145,6 +143,7 @@ static struct reply job_run(const struct service *service, const struct request 
         return reply_error(400, "key_invalid", "The header and the body name different keys.");
     }
     snprintf(job->claim.key, sizeof job->claim.key, "%s", key);
+    digest_of(request->path, request->body, request->body_size, job->fingerprint);
     return keyed_run(service, request, job);
 }
 

@@ -1,8 +1,8 @@
 // The SQLite driver: one connection, lent to one thread at a time, since SQLite has one writer.
 #include "database.h"
+#include "pool.h"
 #include "support.h"
 
-#include <pthread.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ struct sqlite_connection {
 struct sqlite_database {
     struct database base;
     struct sqlite_connection connection;
-    pthread_mutex_t lock;
+    struct pool pool;
 };
 
 static int parameter_bind(sqlite3_stmt *statement, int number, const json_t *value) {
@@ -77,7 +77,7 @@ static json_t *sqlite_query(struct connection *base, const char *sql, const json
 
 static struct connection *sqlite_acquire(struct database *base) {
     struct sqlite_database *database = (struct sqlite_database *)base;
-    pthread_mutex_lock(&database->lock);
+    pool_acquire(&database->pool);
     return &database->connection.base;
 }
 
@@ -86,7 +86,7 @@ static void sqlite_release(struct database *base, struct connection *connection)
     if (!sqlite3_get_autocommit(database->connection.handle)) {
         json_decref(sqlite_query(connection, "ROLLBACK", NULL));
     }
-    pthread_mutex_unlock(&database->lock);
+    pool_release(&database->pool, 0);
 }
 
 static void sqlite_close(struct database *base) {
@@ -95,7 +95,6 @@ static void sqlite_close(struct database *base) {
         sqlite3_finalize(database->connection.prepared[slot]);
     }
     sqlite3_close(database->connection.handle);
-    pthread_mutex_destroy(&database->lock);
     free(database);
 }
 
@@ -106,7 +105,7 @@ struct database *sqlite_open(const char *path) {
                                        .close = sqlite_close,
                                        .begin = "BEGIN IMMEDIATE"};
     database->connection.base.query = sqlite_query;
-    pthread_mutex_init(&database->lock, NULL);
+    pool_init(&database->pool, 1);
     sqlite3 **handle = &database->connection.handle;
     if (sqlite3_open(path, handle) != SQLITE_OK ||
         sqlite3_busy_timeout(*handle, BUSY_TIMEOUT_MS) != SQLITE_OK ||

@@ -5,8 +5,12 @@
 #include <string.h>
 
 enum {
-    SWEEP_BATCH = 1000
+    SWEEP_BATCH = 1000,
+    CACHED_MS_MAX = 10 * 60 * 1000
 };
+
+// What the cache and record_from are given. kept_ms is how much longer a final key is kept.
+#define SQL_RECORD "state, fingerprint, status, response, expires_at - " SQL_NOW " AS kept_ms"
 
 static const char *const state_names[] = {[KEY_ABSENT] = "absent",
                                           [KEY_PROCESSING] = "processing",
@@ -15,24 +19,6 @@ static const char *const state_names[] = {[KEY_ABSENT] = "absent",
 
 const char *key_state_name(enum key_state state) {
     return state_names[state];
-}
-
-struct store *store_open(const char *location, int64_t retention_ms, int64_t lease_ms) {
-    struct database *database = sqlite_open(location);
-    if (!database) {
-        return NULL;
-    }
-    struct store *store = memory_get(sizeof *store);
-    *store = (struct store){.database = database,
-                            .waiters = {.lock = PTHREAD_MUTEX_INITIALIZER},
-                            .retention_ms = retention_ms,
-                            .lease_ms = lease_ms};
-    return store;
-}
-
-void store_close(struct store *store) {
-    store->database->close(store->database);
-    free(store);
 }
 
 static void column_copy(const json_t *row, const char *name, char *to, size_t size) {
@@ -57,26 +43,32 @@ static struct record record_from(const json_t *row) {
     return record;
 }
 
-static bool record_read(struct store *store, const char *account, const char *key,
-                        struct record *record) {
-    static const char sql[] =
-        "SELECT state, fingerprint, status, response FROM intents"
-        " WHERE account = $1 AND key = $2";
-    json_t *rows = database_query(store->database, sql, json_pack("[ss]", account, key));
+// No row for an absent key.
+static json_t *key_rows(struct store *store, const char *account, const char *key) {
+    static const char sql[] = "SELECT " SQL_RECORD " FROM intents WHERE account = $1 AND key = $2";
+    return database_query(store->database, sql, json_pack("[ss]", account, key));
+}
+
+// Takes over rows.
+static bool record_take(json_t *rows, struct record *record) {
     *record = record_from(json_array_get(rows, 0));
     return rows_count(rows) >= 0;
 }
 
 bool store_find(struct store *store, const char *account, const char *key, int64_t wait_ms,
                 struct record *record) {
+    struct database *database = store->database;
     int64_t deadline_ms = clock_ms() + wait_ms;
     struct waiter waiter;
     waiters_join(&store->waiters, &waiter, key);
     bool wait_on = wait_ms > 0;
-    bool found = record_read(store, account, key, record);
+    if (wait_on && database->watch) {
+        json_decref(database_query(database, database->watch, json_pack("[ss]", account, key)));
+    }
+    bool found = record_take(key_rows(store, account, key), record);
     while (found && record->state == KEY_PROCESSING && wait_on) {
         wait_on = waiters_sleep(&store->waiters, &waiter, deadline_ms);
-        found = record_read(store, account, key, record);
+        found = record_take(key_rows(store, account, key), record);
     }
     waiters_leave(&store->waiters, &waiter);
     return found;
@@ -92,23 +84,55 @@ bool store_cancel(struct store *store, const char *account, const char *key) {
     return rows_count(database_query(store->database, sql, parameters)) >= 0;
 }
 
+// Whether the cache alone shows that the job is a duplicate. An entry for other bytes may be a
+// claim that the database is about to refuse, so it proves nothing.
+static bool cache_knows(struct store *store, const struct job *job, struct record *record) {
+    if (!store->cache) {
+        return false;
+    }
+    json_t *mine = json_pack("{s:s,s:s}", "state", state_names[KEY_PROCESSING], "fingerprint",
+                             job->fingerprint);
+    json_t *earlier = store->cache->claim(store->cache, &job->claim, mine, store->lease_ms);
+    bool same =
+        json_equal(json_object_get(earlier, "fingerprint"), json_object_get(mine, "fingerprint"));
+    if (same) {
+        *record = record_from(earlier);
+    }
+    json_decref(mine);
+    json_decref(earlier);
+    return same;
+}
+
+// Replaces the cache's claim with a final row, which cannot go stale. Any other row just drops it.
+static void cache_update(struct store *store, const struct claim *claim, const json_t *row) {
+    int64_t kept_ms = field_number(row, "kept_ms");
+    if (store->cache && claim->key[0]) {
+        store->cache->put(store->cache, claim, row,
+                          kept_ms < CACHED_MS_MAX ? kept_ms : CACHED_MS_MAX);
+    }
+}
+
 enum store_result store_claim(struct store *store, const struct job *job, const char *body,
-                              const char *fingerprint, struct record *record) {
+                              struct record *record) {
     static const char sql[] =
         "INSERT INTO intents (account, key, holder, id, path, request, fingerprint, state, due_at)"
         " VALUES ($1, $2, $3, $4, $5, $6, $7, 'processing', " SQL_NOW
         " + $8)"
         " ON CONFLICT (account, key) DO NOTHING RETURNING key";
+    if (cache_knows(store, job, record)) {
+        return STORE_LOST;
+    }
     const struct claim *claim = &job->claim;
-    json_t *parameters =
-        json_pack("[sssssssI]", claim->account, claim->key, claim->holder, job->id,
-                  operation_path(job->operation), body, fingerprint, (json_int_t)store->lease_ms);
+    json_t *parameters = json_pack("[sssssssI]", claim->account, claim->key, claim->holder, job->id,
+                                   operation_path(job->operation), body, job->fingerprint,
+                                   (json_int_t)store->lease_ms);
     int inserted = rows_count(database_query(store->database, sql, parameters));
     if (inserted > 0) {
         return STORE_DONE;
     }
-    bool found = inserted == 0 && record_read(store, claim->account, claim->key, record);
-    return found ? STORE_LOST : STORE_FAILED;
+    json_t *rows = inserted == 0 ? key_rows(store, claim->account, claim->key) : NULL;
+    cache_update(store, claim, json_array_get(rows, 0));
+    return record_take(rows, record) ? STORE_LOST : STORE_FAILED;
 }
 
 struct finishing {
@@ -116,14 +140,14 @@ struct finishing {
     const struct job *job;
     struct decision decision;
     struct reply *result;
-    bool lost;
+    json_t *written; // the key's new row, or no row if it has another holder by now
 };
 
 // The request may hold card data, so it is dropped as soon as nobody can need it again.
-static int result_write(struct connection *connection, const struct finishing *finishing) {
+static json_t *result_write(struct connection *connection, const struct finishing *finishing) {
 #define SQL_COMPLETE(columns)                                                                      \
     "UPDATE intents SET state = 'completed', holder = NULL, status = $1, response = $2, " columns  \
-    " WHERE account = $4 AND key = $5 AND holder = $6 RETURNING key"
+    " WHERE account = $4 AND key = $5 AND holder = $6 RETURNING " SQL_RECORD
     static const char open_sql[] = SQL_COMPLETE("due_at = " SQL_NOW " + $3");
     static const char final_sql[] =
         SQL_COMPLETE("request = NULL, due_at = NULL, expires_at = " SQL_NOW " + $3");
@@ -134,7 +158,7 @@ static int result_write(struct connection *connection, const struct finishing *f
     json_t *parameters = json_pack("[isIsss]", (int)finishing->result->status, response, delay_ms,
                                    claim->account, claim->key, claim->holder);
     free(response);
-    return rows_count(connection_query(connection, open ? open_sql : final_sql, parameters));
+    return connection_query(connection, open ? open_sql : final_sql, parameters);
 }
 
 // If the key has another holder by now, no row matches, and the effect is rolled back.
@@ -143,20 +167,24 @@ static bool finish_transaction(struct connection *connection, void *context) {
     if (!operation_apply(connection, finishing->job, finishing->decision, finishing->result)) {
         return false;
     }
-    int written = finishing->job->claim.key[0] ? result_write(connection, finishing) : 1;
-    finishing->lost = written == 0;
-    return written > 0;
+    if (!finishing->job->claim.key[0]) {
+        return true;
+    }
+    finishing->written = result_write(connection, finishing);
+    return json_array_size(finishing->written) > 0;
 }
 
 enum store_result store_finish(struct store *store, const struct job *job, struct decision decision,
                                struct reply *result) {
     *result = (struct reply){0};
-    struct finishing finishing = {store, job, decision, result, false};
+    struct finishing finishing = {store, job, decision, result, NULL};
     if (!database_transact(store->database, finish_transaction, &finishing)) {
         json_decref(result->body);
         result->body = NULL;
-        return finishing.lost ? STORE_LOST : STORE_FAILED;
+        return rows_count(finishing.written) == 0 ? STORE_LOST : STORE_FAILED;
     }
+    cache_update(store, &job->claim, json_array_get(finishing.written, 0));
+    json_decref(finishing.written);
     waiters_wake(&store->waiters, job->claim.key);
     return STORE_DONE;
 }
@@ -195,7 +223,7 @@ bool store_take_due(struct store *store, struct job *job) {
         " + $2 WHERE (account, key) IN"
         " (SELECT account, key FROM intents WHERE due_at <= " SQL_NOW
         " ORDER BY due_at LIMIT 1)"
-        " AND due_at <= " SQL_NOW " RETURNING account, key, id, path, request, state";
+        " AND due_at <= " SQL_NOW " RETURNING account, key, id, path, request, fingerprint, state";
     *job = (struct job){0};
     random_name(job->claim.holder);
     json_t *rows = database_query(
@@ -207,6 +235,7 @@ bool store_take_due(struct store *store, struct job *job) {
         column_copy(row, "account", job->claim.account, sizeof job->claim.account);
         column_copy(row, "key", job->claim.key, sizeof job->claim.key);
         column_copy(row, "id", job->id, sizeof job->id);
+        column_copy(row, "fingerprint", job->fingerprint, sizeof job->fingerprint);
         job->request = json_loads(field_text(row, "request"), 0, NULL);
         job->was_open = strcmp(field_text(row, "state"), state_names[KEY_COMPLETED]) == 0;
     }

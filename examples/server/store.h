@@ -3,7 +3,7 @@
 #ifndef SERVER_STORE_H
 #define SERVER_STORE_H
 
-#include "operations.h"
+#include "cache.h"
 #include "waiters.h"
 
 enum key_state {
@@ -21,6 +21,7 @@ struct record {
 
 struct store {
     struct database *database;
+    struct cache *cache; // may be NULL
     struct waiters waiters;
     int64_t retention_ms;
     int64_t lease_ms;
@@ -35,7 +36,7 @@ enum store_result {
 
 const char *key_state_name(enum key_state state);
 
-// NULL after logging why not.
+// location is the text of --store, and must outlive the store. NULL after logging why not.
 struct store *store_open(const char *location, int64_t retention_ms, int64_t lease_ms);
 void store_close(struct store *store);
 
@@ -49,7 +50,7 @@ bool store_cancel(struct store *store, const char *account, const char *key);
 // Claims an absent key for one lease. The request is kept with it, for whoever may have to take
 // over. After STORE_LOST, record says what the key holds.
 enum store_result store_claim(struct store *store, const struct job *job, const char *body,
-                              const char *fingerprint, struct record *record);
+                              struct record *record);
 
 // Commits the job's effect and its result together, provided that its claim still stands.
 enum store_result store_finish(struct store *store, const struct job *job, struct decision decision,

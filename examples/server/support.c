@@ -3,20 +3,51 @@
 #include <errno.h>
 #include <gnutls/crypto.h>
 #include <gnutls/gnutls.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    LINE_SIZE = 512,
+    RECENT_LINES = 8,
+    REPEAT_MS = 5000
+};
+
+// While a store is down, every request would log the same line.
+static bool line_is_repeat(const char line[LINE_SIZE]) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct {
+        char line[LINE_SIZE];
+        int64_t until_ms;
+    } recent[RECENT_LINES];
+    static size_t next;
+    pthread_mutex_lock(&lock);
+    bool repeat = false;
+    for (size_t i = 0; i < RECENT_LINES && !repeat; i++) {
+        repeat = clock_ms() < recent[i].until_ms && strcmp(recent[i].line, line) == 0;
+    }
+    if (!repeat) {
+        memcpy(recent[next].line, line, LINE_SIZE);
+        recent[next].until_ms = clock_ms() + REPEAT_MS;
+        next = (next + 1) % RECENT_LINES;
+    }
+    pthread_mutex_unlock(&lock);
+    return repeat;
+}
+
 void log_line(const char *format, ...) {
-    char line[512];
+    char line[LINE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     // Libraries' messages run on with details that may quote a row.
     line[strcspn(line, "\n")] = '\0';
-    fprintf(stderr, "tillonce-server: %s\n", line);
+    if (!line_is_repeat(line)) {
+        fprintf(stderr, "tillonce-server: %s\n", line);
+    }
 }
 
 static void require(bool holds, const char *problem) {
