@@ -6,3 +6,4 @@ foreach(suite protocol operations recovery startup)
     set_tests_properties(server_${suite} PROPERTIES TIMEOUT 600
                          ENVIRONMENT TILLONCE_SERVER=$<TARGET_FILE:tillonce-server>)
 endforeach()
+set_tests_properties(server_operations server_recovery PROPERTIES LABELS threads)

@@ -1,4 +1,7 @@
-"""Starts tillonce-server and talks to it. TILLONCE_SERVER names the program."""
+"""Starts tillonce-server and talks to it.
+
+TILLONCE_SERVER names the program. TILLONCE_TEST_STORE is sqlite (the default), postgres or redis.
+"""
 import http.client
 import json
 import os
@@ -6,7 +9,6 @@ import signal
 import subprocess
 import tempfile
 import threading
-import time
 import unittest
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -14,21 +16,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-PATIENCE = 60  # seconds; only ever used up by a failing test
+from services import PATIENCE, eventually, new_store
+
+STORE_KIND = os.environ.get("TILLONCE_TEST_STORE", "sqlite")
 
 
 def new_key():
     return str(uuid.uuid4())
-
-
-def eventually(probe):
-    """Returns the first true value of probe()."""
-    deadline = time.monotonic() + PATIENCE
-    while not (value := probe()):
-        if time.monotonic() > deadline:
-            raise AssertionError("the awaited event never came")
-        time.sleep(0.02)
-    return value
 
 
 def at_once(count, action):
@@ -109,6 +103,10 @@ class Client:
     def pay(self, key, **fields):
         return self.call("POST", "/payments", {"amount": 1250} | fields, key)
 
+    def replay(self, path, body, key):
+        """Redis learns of a result just after the database does, and says 409 until then."""
+        return eventually(lambda: (a := self.call("POST", path, body, key)).status != 409 and a)
+
     def look_up(self, key, wait=None):
         return self.call("GET", f"/intents/{key}", headers={"Prefer": f"wait={wait}"} if wait else {})
 
@@ -128,9 +126,12 @@ class Client:
         return eventually(final)
 
     def ledger(self):
-        page = self.call("GET", "/ledger").body
-        assert not page["more"]
-        return page["entries"]
+        entries, more = [], True
+        while more:
+            page = self.call("GET", f"/ledger?after={entries[-1]['number'] if entries else 0}").body
+            entries += page["entries"]
+            more = page["more"]
+        return entries
 
 
 class Server(Client):
@@ -170,10 +171,7 @@ class ServerTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.store = self.new_store()
-
-    def new_store(self):
-        return str(self.folder / "store.db")
+        self.store = new_store(STORE_KIND, self.folder)
 
     def start(self, *options, **settings):
         server = Server(self.store, *options, **settings)
@@ -187,6 +185,15 @@ class ServerTest(unittest.TestCase):
         self.addCleanup(connection.close)
         eventually(lambda: server.state(key) != "absent")
         return connection, body
+
+    def refusal(self, *options, status=2):
+        """What a server says when it will not start."""
+        result = subprocess.run(
+            [os.environ["TILLONCE_SERVER"], "--port", "0", "--store", self.store, *options],
+            capture_output=True, text=True, timeout=PATIENCE, env=environment(),
+        )
+        self.assertEqual((result.returncode, result.stdout), (status, ""), result.stderr)
+        return result.stderr
 
     def assert_charged(self, client, *keys):
         self.assertCountEqual([entry["key"] for entry in client.ledger()], keys)

@@ -86,7 +86,8 @@ class Keys(ServerTest):
             self.assertEqual((first.status, first.body["status"]), (202, "pending"))
             final = server.settled(key)
             self.assertEqual((final["status"], final["body"]["id"]), (status, first.body["id"]))
-            self.assertEqual(server.pay(key, simulate=simulate).body, final["body"])
+            replay = server.replay("/payments", {"amount": 1250, "simulate": simulate}, key)
+            self.assertEqual(replay.body, final["body"])
         self.assert_charged(server, paid)
 
 

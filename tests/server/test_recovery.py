@@ -5,10 +5,11 @@ import random
 import signal
 import sqlite3
 import time
+import unittest
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from merchant import Answer, ServerTest, eventually, new_key
+from merchant import PATIENCE, STORE_KIND, Answer, ServerTest, eventually, new_key
 
 SHORT_LEASE = ("--lease-ms", "300")
 
@@ -21,7 +22,7 @@ class Recovery(ServerTest):
         server = self.start(*SHORT_LEASE)
         self.assertNotEqual(server.cancel(key).body["state"], "cancelled")
         final = server.settled(key)
-        replay = eventually(lambda: (a := server.call("POST", "/payments", body, key)).replayed and a)
+        replay = server.replay("/payments", body, key)
         self.assertEqual((final["status"], replay.body), (201, final["body"]))
         self.assert_charged(server, key)
 
@@ -56,6 +57,18 @@ class Recovery(ServerTest):
     def test_a_charge_completes_after_its_client_hangs_up(self):
         server, key = self.start(), new_key()
         self.begin_payment(server, key, work_ms=300)[0].close()
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_charged(server, key)
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "the fault is planted in SQLite's dialect")
+    def test_a_charge_is_rolled_back_when_its_result_cannot_be_stored(self):
+        server, key = self.start(*SHORT_LEASE), new_key()
+        with closing(sqlite3.connect(self.store, timeout=PATIENCE)) as database:
+            database.execute("CREATE TRIGGER fault BEFORE UPDATE OF response ON intents"
+                             " BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+            self.assertEqual(server.pay(key).error, (503, "store_unavailable"))
+            self.assert_charged(server)
+            database.execute("DROP TRIGGER fault")
         self.assertEqual(server.settled(key)["status"], 201)
         self.assert_charged(server, key)
 
@@ -99,6 +112,8 @@ class Recovery(ServerTest):
             time.sleep(0.01)
 
     def store_is_unlocked(self):
+        if STORE_KIND != "sqlite":
+            return True  # PostgreSQL ends a frozen transaction by itself
         with closing(sqlite3.connect(self.store, timeout=0)) as database:
             try:
                 database.execute("BEGIN IMMEDIATE")

@@ -6,20 +6,10 @@ import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from merchant import PATIENCE, Client, ServerTest, environment, new_key
+from merchant import Client, ServerTest, new_key
 
 
-class StartupTest(ServerTest):
-    def refusal(self, *options, status=2):
-        result = subprocess.run(
-            [os.environ["TILLONCE_SERVER"], "--port", "0", "--store", self.store, *options],
-            capture_output=True, text=True, timeout=PATIENCE, env=environment(),
-        )
-        self.assertEqual((result.returncode, result.stdout), (status, ""), result.stderr)
-        return result.stderr
-
-
-class Options(StartupTest):
+class Options(ServerTest):
     def test_defaults_are_loopback_and_a_private_file(self):
         self.assertRegex(self.start().url, r"^http://127\.0\.0\.1:\d+$")
         self.assertEqual(os.stat(self.store).st_mode & 0o777, 0o600)
@@ -64,6 +54,14 @@ class Options(StartupTest):
         self.assertIn("not a database", self.refusal(status=1))
         self.assertEqual(Path(self.store).read_text(), "not a database\n" * 100)
 
+    def test_a_mistyped_store_is_neither_a_file_nor_logged(self):
+        for store in (
+            "postgress://till:secret@127.0.0.1/shop", "password=secret dbname=shop", ":memory:",
+            "postgresql://till:secret%zz@127.0.0.1/shop", "redis://:secret@127.0.0.1",
+            f"redis://:secret@127.0.0.1,{self.store}",
+        ):
+            self.assertNotIn("secret", self.refusal("--store", store, status=1))
+
     def test_a_port_in_use_is_named_and_is_free_again_after_a_kill(self):
         server = self.start()
         port = urlsplit(server.url).port
@@ -75,7 +73,7 @@ class Options(StartupTest):
         self.assertEqual(self.start(port=port).url, server.url)
 
 
-class Tls(StartupTest):
+class Tls(ServerTest):
     def certificate(self, name):
         cert, key = str(self.folder / f"{name}.crt"), str(self.folder / f"{name}.key")
         subprocess.run(

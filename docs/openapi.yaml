@@ -1,0 +1,324 @@
+openapi: 3.0.3
+info:
+  title: The tillonce generic protocol
+  version: "1"
+  description: >
+    Operations that take effect once per key, a status query and a cancel, as served by
+    tillonce-server. docs/protocol.md says what a backend must guarantee. The routes tagged
+    "books" belong to the reference server, not to the protocol.
+servers:
+  - url: http://127.0.0.1:8080
+security:
+  - bearer: []
+
+paths:
+  /payments:
+    post:
+      operationId: pay
+      tags: [operations]
+      summary: Take a payment
+      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Payment"}
+      responses:
+        "201": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Open"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "402": {$ref: "#/components/responses/NoEffect"}
+        "409": {$ref: "#/components/responses/Running"}
+        "410": {$ref: "#/components/responses/Cancelled"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Reused"}
+        "503": {$ref: "#/components/responses/Unknown"}
+
+  /refunds:
+    post:
+      operationId: refund
+      tags: [operations]
+      summary: Refund part or all of a payment
+      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Refund"}
+      responses:
+        "201": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Open"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "402": {$ref: "#/components/responses/NoEffect"}
+        "409": {$ref: "#/components/responses/Running"}
+        "410": {$ref: "#/components/responses/Cancelled"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Reused"}
+        "503": {$ref: "#/components/responses/Unknown"}
+
+  /reservations:
+    post:
+      operationId: reserve
+      tags: [operations]
+      summary: Hold stock. When there is too little, the result is a 200 with "unavailable"
+      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Reservation"}
+      responses:
+        "200": {$ref: "#/components/responses/NoEffect"}
+        "201": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Open"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "402": {$ref: "#/components/responses/NoEffect"}
+        "409": {$ref: "#/components/responses/Running"}
+        "410": {$ref: "#/components/responses/Cancelled"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Reused"}
+        "503": {$ref: "#/components/responses/Unknown"}
+
+  /intents/{key}:
+    get:
+      operationId: lookUp
+      tags: [intents]
+      summary: Ask what became of a key
+      parameters:
+        - {$ref: "#/components/parameters/Key"}
+        - name: Prefer
+          in: header
+          description: With wait=N, a "processing" answer may be held for up to N seconds.
+          schema: {type: string, example: wait=10}
+      responses:
+        "200": {$ref: "#/components/responses/Known"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/Absent"}
+        "503": {$ref: "#/components/responses/Unknown"}
+
+  /intents/{key}/cancel:
+    post:
+      operationId: cancel
+      tags: [intents]
+      summary: Close an absent key for good. Changes nothing that is running or done
+      parameters: [{$ref: "#/components/parameters/Key"}]
+      responses:
+        "200": {$ref: "#/components/responses/Known"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unknown"}
+
+  /ledger:
+    get:
+      operationId: listLedger
+      tags: [books]
+      summary: List the account's real effects, oldest first
+      parameters:
+        - {name: after, in: query, schema: {type: integer, format: int64, minimum: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 50000}}
+      responses:
+        "200": {$ref: "#/components/responses/Ledger"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unknown"}
+
+  /stock/{sku}:
+    parameters:
+      - {name: sku, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    get:
+      operationId: getStock
+      tags: [books]
+      summary: Show an item's stock
+      responses:
+        "200": {$ref: "#/components/responses/Stock"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/UnknownSku"}
+        "503": {$ref: "#/components/responses/Unknown"}
+    put:
+      operationId: setStock
+      tags: [books]
+      summary: Set how many units there are, reserved ones included
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [total]
+              properties:
+                total: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000}
+      responses:
+        "200": {$ref: "#/components/responses/Stock"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Unknown"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+
+  parameters:
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: Required unless the body has idempotency_key. The same on every retry.
+      schema: {$ref: "#/components/schemas/Key"}
+    Key: {name: key, in: path, required: true, schema: {$ref: "#/components/schemas/Key"}}
+
+  responses:
+    Done:
+      description: The operation took effect.
+      headers: &replay
+        Idempotent-Replayed:
+          description: Present when this is the result stored under the key.
+          schema: {type: string, enum: ["true"]}
+      content: &result
+        application/json:
+          schema: {$ref: "#/components/schemas/Result"}
+    Open:
+      description: No outcome yet. The stored result is updated when it settles.
+      headers: *replay
+      content: *result
+    NoEffect:
+      description: The operation had no effect, and never will under this key.
+      headers: *replay
+      content: *result
+    Known:
+      description: The key is processing, completed or cancelled.
+      content: &status
+        application/json:
+          schema: {$ref: "#/components/schemas/Status"}
+    Absent:
+      description: No request with this key has been accepted. One may still be on its way.
+      content: *status
+    Cancelled:
+      description: The key was closed before it ran.
+      content: *status
+    Invalid:
+      description: The key is missing or the request is malformed. Nothing was stored.
+      content: &error
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    Unauthorized: {description: The token is missing or unknown., content: *error}
+    Running: {description: A request with this key is still running., content: *error}
+    TooLarge: {description: The body is over 1 MiB., content: *error}
+    Reused: {description: The key was used for another path or other bytes., content: *error}
+    Unknown: {description: The store failed. The outcome is unknown; ask again., content: *error}
+    UnknownSku: {description: No stock was ever set for this item., content: *error}
+    Stock:
+      description: An item's stock.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [sku, total, reserved]
+            properties:
+              sku: {$ref: "#/components/schemas/Name"}
+              total: {type: integer, format: int64}
+              reserved: {type: integer, format: int64}
+    Ledger:
+      description: A page of entries. When more is true, ask again after the last number.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [entries, more]
+            properties:
+              entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+              more: {type: boolean}
+
+  schemas:
+    Key:
+      type: string
+      description: A random UUID, from tillonce.
+      pattern: "^[A-Za-z0-9_.:-]{1,128}$"
+    Name: {type: string, pattern: "^[A-Za-z0-9_.:-]{1,64}$"}
+    Count: {type: integer, format: int64, minimum: 1, maximum: 1000000000000000}
+    Currency: {type: string, minLength: 3, maxLength: 3, example: SAR}
+    Order:
+      description: The caller's own reference. A string may be up to 255 bytes.
+      oneOf: [{type: string}, {type: integer, format: int64}]
+    Operation:
+      type: object
+      properties:
+        order: {$ref: "#/components/schemas/Order"}
+        idempotency_key: {$ref: "#/components/schemas/Key"}
+        simulate:
+          type: object
+          description: Steers the reference server's simulated processor.
+          additionalProperties: false
+          properties:
+            decline: {type: boolean}
+            work_ms: {type: integer, minimum: 0, maximum: 60000}
+            pending_ms: {type: integer, minimum: 0, maximum: 86400000}
+    Payment:
+      allOf:
+        - {$ref: "#/components/schemas/Operation"}
+        - required: [amount]
+          description: The amount is in minor units.
+          properties:
+            amount: {$ref: "#/components/schemas/Count"}
+            currency: {$ref: "#/components/schemas/Currency"}
+    Refund:
+      allOf:
+        - {$ref: "#/components/schemas/Payment"}
+        - required: [payment]
+          properties:
+            payment: {$ref: "#/components/schemas/Name"}
+    Reservation:
+      allOf:
+        - {$ref: "#/components/schemas/Operation"}
+        - required: [sku, quantity]
+          properties:
+            sku: {$ref: "#/components/schemas/Name"}
+            quantity: {$ref: "#/components/schemas/Count"}
+    Result:
+      type: object
+      required: [id, status]
+      properties:
+        id: {$ref: "#/components/schemas/Name"}
+        status: {type: string, enum: [succeeded, reserved, pending, declined, failed, unavailable]}
+        reason: {type: string}
+        order: {$ref: "#/components/schemas/Order"}
+        amount: {$ref: "#/components/schemas/Count"}
+        currency: {$ref: "#/components/schemas/Currency"}
+        payment: {$ref: "#/components/schemas/Name"}
+        sku: {$ref: "#/components/schemas/Name"}
+        quantity: {$ref: "#/components/schemas/Count"}
+    Entry:
+      allOf:
+        - {$ref: "#/components/schemas/Result"}
+        - required: [number, kind, key]
+          properties:
+            number: {type: integer, format: int64}
+            kind: {type: string, enum: [payment, refund, reservation]}
+            key: {type: string, nullable: true}
+    Status:
+      type: object
+      required: [key, retention, state]
+      properties:
+        key: {$ref: "#/components/schemas/Key"}
+        retention: {type: integer, description: Seconds for which keys are kept.}
+        state: {type: string, enum: [absent, processing, completed, cancelled]}
+        response:
+          type: object
+          description: The stored result, when the state is completed.
+          required: [status, body]
+          properties:
+            status: {type: integer}
+            body: {$ref: "#/components/schemas/Result"}
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code:
+              type: string
+              enum: [body_too_large, invalid_request, key_in_use, key_invalid, key_missing,
+                     key_reused, store_unavailable, unauthorized, unknown_route, unknown_sku]
+            message: {type: string}
