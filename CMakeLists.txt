@@ -10,6 +10,7 @@ set(TILLONCE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 include(cmake/compiler.cmake)
 
 add_subdirectory(ports/flash)
+add_subdirectory(ports/self_test)
 
 if(TILLONCE_TESTS)
     enable_testing()

@@ -9,3 +9,6 @@ endfunction()
 
 storage_test(medium)
 storage_test(flash_port)
+storage_test(self_test tillonce-self-test)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/ports/template template)
