@@ -10,7 +10,7 @@ extern "C" {
 
 #define TILLONCE_RULES_MAX 32
 // A JSON field whose whole path is longer matches nothing.
-#define TILLONCE_FIELD_MAX 127
+#define TILLONCE_FIELD_MAX 159
 
 // What an answer means.
 typedef enum tillonce_meaning {
@@ -82,6 +82,7 @@ typedef struct tillonce_draft {
     size_t size;
     size_t capacity;
     tillonce_purpose purpose;
+    tillonce_kind kind;
     const char *key; // as the provider sees it
     uint32_t nonce;  // differs from request to request
     const char *ref; // not NUL-terminated
@@ -105,8 +106,10 @@ typedef struct tillonce_profile {
     bool auth_base64;  // it is "user" or "user:password", to be encoded as for HTTP Basic
     bool needs_secret; // it can move money at will, so it does not belong in an app
 
-    const char *key_header; // NULL if the key does not go in a header
-    const char *key_field;  // the JSON field that `rewrite` puts it in, or NULL
+    const char *key_header;  // NULL if the key does not go in a header
+    const char *key_field;   // the JSON field that `rewrite` puts it in, or NULL
+    uint8_t key_field_kinds; // bits of the kinds whose body takes `key_field`; 0 for all
+    uint8_t unkeyed_kinds;   // bits of the kinds that the server does not deduplicate
     bool key_quoted;
     uint8_t key_length; // 0 for the whole UUID; at most 12 for only its last digits
     uint32_t key_ttl_s; // 0 if the server does not deduplicate; or TILLONCE_UNSTATED

@@ -1,0 +1,215 @@
+// Finds the newest block and the end of its records, and tells a power cut from damage. Nothing is
+// written until the whole log has been read and found sound.
+#include <string.h>
+
+#include "journal.h"
+#include "ledger.h"
+
+// A cut program may leave bits that do not show yet, anywhere in its page.
+#define FLASH_PAGE 256U
+// The most that formatting writes before its checkpoint.
+#define FORMAT_BYTES 80U
+
+typedef struct tail {
+    uint32_t checkpoint; // the block's last, or 0
+    uint32_t end;        // of the records that count; 0 if the first commit is not whole
+    uint32_t free;       // nothing has been written from here on
+    bool kept;           // some of those records have no checkpoint
+    bool torn;           // something follows them
+} tail;
+
+// The end of the last unit that is not blank between `at` and `limit`, or 0.
+static uint32_t written_end(tillonce_core *core, uint32_t at, uint32_t limit) {
+    uint32_t end = 0;
+    uint8_t *bytes = core->out;
+    while (at < limit) {
+        uint32_t size = tlo_align_up(core, at + 1) - at;
+        bool blank = tlo_journal_get(core, at, bytes, size) && bytes[0] == core->storage->blank &&
+                     memcmp(bytes, bytes + 1, size - 1) == 0;
+        at += size;
+        end = blank ? end : at;
+    }
+    return end;
+}
+
+// On flash a cut write may read well today and not tomorrow. It is sound only if the program after
+// it, the checkpoint, was at least begun; if not, nobody has acted on it.
+static bool commit_was_finished(tillonce_core *core, uint32_t end, uint32_t limit) {
+    uint32_t checkpoint = tlo_align_up(core, end + 1);
+    uint8_t mark = 0;
+    return checkpoint < limit && tlo_journal_get(core, end, &mark, 1) && mark == TLO_COMMIT_END &&
+           written_end(core, checkpoint, checkpoint + 1) != 0;
+}
+
+static void find_tail(tillonce_core *core, tail *found) {
+    uint32_t from = tlo_block_start(core, core->head);
+    uint32_t limit = from + core->block_size;
+    *found = (tail){0};
+    for (uint32_t at = from + core->align; at < limit; at += core->align) {
+        uint32_t vouched = tlo_checkpoint_read(core, at);
+        if (vouched != 0) {
+            found->checkpoint = at;
+            found->end = vouched;
+            from = tlo_after_checkpoint(core, at);
+        }
+    }
+    bool whole = found->checkpoint != 0;
+    uint32_t end = from;
+    tlo_record record;
+    for (; end < limit && tlo_journal_parse(core, end, &record); end += record.size) {
+        whole |= record.type == TLO_COPIED;
+    }
+    if (whole && end != from &&
+        (core->storage->rewritable || commit_was_finished(core, end, limit))) {
+        found->kept = true;
+        found->end = end;
+        from = end + 1;
+    }
+    uint32_t written = written_end(core, from, limit);
+    found->torn = written != 0;
+    found->free = tlo_max(written, tlo_align_up(core, from));
+}
+
+static tillonce_error check_header(const tillonce_core *core, const tlo_record *header,
+                                   uint32_t block) {
+    if (header->value[TLO_VERSION] != TLO_FORMAT_VERSION) {
+        return TILLONCE_ERR_NEWER;
+    }
+    if (header->value[TLO_BLOCK_SIZE] != core->block_size ||
+        header->value[TLO_BLOCK_COUNT] != core->block_count ||
+        header->value[TLO_LAYOUT] != core->storage->unit * 2 + core->storage->rewritable) {
+        return TILLONCE_ERR_GEOMETRY;
+    }
+    uint32_t sequence = header->value[TLO_SEQUENCE];
+    uint32_t first = header->value[TLO_FIRST_SEQUENCE];
+    if (sequence % core->block_count != block || first < core->block_count || sequence < first ||
+        sequence > INT32_MAX) {
+        return TILLONCE_ERR_DAMAGED;
+    }
+    if (core->config->seal == NULL) {
+        return header->value[TLO_SECRET] != 0 ? TILLONCE_ERR_SEALED : TILLONCE_OK;
+    }
+    return header->value[TLO_SECRET] != TILLONCE_SEAL_OVERHEAD ? TILLONCE_ERR_NOT_SEALED
+                                                               : TILLONCE_OK;
+}
+
+static void find_head(tillonce_core *core) {
+    for (uint32_t block = 0; block < core->block_count; block++) {
+        tlo_record header;
+        if (!tlo_journal_parse(core, block * core->block_size, &header) ||
+            header.type != TLO_HEADER) {
+            continue;
+        }
+        tlo_fail(core, check_header(core, &header, block));
+        if (core->error == TILLONCE_OK && header.value[TLO_SEQUENCE] > core->head) {
+            core->head = header.value[TLO_SEQUENCE];
+            core->first = header.value[TLO_FIRST_SEQUENCE];
+            core->home = header.value[TLO_HOME];
+            core->next_id = header.value[TLO_NEXT_ID];
+            memcpy(core->seal_check, header.text[TLO_SECRET], header.value[TLO_SECRET]);
+        }
+    }
+}
+
+// Storage counts as blank when it holds no more than the traces of a format that was cut short.
+static void format(tillonce_core *core) {
+    const tillonce_core_config *config = core->config;
+    uint32_t count = core->block_count;
+    uint32_t blank_block = count;
+    tillonce_error refusal = TILLONCE_ERR_FOREIGN;
+    bool usable = config->create && !config->read_only;
+    for (uint32_t block = count; block-- > 0;) {
+        uint32_t start = block * core->block_size;
+        uint32_t written = written_end(core, start, start + core->block_size);
+        uint8_t type = 0;
+        if (tlo_journal_get(core, start, &type, 1) && type == TLO_HEADER) {
+            refusal = TILLONCE_ERR_DAMAGED;
+        }
+        usable &= written <= start + tlo_align_up(core, FORMAT_BYTES) + core->align;
+        blank_block = written == 0 ? block : blank_block;
+    }
+    if (!usable) {
+        tlo_fail(core, refusal);
+        return;
+    }
+    // Erasing is the last resort, as an erase that is cut would leave something foreign.
+    for (uint32_t block = 0; blank_block == count && block < count; block++) {
+        core->head = block;
+        core->spare_erased = false;
+        tlo_journal_erase_spare(core);
+    }
+    const tillonce_seal *seal = config->seal;
+    if (seal != NULL && !seal->seal(seal->context, TLO_MAGIC, 8, core->seal_check, 0)) {
+        tlo_fail(core, TILLONCE_ERR_SEAL);
+    }
+    // Two laps on, so that no header of a format that was cut can outrank this one.
+    core->first = tlo_max(core->first / count + 1, 2) * count + blank_block;
+    core->head = core->first - 1;
+    core->home = core->endpoint;
+    core->next_id = 1;
+    core->spare_erased = true;
+    tlo_journal_rotate(core);
+}
+
+// Makes sure that every later mount finds the same end as this one did.
+static void settle_tail(tillonce_core *core, const tail *found, bool drop_spare) {
+    if (drop_spare) {
+        tlo_journal_erase_spare(core);
+    }
+    if (found->kept || found->torn) {
+        tlo_journal_sync(core);
+        if (!tlo_journal_fits(core, 0)) {
+            tlo_journal_rotate(core);
+        }
+        tlo_journal_resume(core);
+    }
+}
+
+void tlo_journal_mount(tillonce_core *core) {
+    find_head(core);
+    tail found = {0};
+    bool drop_spare = false;
+    if (core->head != 0) {
+        // A checkpoint in the next block means that its header has been damaged.
+        core->head++;
+        find_tail(core, &found);
+        if (found.checkpoint != 0) {
+            tlo_fail(core, TILLONCE_ERR_DAMAGED);
+        }
+        core->head--;
+        find_tail(core, &found);
+        drop_spare = found.end == 0 && core->head != core->first;
+    }
+    if (drop_spare) {
+        core->head--;
+        find_tail(core, &found);
+    }
+    if (found.end == 0) {
+        if (drop_spare) {
+            tlo_fail(core, TILLONCE_ERR_DAMAGED);
+        }
+        format(core);
+        return;
+    }
+    const tillonce_seal *seal = core->config->seal;
+    if (seal != NULL && !seal->open(seal->context, TLO_MAGIC, 8, core->seal_check, 0)) {
+        tlo_fail(core, TILLONCE_ERR_WRONG_KEY);
+    }
+    core->end = found.end;
+    core->committed = found.end;
+    core->counters.torn_tails = found.torn;
+    for (uint32_t sequence = tlo_oldest_block(core); sequence <= core->head; sequence++) {
+        tlo_journal_walk(core, sequence, tlo_block_end(core, sequence), tlo_ledger_apply);
+    }
+    tlo_ledger_check(core);
+
+    core->must_resume = true;
+    if (!core->storage->rewritable) {
+        core->out_at = found.free + tlo_align_up(core, FLASH_PAGE) + core->align;
+    } else {
+        core->out_at = found.kept || found.torn ? found.free : found.checkpoint;
+    }
+    if (!core->config->read_only) {
+        settle_tail(core, &found, drop_spare);
+    }
+}

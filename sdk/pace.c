@@ -1,0 +1,144 @@
+#include "pace.h"
+
+#include "clock.h"
+#include "journal.h"
+#include "ledger.h"
+
+#define BACKOFF_FIRST_MS 25U
+#define BACKOFF_MAX_MS 30000U
+#define RETRY_AFTER_MAX_S 120U
+#define PATIENCE_FIRST_MS 450U
+#define PATIENCE_MIN_MS 200U
+#define PATIENCE_MAX_MS 15000U
+#define LOSS_CLEAN 32U
+// Requests that may go unanswered before the rest have to take turns.
+#define BUDGET 4U
+
+void tlo_pace_init(tillonce_core *core) {
+    core->counters.patience_ms = PATIENCE_FIRST_MS;
+    core->loss = UINT8_MAX / 2;
+}
+
+uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
+    uint32_t full = tlo_min(BACKOFF_FIRST_MS << tlo_min(tries, 16), BACKOFF_MAX_MS);
+    core->random = core->random * 1664525U + 1013904223U;
+    return full - (core->random >> 16U) % (full / 2);
+}
+
+uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpose) {
+    uint32_t patience = core->counters.patience_ms;
+    if (slot->state == TILLONCE_PENDING) {
+        patience += TLO_LONG_POLL_MS;
+    } else if (core->config->limits.exchanges == 1) {
+        patience *= 4; // asking costs the open request
+    } else if (purpose != TILLONCE_SEND && tlo_link_is_clean(core) && !tlo_has(slot, TLO_FAULT)) {
+        patience *= 4; // the server is more likely slow than the query lost
+    }
+    return tlo_max(patience, tlo_backoff(core, slot->tries));
+}
+
+uint32_t tlo_poll_interval(const tillonce_core *core, const tlo_slot *slot) {
+    uint32_t age = core->now - slot->born_late;
+    return tlo_min(1000 + (age - tlo_min(age, slot->first_sent)) / 32, 2 * BACKOFF_MAX_MS);
+}
+
+bool tlo_pace_is_easy(const tillonce_core *core) {
+    return core->trouble <= BUDGET;
+}
+
+void tlo_pace_spend(tillonce_core *core) {
+    core->trouble = (uint8_t)tlo_min(core->trouble + 1U, 32);
+    if (!tlo_pace_is_easy(core)) {
+        core->gate = core->now + tlo_backoff(core, core->trouble - 2U);
+    }
+}
+
+void tlo_pace_refill(tillonce_core *core) {
+    core->trouble = 0;
+    core->gate = core->now;
+}
+
+void tlo_pace_favour(tillonce_core *core, tlo_slot *slot) {
+    core->trouble = (uint8_t)tlo_min(core->trouble, BUDGET / 2);
+    core->gate = core->now;
+    core->newest_slot = (uint32_t)(slot - core->slots);
+    slot->tries = 0;
+    slot->next_try = core->now;
+    slot->wake = core->now;
+}
+
+void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange) {
+    uint32_t seconds = exchange->retry_seconds;
+    uint32_t wall = exchange->date != 0 ? exchange->date : tlo_wall_now(core);
+    if (wall != 0 && exchange->retry_date > wall) {
+        seconds = exchange->retry_date - wall;
+    }
+    uint32_t wait = tlo_min(seconds, RETRY_AFTER_MAX_S) * 1000;
+    if (wait > core->hold - core->now) {
+        // The jitter keeps a fleet that was told one time from returning at one time.
+        core->hold = core->now + wait + (core->random >> 16U) % (wait / 8);
+        core->link_changed = true;
+        tlo_link_save(core);
+    }
+}
+
+// The two steps balance when about one answer in twelve is late.
+void tlo_link_time(tillonce_core *core, bool late) {
+    uint32_t patience = core->counters.patience_ms;
+    patience = late ? patience + patience / 4 : patience - patience / 48;
+    patience = tlo_min(tlo_max(patience, PATIENCE_MIN_MS), PATIENCE_MAX_MS);
+    core->counters.patience_ms = patience;
+    // A file's unit has room to spare; on flash every byte is wear.
+    core->link_changed |= core->storage->rewritable || patience > core->saved_patience * 3 / 2 ||
+                          patience < core->saved_patience * 2 / 3;
+}
+
+bool tlo_link_is_clean(const tillonce_core *core) {
+    return core->loss < LOSS_CLEAN;
+}
+
+void tlo_link_rate(tillonce_core *core, bool faulty) {
+    bool was_clean = tlo_link_is_clean(core);
+    core->loss = (uint8_t)(core->loss * 7U / 8 + (faulty ? UINT8_MAX / 8 : 0));
+    core->link_changed |= was_clean != tlo_link_is_clean(core);
+}
+
+void tlo_link_save(tillonce_core *core) {
+    if (!core->link_changed || !tlo_journal_fits(core, 64)) {
+        return;
+    }
+    tlo_record record;
+    tlo_record_init(&record, TLO_LINK);
+    tlo_stamp(core, &record);
+    record.value[TLO_ID] = core->endpoint;
+    record.value[TLO_PATIENCE] = core->counters.patience_ms;
+    record.value[TLO_LOSS] = core->loss;
+    record.value[TLO_HOLD] = core->hold - core->now;
+    tlo_journal_append(core, &record);
+    core->link_at = record.at;
+    core->link_changed = false;
+    core->saved_patience = core->counters.patience_ms;
+}
+
+void tlo_link_load(tillonce_core *core, const tlo_record *record) {
+    const uint32_t *value = record->value;
+    bool this_boot = core->boot != 0 && value[TLO_BOOT] == core->boot;
+    core->link_at = record->at;
+    if (!core->wall_vouched) {
+        core->wall = value[TLO_WALL];
+        core->wall_ticks = value[TLO_TICKS];
+        core->wall_slack = 60;
+        core->wall_known = this_boot && value[TLO_TICKS] <= core->ticks &&
+                           (value[TLO_TRAITS] & TLO_WALL_IS_FLOOR) == 0;
+    }
+    if (value[TLO_ID] != core->endpoint) {
+        return;
+    }
+    core->saved_patience = tlo_min(value[TLO_PATIENCE], PATIENCE_MAX_MS);
+    core->counters.patience_ms = core->saved_patience;
+    core->loss = (uint8_t)value[TLO_LOSS];
+    tlo_age age;
+    uint32_t hold = tlo_min(value[TLO_HOLD], 2 * RETRY_AFTER_MAX_S * 1000);
+    bool held = this_boot && tlo_age_of(core, record, &age) && age.least < hold;
+    core->hold = core->now + (held ? hold - age.least : 0);
+}

@@ -1,0 +1,38 @@
+// When to ask, how long to back off, and the endpoint's shared retry budget.
+#ifndef TILLONCE_PACE_H
+#define TILLONCE_PACE_H
+
+#include "state.h"
+
+// How long a lookup asks the server to hold its answer.
+#define TLO_LONG_POLL "wait=10"
+#define TLO_LONG_POLL_MS 10000U
+
+void tlo_pace_init(tillonce_core *core);
+
+// Doubles with each try up to a cap, with jitter.
+uint32_t tlo_backoff(tillonce_core *core, uint32_t tries);
+// How long to give a request that has just left before starting another.
+uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpose);
+// How long to leave an open result alone.
+uint32_t tlo_poll_interval(const tillonce_core *core, const tlo_slot *slot);
+
+// Spends from the budget, which a good answer refills.
+void tlo_pace_spend(tillonce_core *core);
+void tlo_pace_refill(tillonce_core *core);
+// False once the budget is spent, when requests take turns.
+bool tlo_pace_is_easy(const tillonce_core *core);
+// Lets this intent go first and at once.
+void tlo_pace_favour(tillonce_core *core, tlo_slot *slot);
+void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange);
+
+// The link's history: whether a first send's answer came later than expected, and whether an
+// intent met a fault.
+void tlo_link_time(tillonce_core *core, bool late);
+void tlo_link_rate(tillonce_core *core, bool faulty);
+bool tlo_link_is_clean(const tillonce_core *core);
+// It rides on another write, and never costs a sync.
+void tlo_link_save(tillonce_core *core);
+void tlo_link_load(tillonce_core *core, const tlo_record *record);
+
+#endif

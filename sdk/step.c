@@ -1,0 +1,93 @@
+// The calls of the main loop: what is due now, and what can be done between checkouts.
+#include "clock.h"
+#include "engine.h"
+#include "ledger.h"
+
+static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot, bool some_settled) {
+    if (tlo_has(slot, TLO_BLOCKED)) {
+        bool to_park = core->offline && !tlo_has(slot, TLO_SENT | TLO_PARKED);
+        if (to_park || tlo_has_turn(core, slot)) {
+            return true;
+        }
+    }
+    return tlo_is_due(core, slot->wake) || (some_settled && tlo_has(slot, TLO_WAITING));
+}
+
+static uint32_t time_until(const tillonce_core *core, uint32_t time) {
+    return tlo_is_due(core, time) ? 0 : time - core->now;
+}
+
+static uint32_t drive_all(tillonce_core *core) {
+    uint32_t sleep = TILLONCE_FOREVER;
+    bool some_settled = core->settled;
+    bool some_blocked = false;
+    core->settled = false;
+    uint32_t index = core->newest_slot;
+    for (uint32_t left = core->slots_used; left > 0 && core->error == TILLONCE_OK; left--) {
+        tlo_slot *slot = &core->slots[index];
+        index = index + 1 < core->slots_used ? index + 1 : 0;
+        if (!tlo_slot_is_open(core, slot)) {
+            continue;
+        }
+        if (wants_a_look(core, slot, some_settled)) {
+            tlo_drive(core, slot);
+        }
+        some_blocked |= tlo_has(slot, TLO_BLOCKED);
+        sleep = tlo_min(sleep, time_until(core, slot->wake));
+    }
+    uint32_t closed_for = tlo_max(time_until(core, core->gate), time_until(core, core->hold));
+    return some_blocked && closed_for != 0 ? tlo_min(sleep, closed_for) : sleep;
+}
+
+tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
+                                  uint32_t *sleep_ms) {
+    tlo_clock_advance(core, now);
+    *sleep_ms = TILLONCE_FOREVER;
+    if (core->config->transport == NULL || core->config->read_only) {
+        return tlo_error(core);
+    }
+    tlo_exchanges_reap(core);
+    core->step_again = false;
+    uint32_t sleep = drive_all(core);
+    sleep = tlo_min(sleep, tlo_exchanges_reap(core));
+    tlo_journal_flush(core);
+    if (core->error == TILLONCE_OK) {
+        *sleep_ms = core->step_again || core->settled ? 0 : sleep;
+    }
+    return tlo_error(core);
+}
+
+tillonce_error tillonce_core_idle(tillonce_core *core) {
+    if (core->tidied || core->open_exchanges != 0 || tlo_ledger_writable(core) != TILLONCE_OK) {
+        return tlo_error(core);
+    }
+    // The next checkout will be much like the last.
+    uint32_t expected = tlo_min(core->checkout_size + 3 * core->align + 64, core->block_size / 4);
+    if (tlo_ledger_affords(core, expected)) {
+        tlo_journal_make_room(core, expected, false);
+    }
+    // Each boot must erase the spare anew, so that waits until the block is nearly full.
+    if (core->spare_stale || !tlo_journal_fits(core, core->block_size / 4)) {
+        tlo_journal_erase_spare(core);
+    }
+    core->tidied = true;
+    return tlo_error(core);
+}
+
+tillonce_error tillonce_core_compact(tillonce_core *core) {
+    if (tlo_ledger_writable(core) == TILLONCE_OK) {
+        for (uint32_t turn = 1; turn < core->block_count; turn++) {
+            tlo_journal_rotate(core);
+        }
+        tlo_journal_erase_spare(core);
+    }
+    return tlo_ledger_writable(core);
+}
+
+const tillonce_counters *tillonce_core_counters(tillonce_core *core) {
+    core->counters.open = 0;
+    for (uint32_t i = 0; i < core->slots_used; i++) {
+        core->counters.open += tlo_slot_is_open(core, &core->slots[i]);
+    }
+    return &core->counters;
+}

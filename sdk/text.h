@@ -1,0 +1,37 @@
+// Small checks on text, free of locale and heap.
+#ifndef TILLONCE_TEXT_H
+#define TILLONCE_TEXT_H
+
+#include <tillonce/types.h>
+
+#define TLO_UTF8_INVALID 0xFFU
+
+// Advances a strict UTF-8 decoder, whose state is 0 between characters.
+uint32_t tlo_utf8_step(uint32_t state, uint8_t byte);
+
+// True for valid UTF-8 of at most `max` bytes.
+bool tlo_is_text(const char *text, size_t max);
+
+// True if a list such as "paid|captured" has the word, in any letter case. A NULL list has none.
+bool tlo_one_of(const char *list, const char *word);
+
+// Reads leading digits, up to INT64_MAX / 10 or so, and returns what follows them.
+const char *tlo_read_digits(const char *text, int64_t *value);
+
+// As strlen, with NULL as the empty text.
+size_t tlo_length(const char *text);
+
+void tlo_format_key(const uint8_t key[16], char text[TILLONCE_KEY_LENGTH + 1]);
+
+// True if the body plainly holds a card number or a security code.
+bool tlo_holds_card_data(const char *body, size_t size);
+
+static inline bool tlo_is_digit(unsigned byte) {
+    return byte - '0' < 10;
+}
+
+static inline bool tlo_is_letter(unsigned byte) {
+    return (byte | 0x20U) - 'a' < 26;
+}
+
+#endif
