@@ -9,15 +9,14 @@ set(TILLONCE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 
 include(cmake/compiler.cmake)
 
+add_subdirectory(sdk)
 add_subdirectory(ports/flash)
 add_subdirectory(ports/self_test)
 
 if(TILLONCE_TESTS)
     enable_testing()
 endif()
-if(TARGET tillonce-core)
-    add_subdirectory(ports)
-endif()
+add_subdirectory(ports)
 if(TILLONCE_EXAMPLES)
     add_subdirectory(examples)
 endif()
