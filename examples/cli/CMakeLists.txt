@@ -1,0 +1,20 @@
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(CLI_JANSSON QUIET IMPORTED_TARGET jansson)
+endif()
+if(NOT CLI_JANSSON_FOUND)
+    set(needs "the tillonce command needs pkg-config and jansson")
+    if(TILLONCE_TESTS)
+        message(FATAL_ERROR "${needs}")
+    endif()
+    message(STATUS "Skipped: ${needs}")
+    return()
+endif()
+
+add_executable(tillonce-cli
+    follow.c input.c main.c options.c profiles.c report.c reversal.c session.c text.c totals.c
+    values.c verbs_checkout.c verbs_lookup.c verbs_settle.c verbs_store.c)
+set_target_properties(tillonce-cli PROPERTIES OUTPUT_NAME tillonce)
+target_compile_definitions(tillonce-cli PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
+target_link_libraries(tillonce-cli PRIVATE tillonce-static PkgConfig::CLI_JANSSON)
+install(TARGETS tillonce-cli)

@@ -1,0 +1,168 @@
+#include "follow.h"
+
+#include "report.h"
+#include "text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// NULL where there is nothing to say.
+static const char *progress_words(const tillonce_intent *intent) {
+    static const char *const obstacles[] = {
+        [TILLONCE_REASON_OFFLINE] = "cannot reach the server, still trying",
+        [TILLONCE_REASON_UNTRUSTED_SERVER] = "cannot verify the server, still trying",
+        [TILLONCE_REASON_WRONG_CLOCK] = "this device's clock is outside the certificate's dates",
+        [TILLONCE_REASON_CREDENTIALS] = "the server refused the credential",
+        [TILLONCE_REASON_NO_ANSWER] = "no answer yet, asking the server",
+        [TILLONCE_REASON_UNCLEAR_ANSWER] = "no clear answer yet, asking the server",
+        [TILLONCE_REASON_AWAITING_PARENT] = "waiting for its parent to succeed",
+        [TILLONCE_REASON_PROCESSING] = "the server is working on it",
+        [TILLONCE_REASON_ACTION_REQUIRED] = "waiting for the customer to act",
+    };
+    if (intent->reason >= sizeof obstacles / sizeof *obstacles) {
+        return NULL;
+    }
+    if (intent->reason != TILLONCE_REASON_NONE) {
+        return obstacles[intent->reason];
+    }
+    if (intent->state == TILLONCE_UNKNOWN) {
+        return obstacles[TILLONCE_REASON_NO_ANSWER];
+    }
+    return intent->state == TILLONCE_SENDING ? "sending" : NULL;
+}
+
+static void progress_print(tillonce_client *client, const tillonce_intent *intent,
+                           const char **shown) {
+    const char *words = progress_words(intent);
+    if (!words || words == *shown) {
+        return;
+    }
+    *shown = words;
+    text_line(stderr, "%s: %s", intent->ref, words);
+    char *action;
+    if (intent->reason == TILLONCE_REASON_ACTION_REQUIRED &&
+        tillonce_read(client, intent, TILLONCE_PART_RESPONSE, &action, NULL) == TILLONCE_OK) {
+        text_line(stderr, "  %s", action);
+        free(action);
+    }
+}
+
+// This process will never have another credential, so it does not wait for one.
+static bool intent_may_advance(const tillonce_intent *intent) {
+    return !tillonce_is_over(intent->state) && !intent->other_endpoint &&
+           intent->reason != TILLONCE_REASON_CREDENTIALS;
+}
+
+static tillonce_error intents_wait(struct session *session, tillonce_intent *intents,
+                                   size_t count) {
+    bool watched = isatty(STDERR_FILENO);
+    if (session_slice_ms(session) > 0) {
+        tillonce_start(session->client);
+    }
+    tillonce_error error = TILLONCE_OK;
+    for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
+        const char *shown = NULL;
+        uint32_t slice_ms;
+        do {
+            slice_ms = session_slice_ms(session);
+            error = tillonce_wait(session->client, &intents[i], slice_ms);
+            if (watched && error == TILLONCE_OK) {
+                progress_print(session->client, &intents[i], &shown);
+            }
+        } while (error == TILLONCE_OK && slice_ms > 0 && intent_may_advance(&intents[i]));
+    }
+    // The first ones may have moved on while the last were awaited.
+    for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
+        error = tillonce_wait(session->client, &intents[i], 0);
+    }
+    return error;
+}
+
+// What the operator, more than the cashier, can do about it.
+static void remedy_print(const tillonce_intent *intent) {
+    switch (intent->reason) {
+    case TILLONCE_REASON_CREDENTIALS:
+        complain(
+            "%s: the server refused the credential. Set TILLONCE_TOKEN, then run tillonce "
+            "resume.",
+            intent->ref);
+        break;
+    case TILLONCE_REASON_WRONG_CLOCK:
+        complain(
+            "%s: this device's clock is outside the dates of the server's certificate. Set "
+            "the clock, then run tillonce resume.",
+            intent->ref);
+        break;
+    case TILLONCE_REASON_UNRECOGNISED:
+        complain(
+            "%s: the profile does not know the server's result. Settle this one with tillonce "
+            "resolve. To teach the profile, add a rule for the result to a profile of your "
+            "own, and name that with --profile.",
+            intent->ref);
+        break;
+    default:
+        break;
+    }
+}
+
+static int intents_acknowledge(struct session *session, tillonce_intent *intents, size_t count) {
+    // A power cut must not keep the acknowledgement and lose the file that took the outcome.
+    // Pipes and terminals cannot be synced.
+    if (fsync(STDOUT_FILENO) != 0 && errno != EINVAL && errno != EROFS) {
+        complain("not acknowledged: cannot sync standard output: %s", strerror(errno));
+        return EXIT_ERROR;
+    }
+    for (size_t i = 0; i < count; i++) {
+        tillonce_intent *intent = &intents[i];
+        if (intent->state != TILLONCE_SUCCEEDED && intent->state != TILLONCE_FAILED) {
+            continue;
+        }
+        if (tillonce_acknowledge(session->client, intent, TILLONCE_SYNC) != TILLONCE_OK) {
+            complain("%s: the printed outcome stands, but it is not acknowledged: %s", intent->ref,
+                     tillonce_last_error());
+            return EXIT_ERROR;
+        }
+    }
+    return EXIT_SUCCESS;
+}
+
+static int intent_exit_code(const tillonce_intent *intent) {
+    switch (intent->state) {
+    case TILLONCE_SUCCEEDED:
+        return EXIT_SUCCESS;
+    case TILLONCE_FAILED:
+        return EXIT_INTENT_FAILED;
+    case TILLONCE_REVIEW:
+        return EXIT_INTENT_REVIEW;
+    default:
+        return EXIT_INTENT_OPEN;
+    }
+}
+
+int intents_follow(struct session *session, tillonce_intent *intents, size_t count) {
+    if (session_check(session, intents_wait(session, intents, count)) != EXIT_SUCCESS ||
+        report_intents(session, intents, count, REPORT_OUTCOME) != EXIT_SUCCESS) {
+        complain(
+            "the outcome is not known, and the customer may have been charged. Take no other "
+            "payment until tillonce resume has told it.");
+        return EXIT_ERROR;
+    }
+    if (!report_flush() || (options_have(&session->options, OPTION(ACK)) &&
+                            intents_acknowledge(session, intents, count) != EXIT_SUCCESS)) {
+        return EXIT_ERROR;
+    }
+    int highest = EXIT_SUCCESS;
+    bool any_open = false;
+    for (size_t i = 0; i < count; i++) {
+        int code = intent_exit_code(&intents[i]);
+        highest = code > highest ? code : highest;
+        any_open |= code == EXIT_INTENT_OPEN;
+        remedy_print(&intents[i]);
+    }
+    if (any_open && !options_have(&session->options, OPTION(JSON))) {
+        puts("Not settled yet. The store keeps it: tillonce resume carries on.");
+    }
+    return highest;
+}

@@ -1,0 +1,11 @@
+// Bodies and credentials, read as people really save them.
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+
+// The body that an option's value gives: itself, @FILE or @-. free() it. On NULL it has said why.
+char *input_body(const char *option, const char *value);
+
+// TILLONCE_TOKEN, or NULL if that is unset or blank. free() it.
+char *input_token(void);
+
+#endif

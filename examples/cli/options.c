@@ -1,0 +1,216 @@
+#include "options.h"
+
+#include "text.h"
+#include "values.h"
+#include "verb.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#define INTO(member) offsetof(struct options, member)
+#define FORWARD_NEEDS                                                                              \
+    (OPTION(FORWARD_COUNT) | OPTION(FORWARD_AMOUNT) | OPTION(FORWARD_TOTAL) |                      \
+     OPTION(FORWARD_AGE) | OPTION(AMOUNT))
+
+const struct option_spec option_specs[OPTION_COUNT] = {
+    [OPTION_STORE] = {"store", "FILE", value_text, INTO(store), .help = "the journal of intents"},
+    [OPTION_URL] = {"url", "BASE", value_text, INTO(url),
+                    .help = "the server: https://, or http:// for loopback"},
+    [OPTION_REF] = {"ref", "REF", value_ref, INTO(ref),
+                    .help = "your name for the intent, such as T1/2027-01-02/104"},
+    [OPTION_DATA] = {"data", "BODY", value_any, INTO(data),
+                     .help = "the request's body; @FILE reads a file, and @- standard input"},
+    [OPTION_AS] = {"as", "VERDICT", value_verdict, INTO(as), .help = "succeeded or failed"},
+    [OPTION_NOTE] = {"note", "TEXT", value_text, INTO(note),
+                     .help = "who decided, and on what evidence"},
+    [OPTION_FROM] = {"from", "BASE", value_text, INTO(from), .help = "the server's old URL"},
+    [OPTION_PATH] = {"path", "PATH", value_text, INTO(path), .help = "appended to the URL",
+                     .fallback = "/payments"},
+    [OPTION_METHOD] = {"method", "METHOD", value_method, INTO(method),
+                       .help = "POST, PATCH, PUT or DELETE", .fallback = "POST"},
+    [OPTION_KIND] = {"kind", "KIND", value_kind, INTO(kind),
+                     .help = "payment, capture, void, refund, reservation or action",
+                     .fallback = "payment"},
+    [OPTION_AMOUNT] = {"amount", "N", value_amount, INTO(amount),
+                       .help = "in minor units, for totals and limits; only the body is sent",
+                       .needs = OPTION(CURRENCY)},
+    [OPTION_CURRENCY] = {"currency", "CODE", value_currency, INTO(currency),
+                         .help = "the amount's ISO 4217 code", .needs = OPTION(AMOUNT)},
+    [OPTION_TAG] = {"tag", "TAG", value_text, INTO(tag),
+                    .help = "a group of intents, such as the tenders of one sale"},
+    [OPTION_PARENT] = {"parent", "REF", value_ref, INTO(parent),
+                       .help = "send only once REF has succeeded; {parent} is its provider id"},
+    [OPTION_SEND_WITHIN] = {"send-within", "SECS", value_deadline, INTO(send_within_ms),
+                            .help = "never send later than this (default 300)"},
+    [OPTION_NEW_ATTEMPT] = {"new-attempt", .help = "try a failed reference again, under a new key"},
+    [OPTION_ATTEMPT] = {"attempt", "KEY", value_key, INTO(attempt),
+                        .help = "the attempt that is meant (default: the latest)",
+                        .needs = OPTION(NEW_ATTEMPT)},
+    [OPTION_ACK] = {"ack", .help = "acknowledge succeeded and failed, once they are printed"},
+    [OPTION_FORWARD_COUNT] = {"forward-count", "N", value_count, INTO(forward.count),
+                              .help = "store and forward: the most sales that may wait",
+                              .needs = FORWARD_NEEDS},
+    [OPTION_FORWARD_AMOUNT] = {"forward-amount", "N", value_amount, INTO(forward.amount),
+                               .help = "the largest such sale", .needs = FORWARD_NEEDS},
+    [OPTION_FORWARD_TOTAL] = {"forward-total", "N", value_amount, INTO(forward.total),
+                              .help = "their largest sum in one currency", .needs = FORWARD_NEEDS},
+    [OPTION_FORWARD_AGE] = {"forward-age", "SECS", value_deadline, INTO(forward.age_ms),
+                            .help = "how long one may wait, in place of --send-within",
+                            .needs = FORWARD_NEEDS},
+    [OPTION_REVERSE_PATH] = {"reverse-path", "PATH", value_text, INTO(reverse_path),
+                             .help = "if it succeeds anyway, undo it here; may hold {parent}"},
+    [OPTION_REVERSE_DATA] = {"reverse-data", "BODY", value_any, INTO(reverse_data),
+                             .help = "the reversal's body, @FILE or @-", .fallback = "{}",
+                             .needs = OPTION(REVERSE_PATH)},
+    [OPTION_REVERSE_KIND] = {"reverse-kind", "KIND", value_reversal_kind, INTO(reverse_kind),
+                             .help = "void or refund", .fallback = "void",
+                             .needs = OPTION(REVERSE_PATH)},
+    [OPTION_STATE] = {"state", "STATES", value_states, INTO(states),
+                      .help = "only these, such as failed,review; open is all that are not over"},
+    [OPTION_REF_PREFIX] = {"ref-prefix", "TEXT", value_text, INTO(ref_prefix),
+                           .help = "only references that start so, such as one day's"},
+    [OPTION_ALL] = {"all", .help = "acknowledged intents too, while the store remembers them"},
+    [OPTION_STORE_SIZE] = {"store-size", "SIZE", value_size, INTO(store_bytes),
+                           .help = "of a new store, 256K to 1G (default 4M)"},
+    [OPTION_WAIT] = {"wait", "SECS", value_seconds, INTO(wait_ms),
+                     .help = "for the store and any outcome, together", .fallback = "60"},
+    [OPTION_PROFILE] = {"profile", "NAME", value_text, INTO(profile),
+                        .help = "the server's protocol", .fallback = "generic"},
+    [OPTION_KEY_TTL] = {"key-ttl", "SECS", value_seconds, INTO(key_ttl_ms),
+                        .help = "how long the server keeps keys; 0 if it does not deduplicate"},
+    [OPTION_ACCOUNT] = {"account", "NAME", value_text, INTO(account),
+                        .help = "keeps one account's intents from another's credential"},
+    [OPTION_HEADER] = {"header", "'Name: value'", value_header, INTO(headers),
+                       .help = "sent with every request and never stored; may be repeated"},
+    [OPTION_CACERT] = {"cacert", "FILE", value_file, INTO(cacert),
+                       .help = "trust this authority in place of the system's"},
+    [OPTION_CERT] = {"cert", "FILE", value_file, INTO(cert), .help = "the client's certificate"},
+    [OPTION_KEY] = {"key", "FILE", value_file, INTO(key), .help = "its private key",
+                    .needs = OPTION(CERT)},
+    [OPTION_PINNEDPUBKEY] = {"pinnedpubkey", "PIN", value_text, INTO(pinnedpubkey),
+                             .help = "the server's public key: a file, or sha256//BASE64"},
+    [OPTION_PROXY] = {"proxy", "URL", value_any, INTO(proxy),
+                      .help = "go through this proxy; '' ignores the environment's"},
+    [OPTION_JSON] = {"json", .help = "print one JSON object a line"},
+    [OPTION_VERBOSE] = {"verbose", .help = "log each request on standard error"},
+    [OPTION_HELP] = {"help", .help = "print this help"},
+};
+
+static bool option_store(struct options *options, int id, const char *value) {
+    const struct option_spec *spec = &option_specs[id];
+    const char *expected = spec->parse ? spec->parse(value, (char *)options + spec->offset) : NULL;
+    if (expected && id == OPTION_HEADER) {
+        // A header may hold a credential.
+        complain("--%s takes %s", spec->name, expected);
+    } else if (expected) {
+        complain("--%s takes %s, not \"%.100s\"", spec->name, expected, value);
+    }
+    return !expected;
+}
+
+static bool option_take(struct options *options, int id, const char *value) {
+    options->given |= OPTION_BIT(id);
+    return option_store(options, id, value);
+}
+
+static int option_first(option_set set) {
+    return __builtin_ctzll(set);
+}
+
+// The option that the word spells in full, or -1. getopt_long alone would take abbreviations, which
+// change their meaning when an option is added.
+static int option_named(const char *word) {
+    if (strcmp(word, "-h") == 0) {
+        return OPTION_HELP;
+    }
+    size_t length = strcspn(word, "=");
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const char *name = option_specs[id].name;
+        if (word[1] == '-' && length == strlen(name) + 2 && !strncmp(word + 2, name, length - 2)) {
+            return id;
+        }
+    }
+    return -1;
+}
+
+static bool bare_take(const struct verb *verb, struct options *options, const char *word) {
+    if (!verb->bare || options_have(options, verb->bare)) {
+        complain("%s did not expect \"%.40s\"; quote a value that has spaces", verb->name, word);
+        return false;
+    }
+    return option_take(options, option_first(verb->bare), word);
+}
+
+static bool flag_take(const struct verb *verb, struct options *options, const char *word,
+                      int found) {
+    int id = option_named(word);
+    int length = (int)strcspn(word, "=");
+    if (id < 0 || !((verb->required | verb->optional | OPTION(HELP)) & OPTION_BIT(id))) {
+        complain("%s has no option %.*s; see tillonce %s --help", verb->name, length, word,
+                 verb->name);
+        return false;
+    }
+    if (found == '?') {
+        complain("%.*s takes no value", length, word);
+        return false;
+    }
+    // With "--ref $UNSET --ack", the next option must not become the reference.
+    if (found == ':' || (optarg && !word[length] && optarg[0] == '-' && optarg[1] == '-' &&
+                         option_named(optarg) >= 0)) {
+        complain("%s needs a value: %s", word, option_specs[id].value_name);
+        return false;
+    }
+    return option_take(options, id, optarg);
+}
+
+static bool options_complete(const struct verb *verb, struct options *options) {
+    option_set missing = verb->required & ~options->given;
+    if (missing) {
+        const struct option_spec *spec = &option_specs[option_first(missing)];
+        complain("%s needs --%s %s; see tillonce %s --help", verb->name, spec->name,
+                 spec->value_name, verb->name);
+        return false;
+    }
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const struct option_spec *spec = &option_specs[id];
+        if (!options_have(options, OPTION_BIT(id))) {
+            if (spec->fallback && !option_store(options, id, spec->fallback)) {
+                return false;
+            }
+            continue;
+        }
+        missing = spec->needs & verb->optional & ~options->given;
+        if (missing) {
+            complain("--%s needs --%s too", spec->name, option_specs[option_first(missing)].name);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool options_parse(const struct verb *verb, int argc, char **argv, struct options *options) {
+    struct option known[OPTION_COUNT + 1] = {0};
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        known[id].name = option_specs[id].name;
+        known[id].has_arg = option_specs[id].value_name ? required_argument : no_argument;
+    }
+    *options = (struct options){0};
+    for (;;) {
+        const char *word = argv[optind];
+        // '-' hands over bare words in their place, as 1; ':' tells a missing value apart.
+        int found = getopt_long(argc, argv, "-:h", known, NULL);
+        if (found == -1) {
+            break;
+        }
+        if (!(found == 1 ? bare_take(verb, options, word)
+                         : flag_take(verb, options, word, found))) {
+            return false;
+        }
+    }
+    while (optind < argc) {
+        if (!bare_take(verb, options, argv[optind++])) {
+            return false;
+        }
+    }
+    return options_have(options, OPTION(HELP)) || options_complete(verb, options);
+}

@@ -1,0 +1,130 @@
+// The command's options. To add one: an id here, a member of `struct options`, a row in options.c,
+// and its bit in each verb that takes it.
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <tillonce/types.h>
+
+// In the order that --help lists them.
+enum option_id {
+    OPTION_STORE,
+    OPTION_URL,
+    OPTION_REF,
+    OPTION_DATA,
+    OPTION_AS,
+    OPTION_NOTE,
+    OPTION_FROM,
+    OPTION_PATH,
+    OPTION_METHOD,
+    OPTION_KIND,
+    OPTION_AMOUNT,
+    OPTION_CURRENCY,
+    OPTION_TAG,
+    OPTION_PARENT,
+    OPTION_SEND_WITHIN,
+    OPTION_NEW_ATTEMPT,
+    OPTION_ATTEMPT,
+    OPTION_ACK,
+    OPTION_FORWARD_COUNT,
+    OPTION_FORWARD_AMOUNT,
+    OPTION_FORWARD_TOTAL,
+    OPTION_FORWARD_AGE,
+    OPTION_REVERSE_PATH,
+    OPTION_REVERSE_DATA,
+    OPTION_REVERSE_KIND,
+    OPTION_STATE,
+    OPTION_REF_PREFIX,
+    OPTION_ALL,
+    OPTION_STORE_SIZE,
+    OPTION_WAIT,
+    OPTION_PROFILE,
+    OPTION_KEY_TTL,
+    OPTION_ACCOUNT,
+    OPTION_HEADER,
+    OPTION_CACERT,
+    OPTION_CERT,
+    OPTION_KEY,
+    OPTION_PINNEDPUBKEY,
+    OPTION_PROXY,
+    OPTION_JSON,
+    OPTION_VERBOSE,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+typedef uint64_t option_set;
+_Static_assert(OPTION_COUNT <= 64, "an option_set has one bit for each option");
+
+#define OPTION_BIT(id) ((option_set)1 << (id))
+#define OPTION(name) OPTION_BIT(OPTION_##name)
+
+// What every verb that opens a store may take, and what those that reach a server take besides.
+#define OPTIONS_COMMON (OPTION(JSON) | OPTION(VERBOSE))
+#define OPTIONS_ENDPOINT                                                                           \
+    (OPTION(WAIT) | OPTION(PROFILE) | OPTION(KEY_TTL) | OPTION(ACCOUNT) | OPTION(HEADER) |         \
+     OPTION(CACERT) | OPTION(CERT) | OPTION(KEY) | OPTION(PINNEDPUBKEY) | OPTION(PROXY))
+
+enum {
+    HEADERS_MAX = 32
+};
+
+struct options {
+    option_set given;
+    const char *store;
+    const char *url;
+    const char *ref;
+    const char *data;
+    const char *note;
+    const char *from;
+    const char *path;
+    const char *tag;
+    const char *parent;
+    const char *attempt;
+    const char *reverse_path;
+    const char *reverse_data;
+    const char *ref_prefix;
+    const char *profile;
+    const char *account;
+    const char *headers[HEADERS_MAX + 1];
+    const char *cacert;
+    const char *cert;
+    const char *key;
+    const char *pinnedpubkey;
+    const char *proxy;
+    int64_t amount;
+    tillonce_forward_limits forward;
+    tillonce_state as;
+    tillonce_method method;
+    tillonce_kind kind;
+    tillonce_kind reverse_kind;
+    unsigned states;
+    uint32_t send_within_ms;
+    uint32_t store_bytes;
+    uint32_t wait_ms;
+    uint32_t key_ttl_ms;
+    char currency[4];
+};
+
+struct option_spec {
+    const char *name;
+    const char *value_name; // NULL for a switch, which only sets its bit in `given`
+    // Stores the value in its member and returns NULL, or returns what it should have been.
+    const char *(*parse)(const char *text, void *member);
+    size_t offset;
+    const char *help;
+    const char *fallback; // the value when the option is not given
+    option_set needs;     // others that must come with it, in a verb that takes them
+};
+
+extern const struct option_spec option_specs[OPTION_COUNT];
+
+struct verb;
+
+// Reads the words that follow the verb, which is argv[0]. On false it has said what is wrong.
+bool options_parse(const struct verb *verb, int argc, char **argv, struct options *options);
+
+static inline bool options_have(const struct options *options, option_set any) {
+    return (options->given & any) != 0;
+}
+
+#endif

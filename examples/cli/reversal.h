@@ -1,0 +1,18 @@
+// Undoing a payment that succeeds after its customer has left. The reversal is an ordinary child
+// intent, so it survives a restart, and fails unsent if the payment does.
+#ifndef CLI_REVERSAL_H
+#define CLI_REVERSAL_H
+
+#include "session.h"
+
+// Submits the reversal that the --reverse options describe. A repeat joins it.
+tillonce_error reversal_submit(struct session *session, const tillonce_intent *payment,
+                               tillonce_intent *reversal);
+
+// What to tell a cashier in place of "hand over the goods", or NULL if there is no reversal.
+const char *reversal_advice(tillonce_client *client, const tillonce_intent *payment);
+
+// The exit code of a succeeded payment, given its reversal.
+int reversal_exit_code(const tillonce_intent *reversal);
+
+#endif

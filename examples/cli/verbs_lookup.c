@@ -1,0 +1,128 @@
+// The verbs that only read a store, and so work beside a running writer.
+#include "report.h"
+#include "totals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define OPTIONS_FILTER (OPTIONS_COMMON | OPTION(TAG) | OPTION(REF_PREFIX))
+
+// The intents that pass the filter and the filter options, oldest first; free() them.
+static int intents_select(struct session *session, tillonce_filter filter,
+                          tillonce_intent **intents, size_t *count) {
+    const struct options *options = &session->options;
+    filter.states |= options->states;
+    filter.tag = options->tag;
+    filter.acknowledged_too |= options_have(options, OPTION(ALL));
+    int code = session_check(session, tillonce_list(session->client, &filter, intents, count));
+    if (code != EXIT_SUCCESS || !options->ref_prefix) {
+        return code;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        if (strncmp((*intents)[i].ref, options->ref_prefix, strlen(options->ref_prefix)) == 0) {
+            (*intents)[kept++] = (*intents)[i];
+        }
+    }
+    *count = kept;
+    return EXIT_SUCCESS;
+}
+
+static int selection_print(struct session *session, tillonce_filter filter, enum report_form form) {
+    tillonce_intent *intents;
+    size_t count;
+    int code = intents_select(session, filter, &intents, &count);
+    if (code == EXIT_SUCCESS) {
+        code = report_intents(session, intents, count, form);
+        free(intents);
+    }
+    return code;
+}
+
+static int list_run(struct session *session) {
+    return selection_print(session, (tillonce_filter){0}, REPORT_LINE);
+}
+
+const struct verb verb_list = {
+    .name = "list",
+    .summary = "print every unacknowledged intent",
+    .details = "Prints every unacknowledged intent, oldest first. Works beside a running writer.",
+    .required = OPTION(STORE),
+    .optional = OPTIONS_FILTER | OPTION(STATE) | OPTION(ALL),
+    .access = STORE_READ,
+    .run = list_run,
+};
+
+static int review_run(struct session *session) {
+    tillonce_filter filter = {.states = TILLONCE_BIT(TILLONCE_REVIEW)};
+    return selection_print(session, filter, REPORT_OUTCOME);
+}
+
+const struct verb verb_review = {
+    .name = "review",
+    .summary = "print the intents that a person must resolve",
+    .details = "Prints each intent in review, with the reason and the server's answer.",
+    .required = OPTION(STORE),
+    .optional = OPTIONS_FILTER,
+    .access = STORE_READ,
+    .run = review_run,
+};
+
+static int show_run(struct session *session) {
+    tillonce_intent intent;
+    int code = session_find(session, &intent);
+    return code == EXIT_SUCCESS ? report_intents(session, &intent, 1, REPORT_RECORD) : code;
+}
+
+const struct verb verb_show = {
+    .name = "show",
+    .summary = "print one intent's record, for a dispute",
+    .details =
+        "Prints an intent's key, provider id, sends, deciding answer and resolver's note,\n"
+        "also after the acknowledgement, while the store remembers it.",
+    .required = OPTION(STORE) | OPTION(REF),
+    .optional = OPTIONS_COMMON | OPTION(ATTEMPT),
+    .bare = OPTION(REF),
+    .access = STORE_READ,
+    .run = show_run,
+};
+
+static int export_run(struct session *session) {
+    return selection_print(session, (tillonce_filter){.acknowledged_too = true}, REPORT_EXPORT);
+}
+
+const struct verb verb_export = {
+    .name = "export",
+    .summary = "print the store as redacted JSON Lines",
+    .details =
+        "Prints every intent that the store remembers as JSON Lines, without bodies,\n"
+        "answers, paths, URLs, accounts or notes.",
+    .required = OPTION(STORE),
+    .optional = OPTIONS_FILTER | OPTION(STATE),
+    .access = STORE_READ,
+    .run = export_run,
+};
+
+static int totals_run(struct session *session) {
+    tillonce_intent *intents;
+    size_t count;
+    tillonce_filter filter = {.acknowledged_too = true};
+    int code = intents_select(session, filter, &intents, &count);
+    if (code == EXIT_SUCCESS) {
+        code = totals_print(intents, count, options_have(&session->options, OPTION(JSON)));
+        free(intents);
+    }
+    return code;
+}
+
+const struct verb verb_totals = {
+    .name = "totals",
+    .summary = "add up the amounts, per currency",
+    .details =
+        "Adds up --amount over every intent that the store remembers, in minor units.\n"
+        "Only succeeded counts as paid, and a capture replaces its --parent.",
+    .required = OPTION(STORE),
+    .optional = OPTIONS_FILTER,
+    .access = STORE_READ,
+    .run = totals_run,
+};

@@ -1,0 +1,51 @@
+// The verbs that record a decision about one intent: ack and resolve.
+#include "report.h"
+
+#include <stdlib.h>
+
+static int ack_run(struct session *session) {
+    tillonce_intent intent;
+    int code = session_find(session, &intent);
+    if (code == EXIT_SUCCESS) {
+        code =
+            session_check(session, tillonce_acknowledge(session->client, &intent, TILLONCE_SYNC));
+    }
+    return code == EXIT_SUCCESS ? report_intents(session, &intent, 1, REPORT_LINE) : code;
+}
+
+const struct verb verb_ack = {
+    .name = "ack",
+    .summary = "say that an outcome has been dealt with",
+    .details =
+        "Says that a succeeded or failed intent has been dealt with. Until then, list and\n"
+        "resume keep printing it. A repeat does nothing.",
+    .required = OPTION(STORE) | OPTION(REF),
+    .optional = OPTIONS_COMMON | OPTION(ATTEMPT) | OPTION(WAIT),
+    .bare = OPTION(REF),
+    .access = STORE_WRITE,
+    .run = ack_run,
+};
+
+static int resolve_run(struct session *session) {
+    const struct options *options = &session->options;
+    tillonce_intent intent;
+    int code = session_find(session, &intent);
+    if (code == EXIT_SUCCESS) {
+        code = session_check(
+            session, tillonce_resolve(session->client, &intent, options->as, options->note));
+    }
+    return code == EXIT_SUCCESS ? report_intents(session, &intent, 1, REPORT_LINE) : code;
+}
+
+const struct verb verb_resolve = {
+    .name = "resolve",
+    .summary = "settle an intent in review, on a person's word",
+    .details =
+        "Settles an intent in review. Look its key or provider id up in the provider's own\n"
+        "records first: the verdict cannot be changed.",
+    .required = OPTION(STORE) | OPTION(REF) | OPTION(AS) | OPTION(NOTE),
+    .optional = OPTIONS_COMMON | OPTION(ATTEMPT) | OPTION(WAIT),
+    .bare = OPTION(REF),
+    .access = STORE_WRITE,
+    .run = resolve_run,
+};

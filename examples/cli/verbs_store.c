@@ -1,0 +1,71 @@
+// The verbs that look after a whole store: move and compact.
+#include "session.h"
+#include "text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static int move_run(struct session *session) {
+    const struct options *options = &session->options;
+    size_t moved;
+    int code =
+        session_check(session, tillonce_move_endpoint(session->client, options->from, &moved));
+    if (code != EXIT_SUCCESS) {
+        return code;
+    }
+    if (options_have(options, OPTION(JSON))) {
+        json_print(json_pack("{sI}", "moved", (json_int_t)moved));
+    } else {
+        printf("Intents moved: %zu\n", moved);
+    }
+    if (moved == 0) {
+        complain(
+            "no unacknowledged intent has that --from, --account and --profile; tillonce show "
+            "prints an intent's own");
+    }
+    return EXIT_SUCCESS;
+}
+
+const struct verb verb_move = {
+    .name = "move",
+    .summary = "point unacknowledged intents at a server's new URL",
+    .details =
+        "Points the unacknowledged intents of --from at --url, and sends nothing. Both URLs\n"
+        "must lead to the same record of keys, or a payment could be charged twice.",
+    .required = OPTION(STORE) | OPTION(URL) | OPTION(FROM),
+    .optional = OPTIONS_COMMON | OPTIONS_ENDPOINT,
+    .access = STORE_WRITE,
+    .run = move_run,
+};
+
+static int compact_run(struct session *session) {
+    int code = session_check(session, tillonce_compact(session->client));
+    if (code != EXIT_SUCCESS) {
+        return code;
+    }
+    tillonce_counters counters = tillonce_get_counters(session->client);
+    if (options_have(&session->options, OPTION(JSON))) {
+        json_print(json_pack("{sIsIsIsI}", "unacknowledged", (json_int_t)counters.live,
+                             "bytes_used", (json_int_t)counters.bytes_used, "bytes_capacity",
+                             (json_int_t)counters.bytes_capacity, "refs_remembered",
+                             (json_int_t)counters.refs_remembered));
+    } else {
+        printf("Compacted. Unacknowledged intents: %" PRIu32 ", in %" PRIu32 " of %" PRIu32
+               " bytes. The store can remember %" PRIu32 " references.\n",
+               counters.live, counters.bytes_used, counters.bytes_capacity,
+               counters.refs_remembered);
+    }
+    return EXIT_SUCCESS;
+}
+
+const struct verb verb_compact = {
+    .name = "compact",
+    .summary = "erase the bodies and answers of acknowledged intents",
+    .details =
+        "Rewrites the store without the bodies and answers of acknowledged intents. Their\n"
+        "references and outcomes stay. A store also compacts itself as it fills.",
+    .required = OPTION(STORE),
+    .optional = OPTIONS_COMMON | OPTION(WAIT),
+    .access = STORE_WRITE,
+    .run = compact_run,
+};
