@@ -12,6 +12,8 @@ void tl_client_describe(const tillonce_client *client, tillonce_error error, con
     char detail[160] = "";
     if (error == TILLONCE_ERR_STORAGE && client->file) {
         snprintf(detail, sizeof detail, " (%s)", tillonce_file_failure(client->file));
+    } else if (error == TILLONCE_ERR_BAD_URL && !client->url) {
+        snprintf(detail, sizeof detail, " (the client was opened without one)");
     } else if (error == TILLONCE_ERR_TOO_LARGE && client->core) {
         snprintf(detail, sizeof detail, " (the path and the body may take %u bytes)",
                  tillonce_core_counters(client->core)->request_max);
