@@ -85,6 +85,13 @@ bool tlo_exchange_start(tillonce_core *core, tlo_slot *slot, unsigned purpose,
                    core->open_exchanges == core->config->limits.exchanges;
     if (crowded && traffic->count != 0 && gate_is_open(core)) {
         give_way(slot, traffic->query != NULL ? traffic->query : traffic->send);
+        // An intent that is stuck must not keep the last exchange from the others.
+        if (core->some_blocked && core->config->limits.exchanges < EXCHANGES_PER_INTENT) {
+            if (slot == &core->slots[core->newest_slot]) {
+                core->newest_slot = (core->newest_slot + 1) % core->slots_used;
+            }
+            return false;
+        }
     } else if (!tlo_has_turn(core, slot)) {
         return false;
     }

@@ -122,9 +122,10 @@ struct tillonce_core {
     bool spare_stale;  // it still holds a retired block
     bool tidied;       // nothing was written since the last idle call
     bool endpoint_recorded;
-    bool offline;    // the last request never left
-    bool settled;    // some intent has, so a child may be free to go
-    bool step_again; // a request has ended
+    bool offline;      // the last request never left
+    bool settled;      // some intent has, so a child may be free to go
+    bool some_blocked; // at the last step
+    bool step_again;   // a request has ended
     bool wall_known;
     bool wall_vouched;
     bool link_changed;

@@ -35,6 +35,7 @@ static uint32_t drive_all(tillonce_core *core) {
         some_blocked |= tlo_has(slot, TLO_BLOCKED);
         sleep = tlo_min(sleep, time_until(core, slot->wake));
     }
+    core->some_blocked = some_blocked;
     uint32_t closed_for = tlo_max(time_until(core, core->gate), time_until(core, core->hold));
     return some_blocked && closed_for != 0 ? tlo_min(sleep, closed_for) : sleep;
 }
