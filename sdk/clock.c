@@ -35,7 +35,8 @@ uint32_t tlo_wall_now(const tillonce_core *core) {
 }
 
 void tlo_wall_learn(tillonce_core *core, uint32_t date, uint32_t delay_ms) {
-    if (date != 0 && !core->wall_vouched) {
+    // Stamps are trusted to a minute, and an answer may have waited out a sleep.
+    if (date != 0 && !core->wall_vouched && delay_ms < 55000) {
         core->link_changed |= date - tlo_wall_now(core) + 60 > 120;
         wall_set(core, date, delay_ms / 1000 + 3);
     }

@@ -83,7 +83,9 @@ bool tlo_exchange_start(tillonce_core *core, tlo_slot *slot, unsigned purpose,
                         const tlo_traffic *traffic) {
     bool crowded = traffic->count == EXCHANGES_PER_INTENT ||
                    core->open_exchanges == core->config->limits.exchanges;
-    if (crowded && traffic->count != 0 && gate_is_open(core)) {
+    // A send that can never be repeated is worth more than any question about it.
+    bool can_yield = traffic->query != NULL || (traffic->send != NULL && slot->key_ttl != 0);
+    if (crowded && can_yield && gate_is_open(core)) {
         give_way(slot, traffic->query != NULL ? traffic->query : traffic->send);
         // An intent that is stuck must not keep the last exchange from the others.
         if (core->some_blocked && core->config->limits.exchanges < EXCHANGES_PER_INTENT) {

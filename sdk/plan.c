@@ -115,7 +115,10 @@ static void wake_by(const tillonce_core *core, tlo_slot *slot, uint32_t time) {
 
 static void act(tillonce_core *core, tlo_slot *slot, const tlo_traffic *traffic) {
     unsigned next = plan(core, slot, traffic);
-    if (next == GIVE_UP) {
+    if (next == GIVE_UP && !tlo_has(slot, TLO_LOST)) {
+        // Every send was turned away for its credential.
+        tlo_conclude(core, slot, TILLONCE_FAILED, TILLONCE_REASON_REJECTED, NULL);
+    } else if (next == GIVE_UP) {
         tlo_conclude(core, slot, TILLONCE_REVIEW,
                      tlo_has(slot, TLO_SAW_500) ? TILLONCE_REASON_SERVER_ERROR
                      : tlo_key_lasts(core, slot, 0) || slot->key_ttl == 0

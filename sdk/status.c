@@ -14,6 +14,7 @@ void tlo_status_write(tillonce_core *core, tlo_slot *slot, const tlo_answer *ans
     uint32_t kept = answer != NULL ? tlo_min(answer->size, core->counters.request_max) : 0;
     uint32_t size = STATUS_BYTES + kept;
     if (answer == NULL && slot->status_at != 0) {
+        tlo_journal_flush(core); // as loading the old status would, after the room was measured
         size = slot->status_size + 16 + (uint32_t)tlo_length(note);
     }
     // Only the room for a verdict is held. A longer answer is kept when there is room to spare.
