@@ -1,0 +1,84 @@
+"""The demo passes the real command and catches wrong ones. TILLONCE names the real one."""
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def run_demo(program, *scenarios, **environment):
+    return subprocess.run(
+        [sys.executable, "-X", "utf8", "-B", "-m", "demonstration", "--tillonce", program,
+         "--server", os.environ["TILLONCE_SERVER"], *scenarios],
+        env=os.environ | {"PYTHONPATH": f"{ROOT}/examples:{ROOT}/tests/support"} | environment,
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", check=False)
+
+
+class RealClient(unittest.TestCase):
+    def test_every_sale_is_right_and_the_retry_loop_charges_twice(self):
+        # The user's own settings must not reach the demo's server.
+        demo = run_demo(os.environ["TILLONCE"], TILLONCE_SERVER_TOKENS="malformed")
+        self.assertEqual(demo.returncode, 0, demo.stdout)
+        for title, amount in (("Double tap", "48.00"), ("Lost answer", "159.00"),
+                              ("Kill mid-payment", "64.50")):
+            self.assertRegex(demo.stdout,
+                             rf"{title} +{amount} +ok +{amount} +WRONG {amount} \+ {amount}")
+        self.assertRegex(demo.stdout, r"Total +314.25 +ok +314.25 +WRONG")
+        self.assertRegex(demo.stdout, r"pay, with key \w{8} +\(never arrives\)")
+        self.assertRegex(demo.stdout, r"201 succeeded +\(never arrives\)")
+        self.assertIn("QUEUED", demo.stdout)
+        self.assertNotIn("\033", demo.stdout)
+
+    def test_an_unknown_scenario_lists_the_real_ones(self):
+        demo = run_demo(os.environ["TILLONCE"], "refund")
+        self.assertEqual(demo.returncode, 2)
+        self.assertIn("lost-answer", demo.stdout)
+
+
+class WrongClient(unittest.TestCase):
+    """Each wraps the real command in a few lines of shell that give it one flaw."""
+
+    def assert_caught(self, flaw, scenario, complaint):
+        with tempfile.TemporaryDirectory() as folder:
+            program = Path(folder, "client")
+            program.write_text(
+                f'#!/usr/bin/env bash\nreal="{os.environ["TILLONCE"]}"\n'
+                f'[[ $1 == ack ]] && exit 0\n{flaw}\n')
+            program.chmod(0o700)
+            demo = run_demo(program, scenario)
+        self.assertEqual(demo.returncode, 1, demo.stdout)
+        self.assertIn(complaint, demo.stdout.partition("tillonce was WRONG:")[2], demo.stdout)
+
+    def test_a_new_key_for_each_tap(self):
+        self.assert_caught('exec "$real" "${@/till.store/till.$$}"', "double-tap",
+                           "charged 48.00 + 48.00, owed 48.00")
+
+    def test_a_store_that_forgets_at_a_restart(self):
+        self.assert_caught('[[ $1 == submit ]] && rm -f "${@: -2:1}"; exec "$real" "$@"',
+                           "kill-mid-payment", "charged 64.50 + 64.50, owed 64.50")
+
+    def test_success_with_nothing_sent(self):
+        self.assert_caught("""echo '{"state": "succeeded"}'""", "lost-request",
+                           "charged nothing, owed 7.25")
+
+    def test_success_while_offline(self):
+        self.assert_caught('"$real" "$@" | sed s/queued/succeeded/', "offline-sale",
+                           "said succeeded with no network")
+
+    def test_failure_reported_for_a_charged_card(self):
+        self.assert_caught('"$real" "$@" | sed s/succeeded/failed/g', "lost-answer",
+                           "said failed, not succeeded")
+
+    def test_another_amount(self):
+        self.assert_caught('exec "$real" "${@/1250/1350}"', "clean-sale",
+                           "charged 13.50, owed 12.50")
+
+    def test_a_charge_for_an_order_that_nobody_made(self):
+        self.assert_caught('"$real" "${@/101/999}" >/dev/null; exec "$real" "$@"', "clean-sale",
+                           "till-1/999: charged 12.50, owed nothing")
+
+    def test_a_crash(self):
+        self.assert_caught('"$real" "$@"; exit 134', "clean-sale", "exited with 134")
