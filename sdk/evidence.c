@@ -49,7 +49,8 @@ static void read_result_field(tillonce_exchange *exchange, const char *field, co
     const tillonce_profile *profile = exchange->core->profile;
     if (tlo_one_of(profile->id_field, field) && is_plain_id(text)) {
         if (exchange->purpose == TILLONCE_POLL) {
-            exchange->other_id |= strcmp(exchange->provider_id, text) != 0;
+            exchange->other_id |=
+                exchange->provider_id[0] != '\0' && strcmp(exchange->provider_id, text) != 0;
         } else {
             memcpy(exchange->provider_id, text, sizeof exchange->provider_id);
         }
@@ -57,7 +58,7 @@ static void read_result_field(tillonce_exchange *exchange, const char *field, co
     int64_t amount = 0;
     if (tlo_one_of(profile->approved_field, field) && *text != '\0' &&
         *tlo_read_digits(text, &amount) == '\0') {
-        exchange->approved = amount != 0 ? amount : exchange->approved;
+        exchange->approved = amount > exchange->approved ? amount : exchange->approved;
         exchange->has_approved = true;
     }
 }
@@ -209,7 +210,8 @@ tlo_evidence tlo_evidence_judge(tillonce_exchange *exchange, const tlo_slot *slo
     }
     bool paid = evidence.meaning == TILLONCE_MEANS_COMPLETED ||
                 evidence.meaning == TILLONCE_MEANS_AUTHORIZED;
-    if (paid && exchange->has_approved && exchange->approved < exchange->amount) {
+    if (paid && slot->kind != TILLONCE_VOID && exchange->has_approved &&
+        exchange->approved < exchange->amount) {
         evidence.meaning = TILLONCE_MEANS_PARTIAL;
     }
     return evidence;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "clock.h"
+#include "engine.h"
 #include "ledger.h"
 #include "pace.h"
 #include "text.h"
@@ -164,4 +165,16 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
     }
     *core = opening;
     return TILLONCE_OK;
+}
+
+tillonce_error tillonce_core_close(tillonce_core *core) {
+    for (uint32_t i = 0; i < core->slots_used && !core->config->read_only; i++) {
+        if (tlo_slot_is_open(core, &core->slots[i])) {
+            tlo_park(core, &core->slots[i]);
+        }
+    }
+    tillonce_error error = tillonce_core_commit(core);
+    tlo_fail(core, TILLONCE_ERR_CLOSED);
+    tlo_exchanges_reap(core);
+    return error;
 }

@@ -234,6 +234,9 @@ tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operati
     if (tlo_has(slot, TLO_WAITING)) {
         intent->reason = TILLONCE_REASON_AWAITING_PARENT;
         slot->reason = TILLONCE_REASON_AWAITING_PARENT;
+    }
+    // These are meant to wait, so their proof of a non-send is written at once.
+    if (tlo_has(slot, TLO_WAITING | TLO_STORED_SALE)) {
         tlo_park(core, slot);
     }
     return tlo_error(core);

@@ -69,10 +69,14 @@ typedef struct tillonce_core_config {
 } tillonce_core_config;
 
 // Reads and checks the whole store. `memory` is aligned for uint64_t. A store that cannot be
-// opened is left exactly as it was. There is no close: commit, then reuse the memory.
+// opened is left exactly as it was.
 TILLONCE_API tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memory,
                                                size_t memory_size, const tillonce_time *now,
                                                tillonce_core **core);
+
+// Aborts the requests, records which intents were never sent, and commits. The memory is then free.
+// Power may be cut without this call; those intents then come back as `unknown`, not `queued`.
+TILLONCE_API tillonce_error tillonce_core_close(tillonce_core *core);
 
 // Accepts the operation under a new key, or joins the intent that its reference names already.
 // CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`, with the existing one.
