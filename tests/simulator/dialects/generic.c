@@ -1,0 +1,132 @@
+// The protocol of docs/protocol.md.
+#include "../dialect.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const struct {
+    const char *route;
+    const char *done;
+    const char *declined;
+} kinds[] = {
+    [TILLONCE_PAYMENT] = {"payments", "succeeded", "declined"},
+    [TILLONCE_CAPTURE] = {"captures", "captured", "failed"},
+    [TILLONCE_VOID] = {"voids", "cancelled", "failed"},
+    [TILLONCE_REFUND] = {"refunds", "refunded", "failed"},
+    [TILLONCE_RESERVATION] = {"reservations", "reserved", "unavailable"},
+    [TILLONCE_ACTION] = {"notifications", "completed", "failed"},
+};
+
+static void compose(const order *wanted, order_text *text) {
+    snprintf(text->path, sizeof text->path, "/%s", kinds[wanted->kind].route);
+    snprintf(text->body, sizeof text->body,
+             "{\"order\":\"%s\",\"amount\":%" PRId64 ",\"payment\":\"%s\"}", wanted->ref,
+             wanted->amount, wanted->parent);
+}
+
+static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
+    if (request->purpose == TILLONCE_SEND) {
+        return key_after(request_header(request, "Idempotency-Key"), "", key);
+    }
+    return key_after(request->path, "/intents/", key);
+}
+
+static uint32_t result_status(const reply *said) {
+    switch (said->outcome) {
+    case RESULT_REJECTED:
+        return said->variant ? 400 : 422;
+    case RESULT_DECLINED:
+        // Middleware that leaves errors unstored still stores every 2xx.
+        return said->stored && said->variant ? 200 : 402;
+    case RESULT_PROCESSING:
+        return 202;
+    default:
+        return 201;
+    }
+}
+
+static void word_result(const reply *said, answer *out) {
+    const char *const words[RESULT_COUNT] = {
+        [RESULT_DONE] = kinds[said->kind].done, [RESULT_AUTHORIZED] = "authorized",
+        [RESULT_PARTIAL] = "approved",          [RESULT_DECLINED] = kinds[said->kind].declined,
+        [RESULT_PROCESSING] = "processing",     [RESULT_ACTION_REQUIRED] = "requires_action",
+        [RESULT_STRANGE] = "on_hold",
+    };
+    if (said->outcome == RESULT_REJECTED) {
+        answer_print(out, "{\"error\":\"invalid request\"}");
+        return;
+    }
+    answer_print(out, "{\"id\":\"%s\",\"status\":\"%s\"", said->id, words[said->outcome]);
+    if (said->outcome == RESULT_PARTIAL) {
+        answer_print(out, ",\"approved_amount\":%" PRId64, said->amount);
+    }
+    answer_print(out, "}");
+}
+
+static void word_document(const reply *said, uint32_t status, const char *state, answer *out) {
+    out->status = status;
+    answer_print(out, "{\"key\":\"%s\",\"retention\":%" PRIu32 ",\"state\":\"%s\"", said->key,
+                 said->retention_s, state);
+    if (said->type == REPLY_RESULT) {
+        answer_print(out, ",\"response\":{\"status\":%" PRIu32 ",\"body\":", result_status(said));
+        word_result(said, out);
+        answer_print(out, "}");
+    }
+    answer_print(out, "}");
+}
+
+static void word_error(uint32_t status, const char *message, answer *out) {
+    out->status = status;
+    answer_print(out, "{\"error\":\"%s\"}", message);
+}
+
+static void word(const reply *said, answer *out) {
+    bool send = said->purpose == TILLONCE_SEND;
+    switch (said->type) {
+    case REPLY_RESULT:
+        if (!send) {
+            word_document(said, 200, "completed", out);
+            return;
+        }
+        out->status = result_status(said);
+        word_result(said, out);
+        if (said->replayed) {
+            answer_header(out, "Idempotent-Replayed", "true");
+        }
+        return;
+    case REPLY_ABSENT:
+        word_document(said, 404, "absent", out);
+        return;
+    case REPLY_RUNNING:
+        word_document(said, send ? 409 : 200, "processing", out);
+        return;
+    case REPLY_CLOSED:
+        word_document(said, send ? 410 : 200, "cancelled", out);
+        return;
+    case REPLY_NO_ROUTE:
+        word_error(said->variant ? 404 : 405, "no such route", out);
+        return;
+    case REPLY_UNAUTHORIZED:
+        word_error(said->variant ? 401 : 403, "the token has expired", out);
+        return;
+    case REPLY_BUSY:
+        word_error(said->variant ? 429 : 503, "try later", out);
+        return;
+    case REPLY_ERROR:
+        word_error(500, "internal error", out);
+        return;
+    }
+}
+
+const dialect dialect_generic = {
+    .profile = &tillonce_profile_generic,
+    .kinds = TILLONCE_BIT(TILLONCE_ACTION + 1) - 1,
+    .results = TILLONCE_BIT(RESULT_COUNT) - 1,
+    .answers_queries = HABIT_SOMETIMES,
+    .stores_declines = HABIT_SOMETIMES,
+    .marks_replays = HABIT_SOMETIMES,
+    .names_key = true,
+    .compose = compose,
+    .find_key = find_key,
+    .word = word,
+};

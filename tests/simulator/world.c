@@ -1,0 +1,148 @@
+// Draws a world from its seed and runs it until nothing is left to happen.
+#include "world.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FIRST_DATE 1800000000U
+// Once faults stop, all must be over within the time to give up and this much more. It covers the
+// longest sleep, pending result and send deadline.
+#define ENDING_MS (100 * HOUR)
+
+uint32_t world_date(const world *w) {
+    return FIRST_DATE + (uint32_t)((w->now + w->seed % SECOND) / SECOND);
+}
+
+uint64_t world_timeout(const world *w) {
+    uint64_t configured = w->device.config.settings.request_timeout_ms;
+    uint64_t stated = w->dialect->profile->timeout_s * SECOND;
+    return stated > configured ? stated : configured;
+}
+
+bool world_fault(world *w, fault which) {
+    if (w->rates[which] == 0 || w->now >= w->calm_at || random_next(w) % 1024 >= w->rates[which]) {
+        return false;
+    }
+    w->tally->faults[which]++;
+    return true;
+}
+
+static void print_line(const world *w, const char *who, const char *format, va_list arguments) {
+    printf("%3" PRIu64 ":%02" PRIu64 ":%02" PRIu64 ".%03" PRIu64 "  %-18s", w->now / HOUR,
+           w->now / MINUTE % 60, w->now / SECOND % 60, w->now % SECOND, who);
+    vprintf(format, arguments);
+    printf("\n");
+}
+
+void world_trace(const world *w, const attempt *about, const char *format, ...) {
+    char who[40] = "";
+    if (about) {
+        if (w->focus && about->sale != w->focus && about->sale != w->focus->parent) {
+            return;
+        }
+        snprintf(who, sizeof who, "%s %.8s", about->sale->ref, about->key);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(w, who, format, arguments);
+    va_end(arguments);
+}
+
+void world_fail(world *w, const sale *about, const char *format, ...) {
+    w->culprit = about;
+    if (w->tracing) {
+        va_list arguments;
+        va_start(arguments, format);
+        print_line(w, about ? about->ref : "", format, arguments);
+        va_end(arguments);
+    }
+    longjmp(w->broken, 1);
+}
+
+// Each world leaves out about half of the faults, so that rare pairs of the others meet often.
+static void draw_rates(world *w) {
+    static const uint32_t ceilings[] = {30, 100, 100, 300};
+    uint32_t ceiling = RANDOM_PICK(w, ceilings);
+    for (fault which = 0; which < FAULT_COUNT; which++) {
+        w->rates[which] = random_one_in(w, 2) ? 0 : (uint32_t)random_below(w, ceiling);
+    }
+    w->rates[FAULT_DOUBLE_TAP] *= 3;
+    w->rates[FAULT_ODD_RESULT] /= 4;
+}
+
+static void run_until_still(world *w) {
+    device *d = &w->device;
+    uint64_t limit = w->now + w->calm_at + d->config.settings.give_up_ms + ENDING_MS;
+    for (;;) {
+        uint64_t wake_at = d->wake_at > d->available_at ? d->wake_at : d->available_at;
+        uint64_t due = agenda_due(w);
+        if ((due < wake_at ? due : wake_at) > limit) {
+            break;
+        }
+        if (wake_at < due) {
+            w->now = wake_at;
+            device_turn(w);
+            continue;
+        }
+        event next;
+        w->now = due;
+        agenda_take(w, &next);
+        if (next.scope == SCOPE_RUN && next.run != d->run) {
+            continue;
+        }
+        if (next.scope != SCOPE_WORLD && (w->now < d->available_at || !d->core)) {
+            *agenda_add(w, d->available_at - w->now, next.scope, next.handle) = next;
+            continue;
+        }
+        next.handle(w, &next);
+    }
+    for (uint32_t i = 0; i < w->attempt_count; i++) {
+        promise_ended(w, &w->attempts[i]);
+    }
+    if (d->wake_at != NEVER) {
+        world_fail(w, NULL, "broken promise 5 (an end): the core never comes to rest");
+    }
+}
+
+// After all that, an ordinary sale must simply go through.
+static void trade_again(world *w) {
+    w->calm_at = 0;
+    w->now += 4 * HOUR;
+    medium_plan(w->device.store, MEDIUM_SOUND, 0);
+    till_start_sale(w, 0, true);
+    run_until_still(w);
+    const sale *last = &w->sales[w->sale_count - 1];
+    if (!last->latest || last->latest->reason != TILLONCE_REASON_COMPLETED) {
+        world_fail(w, last, "broken promise 5 (an end): a sale fails with no fault about");
+    }
+}
+
+bool world_run(world *w, const dialect *spoken, uint64_t seed, tally *counts) {
+    bool tracing = w->tracing;
+    const sale *focus = w->focus;
+    memset(w, 0, offsetof(world, broken));
+    w->tracing = tracing;
+    w->focus = focus;
+    w->seed = seed;
+    w->random = seed;
+    w->random = random_next(w);
+    w->dialect = spoken;
+    w->tally = counts;
+    agenda_clear(w);
+    if (setjmp(w->broken)) {
+        device_free(w);
+        return false;
+    }
+    draw_rates(w);
+    network_draw(w);
+    device_draw(w);
+    server_draw(w);
+    till_draw(w);
+    run_until_still(w);
+    trade_again(w);
+    device_free(w);
+    counts->worlds++;
+    return true;
+}
