@@ -168,8 +168,7 @@ typedef struct tillonce_operation {
     // only the body goes to the server.
     int64_t amount;
     const char *currency;
-    const char *tag;         // groups intents, such as the tenders of one sale
-    uint32_t send_within_ms; // 0: the setting of that name
+    const char *tag; // groups intents, such as the tenders of one sale
     // The key of this reference's failed attempt, to make a new attempt with a new key.
     // A repeat of that call joins the new attempt.
     const char *replaces;
@@ -178,6 +177,7 @@ typedef struct tillonce_operation {
     const char *parent_ref;
     // The id of a settled intent to acknowledge in the same write: both happen, or neither.
     uint32_t acknowledges;
+    uint32_t send_within_ms; // 0: the setting of that name
     uint32_t reserved[8];
 } tillonce_operation;
 
