@@ -82,6 +82,10 @@ TILLONCE_API tillonce_config tillonce_defaults(const char *store, const char *ur
 
 // Opens the store and resumes its open intents.
 TILLONCE_API tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **client);
+
+// Once a pause returns, no request begins to leave until the next start, so `queued` stays true
+// while you show it. Answers to what has left already still count.
+TILLONCE_API void tillonce_pause(tillonce_client *client);
 TILLONCE_API void tillonce_start(tillonce_client *client);
 
 // Stops the work, not the intents: the next open resumes them. Calls that are waiting return

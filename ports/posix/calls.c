@@ -25,8 +25,8 @@ struct tillonce_call {
     bool unwanted;
     bool warm_up;
     bool permitted; // it has had leave to send
+    bool held;      // a pause refused it leave, so it starts afresh afterwards
     bool too_long;
-    uint32_t credentials_version;
     uint64_t began_ms;
 
     char *url;
@@ -189,22 +189,23 @@ static void call_report(tillonce_call *call, const tillonce_call_ending *ending)
                                                 .http_status = ending->http_status,
                                                 .kept = call->answer.kept,
                                                 .kept_size = call->answer.kept_size});
-    // The core now pauses the intent for credentials that have come already.
-    bool refused = failure == TILLONCE_REASON_CREDENTIALS || ending->http_status / 100 == 4;
-    if (refused && call->credentials_version != client->credentials_version) {
-        client->credentials_missed = true;
-    }
 }
 
 static void call_end(tillonce_call *call, const tillonce_call_ending *ending) {
-    call_report(call, ending);
-    call->stage = CALL_FINISHED;
+    if (call->held) {
+        // The core hears nothing, since a pause is no news about the network.
+        call->held = false;
+        call->stage = CALL_NEW;
+        tl_headers_clear(&call->headers);
+    } else {
+        call_report(call, ending);
+        call->stage = CALL_FINISHED;
+    }
     tl_worker_wake(call->client);
 }
 
 static bool credentials_ask(tillonce_call *call) {
     tillonce_client *client = call->client;
-    call->credentials_version = client->credentials_version;
     if (!client->config.credentials) {
         return true;
     }
@@ -270,7 +271,7 @@ static void call_abort(tillonce_call *call) {
 bool tl_calls_advance(tillonce_client *client) {
     for (tillonce_call **link = &client->calls; *link && !client->closed;) {
         tillonce_call *call = *link;
-        if (call->stage == CALL_NEW) {
+        if (call->stage == CALL_NEW && !client->paused) {
             call_start(call);
             return true;
         }
@@ -288,14 +289,6 @@ bool tl_calls_advance(tillonce_client *client) {
     return false;
 }
 
-void tl_calls_withdraw(tillonce_client *client) {
-    for (tillonce_call *call = client->calls; call; call = call->next) {
-        if (call->exchange && !call->permitted) {
-            call_report(call, &(tillonce_call_ending){.detail = "the client is closing"});
-        }
-    }
-}
-
 void tl_calls_free(tillonce_client *client) {
     while (client->calls) {
         tillonce_call *call = client->calls;
@@ -308,7 +301,8 @@ bool tillonce_call_may_send(tillonce_call *call) {
     tillonce_client *client = call->client;
     pthread_mutex_lock(&client->mutex);
     tl_client_commit(client);
-    bool allowed = is_wanted(call) && !call->permitted;
+    call->held |= client->paused && !call->permitted;
+    bool allowed = is_wanted(call) && !call->permitted && !call->held;
     if (allowed && call->exchange) {
         tillonce_time now = tillonce_now();
         allowed = tillonce_exchange_may_send(call->exchange, &now);

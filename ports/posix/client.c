@@ -47,12 +47,16 @@ void tl_client_commit(tillonce_client *client) {
     if (client->committed == client->tickets || tl_client_status(client) != TILLONCE_OK) {
         return;
     }
+    uint64_t syncs = client->file->syncs;
     tillonce_error error = tillonce_core_commit(client->core);
+    // A write that fails after the sync stops the client, but takes nothing back.
+    if (error == TILLONCE_OK || client->file->syncs != syncs) {
+        client->committed = client->tickets;
+    }
     if (error != TILLONCE_OK) {
         tl_client_fail(client, error);
         return;
     }
-    client->committed = client->tickets;
     pthread_cond_broadcast(&client->commit_done);
     tl_client_changed(client);
 }
@@ -104,10 +108,9 @@ void tl_client_free(tillonce_client *client) {
 
 // A program that lives for one checkout is never idle, so its store is tidied here.
 static void store_finish(tillonce_client *client) {
-    tl_calls_withdraw(client);
-    tillonce_error error = tillonce_core_commit(client->core);
+    tillonce_error error = tillonce_core_idle(client->core);
     if (error == TILLONCE_OK) {
-        error = tillonce_core_idle(client->core);
+        error = tillonce_core_close(client->core);
     }
     if (error != TILLONCE_OK) {
         tl_client_fail(client, error);

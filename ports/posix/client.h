@@ -6,6 +6,7 @@
 #ifndef TILLONCE_POSIX_CLIENT_H
 #define TILLONCE_POSIX_CLIENT_H
 
+#include "file.h"
 #include "headers.h"
 #include "report.h"
 
@@ -83,8 +84,6 @@ struct tillonce_client {
     pthread_cond_t commit_done;
 
     tl_headers token;
-    uint32_t credentials_version; // rises at each tillonce_credentials_ready()
-    bool credentials_missed;      // a request that was older than them has just been refused
 
     tl_thread worker;
     tillonce_call *calls; // oldest first
@@ -158,8 +157,6 @@ tillonce_transport tl_calls_transport(tillonce_client *client);
 // Hands the link one start or abort, without the mutex, and frees what is finished. False if there
 // was nothing to hand over.
 bool tl_calls_advance(tillonce_client *client);
-// Before a close: tells the core which requests never left, so that it can record the proof.
-void tl_calls_withdraw(tillonce_client *client);
 void tl_calls_free(tillonce_client *client);
 
 // intents.c

@@ -136,6 +136,7 @@ static tillonce_error storage_sync(void *context) {
     if (fdatasync(file->fd) != 0) {
         return file_fail(file, "a sync");
     }
+    file->syncs++;
     file->unsynced_count = 0;
     return TILLONCE_OK;
 }
@@ -143,8 +144,9 @@ static tillonce_error storage_sync(void *context) {
 static tillonce_error unsynced_note(tillonce_file *file, tl_span span) {
     if (file->unsynced_count > 0) {
         tl_span *last = &file->unsynced[file->unsynced_count - 1];
-        if (last->offset + last->size == span.offset) {
-            last->size += span.size;
+        uint32_t end = last->offset + last->size;
+        if (span.offset >= last->offset && span.offset <= end && span.offset + span.size >= end) {
+            last->size = span.offset + span.size - last->offset;
             return TILLONCE_OK;
         }
     }

@@ -21,6 +21,7 @@ struct tillonce_file {
     uint8_t *snapshot; // the whole file, for a reader
     tl_span unsynced[TL_FILE_SPANS];
     size_t unsynced_count;
+    uint64_t syncs; // that succeeded
     char failure[128];
     tl_span cached; // what the window holds
     uint8_t window[TL_FILE_WINDOW];

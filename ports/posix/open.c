@@ -122,7 +122,6 @@ static tillonce_error store_open(tillonce_client *client) {
     tillonce_time now = tillonce_now();
     error = tillonce_core_open(core, client->core_memory, size, &now, &client->core);
     if (error != TILLONCE_OK) {
-        client->core = NULL;
         tl_client_describe(client, error, NULL);
     }
     return error;

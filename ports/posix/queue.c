@@ -132,6 +132,12 @@ void tillonce_start(tillonce_client *client) {
     tl_client_release(client);
 }
 
+void tillonce_pause(tillonce_client *client) {
+    tl_client_enter(client);
+    client->paused = true;
+    tl_client_release(client);
+}
+
 void tillonce_network_is_back(tillonce_client *client) {
     if (tl_client_enter(client) == TILLONCE_OK) {
         tillonce_core_network_is_back(client->core);
@@ -153,7 +159,6 @@ tillonce_error tillonce_credentials_ready(tillonce_client *client, const char *t
         client->token = fresh;
     }
     if (error == TILLONCE_OK) {
-        client->credentials_version++;
         tillonce_core_credentials_ready(client->core);
         tl_worker_wake(client);
     }

@@ -12,17 +12,16 @@ static void group_enter(tillonce_client *client) {
     atomic_fetch_sub(&client->arriving, 1);
 }
 
-// Returns once all that was added is durable. Refused and repeated submits come here too: they may
-// have seen an intent that is not durable yet, or be the last in the queue.
-static tillonce_error group_commit(tillonce_client *client) {
-    uint64_t ticket = ++client->tickets;
+// Returns once all that was added is durable, or cannot be. Refused and repeated submits come here
+// too: they may have seen an intent that is not durable yet, or be the last in the queue.
+static void group_commit(tillonce_client *client) {
+    uint64_t ticket = client->tickets;
     if (atomic_load(&client->arriving) == 0) {
         tl_client_commit(client);
     }
     while (client->committed < ticket && tl_client_status(client) == TILLONCE_OK) {
         pthread_cond_wait(&client->commit_done, &client->mutex);
     }
-    return client->committed >= ticket ? TILLONCE_OK : tl_client_status(client);
 }
 
 static tillonce_error submit_prepare(tillonce_client *client, const tillonce_operation *operation) {
@@ -43,18 +42,40 @@ static tillonce_error add(tillonce_client *client, const tillonce_operation *ope
     if (error != TILLONCE_OK) {
         return error;
     }
+    uint64_t syncs = client->file->syncs;
     tillonce_time now = tillonce_now();
-    return tillonce_core_submit(client->core, &now, operation, TILLONCE_LAZY, intent);
+    error = tillonce_core_submit(client->core, &now, operation, TILLONCE_LAZY, intent);
+    // The core may have had to commit the earlier submits. No later failure can refuse those.
+    if (client->file->syncs != syncs) {
+        client->committed = client->tickets - 1;
+    }
+    return error;
+}
+
+// Gives the index of the first that was refused, or `count`.
+static size_t submit_all(tillonce_client *client, const tillonce_operation *operations,
+                         size_t count, tillonce_intent *intents, tillonce_error *results) {
+    uint64_t first_ticket = client->tickets + 1;
+    for (size_t i = 0; i < count; i++) {
+        client->tickets++;
+        results[i] = add(client, &operations[i], &intents[i]);
+    }
+    group_commit(client);
+    size_t refused = count;
+    for (size_t i = count; i-- > 0;) {
+        if (first_ticket + i > client->committed) {
+            results[i] = tl_client_status(client);
+        }
+        refused = results[i] != TILLONCE_OK ? i : refused;
+    }
+    return refused;
 }
 
 static tillonce_error submit(tillonce_client *client, const tillonce_operation *operation,
                              tillonce_intent *intent) {
-    tillonce_error error = add(client, operation, intent);
-    if (error == TILLONCE_ERR_READ_ONLY) {
-        return error;
-    }
-    tillonce_error committed = group_commit(client);
-    return committed != TILLONCE_OK ? committed : error;
+    tillonce_error result;
+    submit_all(client, operation, 1, intent, &result);
+    return result;
 }
 
 tillonce_error tillonce_submit(tillonce_client *client, const tillonce_operation *operation,
@@ -104,17 +125,9 @@ tillonce_error tillonce_submit_batch(tillonce_client *client, const tillonce_ope
                                      size_t count, tillonce_intent *intents,
                                      tillonce_error *results) {
     group_enter(client);
-    for (size_t i = 0; i < count; i++) {
-        results[i] = add(client, &operations[i], &intents[i]);
-    }
-    tillonce_error committed = client->config.read_only ? TILLONCE_OK : group_commit(client);
-    for (size_t i = 0; committed != TILLONCE_OK && i < count; i++) {
-        results[i] = committed;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (results[i] != TILLONCE_OK) {
-            return tl_client_leave(client, results[i], operations[i].ref);
-        }
+    size_t refused = submit_all(client, operations, count, intents, results);
+    if (refused < count) {
+        return tl_client_leave(client, results[refused], operations[refused].ref);
     }
     return tl_client_leave(client, TILLONCE_OK, NULL);
 }

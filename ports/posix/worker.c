@@ -23,11 +23,6 @@ void tl_worker_wake(tillonce_client *client) {
 static tillonce_error step(tillonce_client *client, const tillonce_time *now, timers *due) {
     uint32_t sleep_ms = TILLONCE_FOREVER;
     tillonce_error error = tillonce_core_step(client->core, now, &sleep_ms);
-    if (error == TILLONCE_OK && client->credentials_missed) {
-        client->credentials_missed = false;
-        tillonce_core_credentials_ready(client->core);
-        sleep_ms = 0;
-    }
     due->step_ms = sleep_ms == TILLONCE_FOREVER ? NEVER : now->monotonic_ms + sleep_ms;
     due->tidy_ms = now->monotonic_ms + TIDY_DELAY_MS;
     return error;
@@ -39,6 +34,7 @@ static uint32_t core_advance(tillonce_client *client, timers *due) {
     bool asked = client->step_due;
     client->step_due = false;
     if (client->paused || client->failure != TILLONCE_OK) {
+        tl_events_publish(client); // answers to what left before the pause
         return TILLONCE_FOREVER;
     }
     tillonce_time now = tillonce_now();
