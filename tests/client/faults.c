@@ -1,0 +1,77 @@
+#include "faults.h"
+
+#include "rig.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/timex.h>
+
+#define WRAP(type, name, parameters)                                                               \
+    type real_##name parameters __asm__("__real_" #name);                                          \
+    type faulty_##name parameters __asm__("__wrap_" #name);                                        \
+    type faulty_##name parameters
+
+fault_switches faults;
+
+WRAP(ssize_t, pwrite64, (int fd, const void *data, size_t size, off64_t offset)) {
+    if (faults.writes_until_full == 1) {
+        errno = ENOSPC;
+        return -1;
+    }
+    if (faults.writes_until_full > 1) {
+        faults.writes_until_full--;
+    }
+    return real_pwrite64(fd, data, size, offset);
+}
+
+WRAP(int, fdatasync, (int fd)) {
+    faults.syncs++;
+    while (faults.syncs_stall) {
+        rig_pause(1);
+    }
+    if (faults.syncs_until_failure > 0 && --faults.syncs_until_failure == 0) {
+        errno = EIO;
+        return -1;
+    }
+    return real_fdatasync(fd);
+}
+
+WRAP(ssize_t, getrandom, (void *data, size_t size, unsigned flags)) {
+    if (faults.no_entropy) {
+        errno = EAGAIN;
+        return -1;
+    }
+    return real_getrandom(data, size, flags);
+}
+
+WRAP(int, adjtimex, (struct timex * clock)) {
+    int state = real_adjtimex(clock);
+    return faults.clock_state ? faults.clock_state - 1 : state;
+}
+
+WRAP(int, pthread_cond_timedwait,
+     (pthread_cond_t * cond, pthread_mutex_t *mutex, const struct timespec *until)) {
+    faults.waits++;
+    return real_pthread_cond_timedwait(cond, mutex, until);
+}
+
+typedef struct thread_start {
+    void *(*run)(void *);
+    void *context;
+} thread_start;
+
+static void *counted_run(void *context) {
+    thread_start start = *(thread_start *)context;
+    free(context);
+    void *result = start.run(start.context);
+    faults.threads_ended++;
+    return result;
+}
+
+WRAP(int, pthread_create,
+     (pthread_t * id, const pthread_attr_t *attributes, void *(*run)(void *), void *context)) {
+    thread_start *start = malloc(sizeof *start);
+    *start = (thread_start){run, context};
+    faults.threads_begun++;
+    return real_pthread_create(id, attributes, counted_run, start);
+}

@@ -1,0 +1,22 @@
+// System calls that fail on demand, or are counted. The linker sends the library's calls through
+// faults.c.
+#ifndef TESTS_CLIENT_FAULTS_H
+#define TESTS_CLIENT_FAULTS_H
+
+#include <stdatomic.h>
+
+typedef struct fault_switches {
+    atomic_int writes_until_full;   // then ENOSPC, from that write on; 0 for never
+    atomic_int syncs_until_failure; // then EIO, once; 0 for never
+    atomic_int syncs;               // that have begun
+    atomic_bool syncs_stall;
+    atomic_bool no_entropy;
+    atomic_int clock_state; // what adjtimex() answers, plus one; 0 for the truth
+    atomic_int waits;       // timed waits that have begun
+    atomic_int threads_begun;
+    atomic_int threads_ended;
+} fault_switches;
+
+extern fault_switches faults;
+
+#endif

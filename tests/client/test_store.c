@@ -1,0 +1,460 @@
+// The file, the clock and the entropy under a client, when they go wrong.
+#include "faults.h"
+#include "rig.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <sys/timex.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SMALL (256 * 1024)
+#define NOBODY 65534
+
+typedef struct image {
+    char bytes[SMALL];
+    size_t size;
+    struct stat status;
+} image;
+
+static image original;
+static image current;
+
+static void image_take(image *copy) {
+    int fd = open(STORE, O_RDONLY);
+    assert_int_equal(fstat(fd, &copy->status), 0);
+    copy->size = (size_t)read(fd, copy->bytes, sizeof copy->bytes);
+    close(fd);
+}
+
+// Writes over the file if there is one, as cp does.
+static void image_put(const image *copy, bool with_times) {
+    int fd = open(STORE, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    assert_int_equal(write(fd, copy->bytes, copy->size), copy->size);
+    if (with_times) {
+        assert_int_equal(
+            futimens(fd, (struct timespec[]){copy->status.st_atim, copy->status.st_mtim}), 0);
+    }
+    close(fd);
+}
+
+static tillonce_config small_config(const char *url) {
+    tillonce_config config = rig_config(url);
+    config.store_bytes = SMALL;
+    return config;
+}
+
+static void assert_open_refused(const tillonce_config *config, tillonce_error error,
+                                const char *words) {
+    tillonce_client *client;
+    assert_refused(tillonce_open(config, &client), error, words);
+    assert_non_null(strstr(tillonce_last_error(), config->store));
+}
+
+static void assert_refused_and_kept(tillonce_error error, const char *words) {
+    image_put(&original, false);
+    tillonce_config config = rig_config(rig_nowhere());
+    assert_open_refused(&config, error, words);
+    config.read_only = true;
+    assert_open_refused(&config, error, words);
+    image_take(&current);
+    assert_int_equal(current.size, original.size);
+    assert_memory_equal(current.bytes, original.bytes, original.size);
+}
+
+static void assert_no_files(void) {
+    assert_int_equal(access(STORE, F_OK), -1);
+    assert_int_equal(access(STORE ".creating", F_OK), -1);
+}
+
+static void a_new_store_is_private_allocated_and_of_whole_blocks(void **state) {
+    static const uint32_t sizes[][3] = {
+        {SMALL + 1, SMALL, 65536}, {3000000, 2949120, 184320}, {5000000, 4980736, 262144}};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        remove(STORE);
+        tillonce_file *file;
+        tillonce_file_options options = {
+            .path = STORE, .create_bytes = sizes[i][0], .entropy = &tillonce_system_entropy};
+        assert_ok(tillonce_file_open(&options, &file));
+        assert_int_equal(tillonce_file_storage(file)->block_size, sizes[i][2]);
+        tillonce_file_close(file);
+        image_take(&current);
+        assert_int_equal(current.status.st_size, sizes[i][1]);
+        assert_int_equal(current.status.st_mode & 0777, 0600);
+        assert_true(current.status.st_blocks * 512 >= current.status.st_size);
+        tillonce_client *client = rig_client(rig_server());
+        rig_pay(client, (const char *[]){"a", "b", "c"}[i]);
+        tillonce_close(client);
+    }
+}
+
+static void the_file_reads_back_what_was_written_and_erased(void **state) {
+    tillonce_file *file;
+    tillonce_file_options options = {
+        .path = STORE, .create_bytes = SMALL, .entropy = &tillonce_system_entropy};
+    assert_ok(tillonce_file_open(&options, &file));
+    const tillonce_storage *storage = tillonce_file_storage(file);
+    image_take(&original);
+    unsigned seed = 1;
+    for (int i = 0; i < 3000; i++) {
+        uint32_t offset = (uint32_t)rand_r(&seed) % SMALL;
+        uint32_t size = (uint32_t)rand_r(&seed) % (i % 7 ? 300 : 100000) % (SMALL - offset + 1);
+        assert_ok(storage->read(storage->context, offset, current.bytes, size));
+        assert_memory_equal(current.bytes, original.bytes + offset, size);
+        uint32_t unit = offset - offset % storage->unit;
+        uint32_t block = offset / storage->block_size;
+        if (i % 100 == 0) {
+            memset(original.bytes + (size_t)block * storage->block_size, 0, storage->block_size);
+            assert_ok(storage->erase(storage->context, block));
+        } else if (i % 3 == 0) {
+            memset(original.bytes + unit, i, offset % storage->unit);
+            assert_ok(
+                storage->program(storage->context, unit, original.bytes + unit, storage->unit));
+        }
+        assert_ok(storage->read(storage->context, unit, current.bytes, storage->unit));
+        assert_memory_equal(current.bytes, original.bytes + unit, storage->unit);
+    }
+    assert_int_equal(storage->program(storage->context, SMALL, original.bytes, storage->unit),
+                     TILLONCE_ERR_STORAGE);
+    tillonce_file_close(file);
+}
+
+static int checkout_in_a_child(const char *url, size_t number) {
+    tillonce_config config = small_config(url);
+    config.lock_wait_ms = PATIENCE_MS;
+    tillonce_client *client;
+    tillonce_intent intent;
+    sale made;
+    bool failed = tillonce_open(&config, &client) ||
+                  tillonce_submit(client, sale_numbered(&made, number), &intent) ||
+                  tillonce_wait(client, &intent, PATIENCE_MS);
+    tillonce_close(client);
+    return failed;
+}
+
+static void processes_that_race_to_create_a_store_share_one(void **state) {
+    const char *url = rig_server();
+    pid_t children[16];
+    for (size_t i = 0; i < COUNT(children); i++) {
+        children[i] = fork();
+        if (children[i] == 0) {
+            _exit(checkout_in_a_child(url, i % 4));
+        }
+    }
+    for (size_t i = 0; i < COUNT(children); i++) {
+        int status;
+        assert_int_equal(waitpid(children[i], &status, 0), children[i]);
+        assert_int_equal(status, 0);
+    }
+    assert_int_equal(rig_charges(NULL), 4);
+    assert_int_equal(access(STORE ".creating", F_OK), -1);
+}
+
+static void a_draft_left_by_a_crash_is_reused_but_not_another_file(void **state) {
+    tillonce_config config = small_config(NULL);
+    int fd = open(STORE ".creating", O_WRONLY | O_CREAT, 0600);
+    assert_int_equal(write(fd, "half", 4), 4);
+    fchmod(fd, 0644);
+    assert_open_refused(&config, TILLONCE_ERR_STORAGE, "private");
+    fchmod(fd, 0600);
+    close(fd);
+    tillonce_close(rig_open(&config));
+}
+
+static void a_second_writer_is_told_that_the_store_is_busy(void **state) {
+    tillonce_config config = small_config(NULL);
+    tillonce_client *client = rig_open(&config);
+    config.lock_wait_ms = 20;
+    assert_open_refused(&config, TILLONCE_ERR_BUSY, "in use");
+    tillonce_close(client);
+    tillonce_close(rig_open(&config));
+}
+
+static void a_missing_store_is_made_only_on_request(void **state) {
+    tillonce_config config = small_config(NULL);
+    config.create = false;
+    assert_open_refused(&config, TILLONCE_ERR_NO_STORE, "does not exist");
+    assert_no_files();
+    config = tillonce_defaults("missing/" STORE, NULL);
+    assert_open_refused(&config, TILLONCE_ERR_STORAGE, "No such file or directory");
+    assert_int_equal(symlink("unmounted", "link"), 0);
+    config.store = "link";
+    assert_open_refused(&config, TILLONCE_ERR_NO_STORE, "link to a missing file");
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    config.store = "pipe";
+    assert_open_refused(&config, TILLONCE_ERR_FOREIGN, "not a regular file");
+}
+
+static void a_disk_that_fills_during_creation_leaves_nothing_behind(void **state) {
+    tillonce_config config = small_config(NULL);
+    for (int writes = 1; writes <= 5; writes++) {
+        faults.writes_until_full = writes;
+        assert_open_refused(&config, TILLONCE_ERR_STORAGE, "No space left on device");
+        assert_no_files();
+    }
+    faults.writes_until_full = 0;
+}
+
+static void assert_refused_submit_stays_unsent(atomic_int *fault, const char *words) {
+    tillonce_config config = small_config(rig_server());
+    config.log = rig_log;
+    tillonce_client *client = rig_open(&config);
+    rig_pay(client, "before");
+    sale made;
+    tillonce_intent intent;
+    *fault = 1;
+    assert_refused(tillonce_submit(client, sale_make(&made, "refused", NULL), &intent),
+                   TILLONCE_ERR_STORAGE, words);
+    *fault = 0;
+    assert_refused(tillonce_submit(client, sale_make(&made, "later", NULL), &intent),
+                   TILLONCE_ERR_STORAGE, "later");
+    tillonce_close(client);
+    assert_true(rig_logged(words));
+
+    client = rig_open(&config);
+    assert_int_equal(rig_count(client, NULL), 1);
+    rig_pay(client, "after");
+    tillonce_close(client);
+    assert_int_equal(rig_charges(NULL), 2);
+}
+
+static void a_submit_refused_by_a_full_disk_is_never_sent(void **state) {
+    assert_refused_submit_stays_unsent(&faults.writes_until_full, "No space left on device");
+}
+
+static void a_submit_refused_by_a_failed_sync_is_never_sent(void **state) {
+    assert_refused_submit_stays_unsent(&faults.syncs_until_failure, "Input/output error");
+}
+
+// The repeat in the middle makes the core commit early, so some failures come between two syncs.
+static void whichever_write_fails_the_store_holds_just_what_was_accepted(void **state) {
+    tillonce_config config = small_config(rig_nowhere());
+    config.start_paused = true;
+    for (int writes = 1; writes <= 6; writes++) {
+        remove(STORE);
+        tillonce_client *client = rig_open(&config);
+        sale sales[3];
+        tillonce_operation operations[3];
+        tillonce_intent intents[3];
+        tillonce_error results[3];
+        for (size_t i = 0; i < 3; i++) {
+            operations[i] = *sale_numbered(&sales[i], i / 2);
+        }
+        faults.writes_until_full = writes;
+        tillonce_submit_batch(client, operations, 3, intents, results);
+        faults.writes_until_full = 0;
+        tillonce_close(client);
+        client = rig_client(NULL);
+        assert_int_equal(rig_count(client, NULL), !results[0] + !results[2]);
+        tillonce_close(client);
+    }
+}
+
+static void an_outcome_that_cannot_be_synced_is_not_shown_and_not_lost(void **state) {
+    tillonce_config config = small_config(rig_server());
+    config.start_paused = true;
+    tillonce_client *client = rig_open(&config);
+    tillonce_intent intent = rig_submit(client, "sale", NULL);
+    faults.syncs_until_failure = 1;
+    tillonce_start(client);
+    assert_refused(tillonce_wait(client, &intent, TILLONCE_FOREVER), TILLONCE_ERR_STORAGE, "sync");
+    assert_int_equal(intent.state, TILLONCE_UNKNOWN);
+    tillonce_close(client);
+    client = rig_client(rig_server());
+    rig_await(client, &intent, TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED);
+    tillonce_close(client);
+    assert_int_equal(rig_charges(NULL), 1);
+}
+
+static void a_store_without_write_permission_can_only_be_read(void **state) {
+    tillonce_config config = small_config(rig_server());
+    tillonce_client *client = rig_open(&config);
+    rig_pay(client, "sale");
+    tillonce_close(client);
+    assert_int_equal(chmod(STORE, 0444) + chmod(".", 0755), 0);
+    // Permissions do not bind root.
+    uid_t user = geteuid();
+    assert_int_equal(seteuid(user == 0 ? NOBODY : user), 0);
+    tillonce_error writing = tillonce_open(&config, &client);
+    config.read_only = true;
+    tillonce_error reading = tillonce_open(&config, &client);
+    assert_int_equal(seteuid(user), 0);
+    assert_refused(writing, TILLONCE_ERR_READ_ONLY, "Permission denied");
+    assert_ok(reading);
+
+    tillonce_intent intent = rig_find(client, "sale");
+    assert_refused(tillonce_acknowledge(client, &intent, TILLONCE_SYNC), TILLONCE_ERR_READ_ONLY,
+                   "sale");
+    sale made;
+    assert_refused(tillonce_submit(client, sale_numbered(&made, 1), &intent),
+                   TILLONCE_ERR_READ_ONLY, "read-only");
+    assert_int_equal(rig_count(client, NULL), 1);
+    tillonce_close(client);
+}
+
+static void a_foreign_file_is_left_as_it_is(void **state) {
+    original = (image){.size = 0};
+    assert_refused_and_kept(TILLONCE_ERR_FOREIGN, "empty");
+    original = (image){.bytes = "notes about tillonce\n", .size = 21};
+    assert_refused_and_kept(TILLONCE_ERR_FOREIGN, "not a tillonce store");
+    original.size = SMALL;
+    memset(original.bytes, 'x', SMALL);
+    assert_refused_and_kept(TILLONCE_ERR_FOREIGN, "not a tillonce store");
+    memset(original.bytes, 0, SMALL);
+    assert_refused_and_kept(TILLONCE_ERR_FOREIGN, "not a tillonce store");
+}
+
+static void a_damaged_store_is_left_as_it_is(void **state) {
+    tillonce_config config = small_config(rig_server());
+    tillonce_client *client = rig_open(&config);
+    rig_pay(client, "first");
+    rig_pay(client, "second");
+    tillonce_close(client);
+    image_take(&original);
+    original.size -= 100;
+    assert_refused_and_kept(TILLONCE_ERR_DAMAGED, "cut short");
+    original.size += 100;
+    *(char *)memmem(original.bytes, SMALL, "first", 5) ^= 1;
+    assert_refused_and_kept(TILLONCE_ERR_DAMAGED, "damaged");
+}
+
+static tillonce_state state_at_open(void) {
+    tillonce_config config = small_config(NULL);
+    config.read_only = true;
+    tillonce_client *client = rig_open(&config);
+    tillonce_state read = rig_find(client, "sale").state;
+    tillonce_close(client);
+    client = rig_client(NULL);
+    assert_int_equal(rig_find(client, "sale").state, read);
+    tillonce_close(client);
+    return read;
+}
+
+static void a_restored_copy_cannot_prove_that_a_sale_never_left(void **state) {
+    for (int way = 0; way < 4; way++) {
+        remove(STORE);
+        tillonce_config config = small_config(rig_nowhere());
+        tillonce_client *client = rig_open(&config);
+        tillonce_intent intent = rig_submit(client, "sale", NULL);
+        rig_await(client, &intent, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
+        tillonce_close(client);
+        assert_int_equal(state_at_open(), TILLONCE_QUEUED);
+        assert_int_equal(state_at_open(), TILLONCE_QUEUED);
+
+        image_take(&original);
+        rig_pause(30);
+        if (way & 1) {
+            remove(STORE);
+        }
+        image_put(&original, way & 2);
+        assert_int_equal(state_at_open(), TILLONCE_UNKNOWN);
+        assert_int_equal(state_at_open(), TILLONCE_UNKNOWN);
+    }
+}
+
+static atomic_bool churning;
+
+static void *churn(void *client) {
+    for (size_t i = 100; churning; i++) {
+        sale made;
+        tillonce_intent intent;
+        if (tillonce_submit(client, sale_numbered(&made, i), &intent) ||
+            tillonce_wait(client, &intent, PATIENCE_MS) ||
+            tillonce_acknowledge(client, &intent, TILLONCE_LAZY)) {
+            churning = false;
+        }
+    }
+    return NULL;
+}
+
+static void a_reader_sees_every_intent_beside_a_writer_that_compacts(void **state) {
+    tillonce_config config = small_config(rig_server());
+    tillonce_client *writer = rig_open(&config);
+    for (size_t i = 0; i < 20; i++) {
+        sale made;
+        rig_pay(writer, sale_numbered(&made, i)->ref);
+    }
+    churning = true;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, churn, writer), 0);
+    config = small_config(NULL);
+    config.read_only = true;
+    while (tillonce_get_counters(writer).erases < 60) {
+        assert_true(churning);
+        tillonce_client *reader = rig_open(&config);
+        assert_in_range(rig_count(reader, NULL), 20, 22);
+        tillonce_close(reader);
+    }
+    churning = false;
+    pthread_join(thread, NULL);
+    tillonce_close(writer);
+}
+
+static void without_entropy_no_key_is_made(void **state) {
+    tillonce_client *client = rig_client(rig_server());
+    sale made;
+    tillonce_intent intent;
+    faults.no_entropy = true;
+    assert_refused(tillonce_submit(client, sale_make(&made, "sale", NULL), &intent),
+                   TILLONCE_ERR_ENTROPY, "randomness");
+    faults.no_entropy = false;
+    assert_int_equal(rig_count(client, NULL), 0);
+    rig_pay(client, "sale");
+    tillonce_close(client);
+}
+
+static bool fill_in_order(void *context, uint8_t bytes[16]) {
+    for (uint8_t i = 0; i < 16; i++) {
+        bytes[i] = i;
+    }
+    return true;
+}
+
+static void the_application_may_bring_its_own_entropy(void **state) {
+    tillonce_config config = small_config(rig_nowhere());
+    config.entropy = &(tillonce_entropy){.fill = fill_in_order};
+    tillonce_client *client = rig_open(&config);
+    assert_string_equal(rig_submit(client, "sale", NULL).key,
+                        "00010203-0405-4607-8809-0a0b0c0d0e0f");
+    tillonce_close(client);
+}
+
+static void the_date_counts_only_when_the_kernel_vouches_for_it(void **state) {
+    faults.clock_state = TIME_ERROR + 1;
+    tillonce_time unsynchronised = tillonce_now();
+    faults.clock_state = TIME_OK + 1;
+    time_t before = time(NULL);
+    tillonce_time synchronised = tillonce_now();
+    faults.clock_state = 0;
+    assert_int_equal(unsynchronised.wall, 0);
+    assert_in_range(synchronised.wall, before, time(NULL) + 1);
+    assert_int_not_equal(synchronised.boot, 0);
+    assert_int_equal(synchronised.boot, unsynchronised.boot);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(processes_that_race_to_create_a_store_share_one),
+        RIG_TEST(a_new_store_is_private_allocated_and_of_whole_blocks),
+        RIG_TEST(the_file_reads_back_what_was_written_and_erased),
+        RIG_TEST(a_draft_left_by_a_crash_is_reused_but_not_another_file),
+        RIG_TEST(a_second_writer_is_told_that_the_store_is_busy),
+        RIG_TEST(a_missing_store_is_made_only_on_request),
+        RIG_TEST(a_disk_that_fills_during_creation_leaves_nothing_behind),
+        RIG_TEST(a_submit_refused_by_a_full_disk_is_never_sent),
+        RIG_TEST(a_submit_refused_by_a_failed_sync_is_never_sent),
+        RIG_TEST(whichever_write_fails_the_store_holds_just_what_was_accepted),
+        RIG_TEST(an_outcome_that_cannot_be_synced_is_not_shown_and_not_lost),
+        RIG_TEST(a_store_without_write_permission_can_only_be_read),
+        RIG_TEST(a_foreign_file_is_left_as_it_is),
+        RIG_TEST(a_damaged_store_is_left_as_it_is),
+        RIG_TEST(a_restored_copy_cannot_prove_that_a_sale_never_left),
+        RIG_TEST(a_reader_sees_every_intent_beside_a_writer_that_compacts),
+        RIG_TEST(without_entropy_no_key_is_made),
+        RIG_TEST(the_application_may_bring_its_own_entropy),
+        RIG_TEST(the_date_counts_only_when_the_kernel_vouches_for_it),
+    };
+    return RIG_RUN(tests);
+}
