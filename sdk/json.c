@@ -48,9 +48,9 @@ static uint8_t number_step(uint8_t step, uint8_t byte) {
         [FRACTION] = {FRACTION, FRACTION, NONE, NONE, NONE, MARK},
         [EXPONENT] = {EXPONENT, EXPONENT},
     };
-    static const char columns[] = "01-+.e";
+    static const char columns[] = {'0', '1', '-', '+', '.', 'e'};
     byte = byte == 'E' ? 'e' : byte - (unsigned)'1' < 9 ? '1' : byte;
-    const char *column = memchr(columns, byte, 6);
+    const char *column = memchr(columns, byte, sizeof columns);
     return column != NULL ? next[step][column - columns] : NONE;
 }
 
@@ -209,7 +209,7 @@ static uint8_t next_state(tlo_json *json, uint8_t byte) {
     if (json->state == NUMBER || json->state == LITERAL) {
         json->state = in_bare_value(json, byte);
     }
-    if (json->state < STRING && memchr(" \t\r\n", byte, 4) != NULL) {
+    if (json->state < STRING && (byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n')) {
         return json->state;
     }
     switch (json->state) {

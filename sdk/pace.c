@@ -27,12 +27,13 @@ uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
 
 uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpose) {
     uint32_t patience = core->counters.patience_ms;
+    bool asking_aborts = core->config->limits.exchanges == 1;
+    bool likely_slow_not_lost =
+        purpose != TILLONCE_SEND && tlo_link_is_clean(core) && !tlo_has(slot, TLO_FAULT);
     if (slot->state == TILLONCE_PENDING) {
         patience += TLO_LONG_POLL_MS;
-    } else if (core->config->limits.exchanges == 1) {
-        patience *= 4; // asking costs the open request
-    } else if (purpose != TILLONCE_SEND && tlo_link_is_clean(core) && !tlo_has(slot, TLO_FAULT)) {
-        patience *= 4; // the server is more likely slow than the query lost
+    } else if (asking_aborts || likely_slow_not_lost) {
+        patience *= 4;
     }
     return tlo_max(patience, tlo_backoff(core, slot->tries));
 }
