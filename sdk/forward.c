@@ -2,6 +2,7 @@
 #include "clock.h"
 #include "engine.h"
 #include "ledger.h"
+#include "text.h"
 
 static tillonce_error check_limits(tillonce_core *core, const tillonce_operation *operation,
                                    const tillonce_forward_limits *limits) {
@@ -40,7 +41,8 @@ tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *n
     // A second tap adds no risk, so it joins its sale even when the limits are reached.
     tillonce_error error = tillonce_core_find(core, operation->ref, NULL, intent);
     if (error == TILLONCE_ERR_NOT_FOUND ||
-        (error == TILLONCE_OK && operation->replaces != NULL && intent->state == TILLONCE_FAILED)) {
+        (error == TILLONCE_OK && tlo_one_of(operation->replaces, intent->key) &&
+         intent->state == TILLONCE_FAILED)) {
         error = check_limits(core, operation, limits);
     }
     if (error == TILLONCE_OK) {

@@ -5,6 +5,7 @@
 #include "pace.h"
 
 static void show_obstacle(tillonce_core *core, tlo_slot *slot, tillonce_reason reason) {
+    reason = tlo_has(slot, TLO_PAUSED) ? TILLONCE_REASON_CREDENTIALS : reason;
     if (slot->state != TILLONCE_PENDING) {
         tlo_slot_show(core, slot, tlo_has(slot, TLO_SENT) ? TILLONCE_UNKNOWN : TILLONCE_QUEUED,
                       reason);
@@ -26,6 +27,8 @@ static void back_off(const tillonce_exchange *exchange, tlo_slot *slot, tillonce
     if (reason == TILLONCE_REASON_CREDENTIALS) {
         // Credentials that came while this request was out deserve a try of their own.
         slot->flags |= exchange->credentials == core->credentials ? TLO_PAUSED : 0U;
+        // The state may not change, yet the application must hear that these were refused too.
+        tlo_slot_touch(core, slot);
         wait = tlo_min(wait, 1000);
     } else {
         slot->flags |= TLO_FAULT;
@@ -243,6 +246,7 @@ static void apply_answer(tillonce_exchange *exchange, tlo_slot *slot, tlo_eviden
     tillonce_core *core = exchange->core;
     tillonce_meaning meaning = evidence.meaning;
     tlo_pace_refill(core);
+    tlo_clear(slot, TLO_PAUSED); // or the answer's reason would hide the pause
     slot->flags |= TLO_HEARD;
     tlo_date(core, slot);
     if (meaning == TILLONCE_MEANS_NO_ROUTE) {
