@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool intent_is_settled(const tillonce_intent *intent) {
+    return intent->state == TILLONCE_SUCCEEDED || intent->state == TILLONCE_FAILED;
+}
+
 // NULL where there is nothing to say.
 static const char *progress_words(const tillonce_intent *intent) {
     static const char *const obstacles[] = {
@@ -49,10 +53,15 @@ static void progress_print(tillonce_client *client, const tillonce_intent *inten
     }
 }
 
-// This process will never have another credential, so it does not wait for one.
-static bool intent_may_advance(const tillonce_intent *intent) {
-    return !tillonce_is_over(intent->state) && !intent->other_endpoint &&
-           intent->reason != TILLONCE_REASON_CREDENTIALS;
+// Waiting brings neither another credential nor a parent that has been waited for already.
+static bool intent_may_advance(const tillonce_intent *intents, size_t index) {
+    const tillonce_intent *intent = &intents[index];
+    for (size_t i = 0; i < index && intent->reason == TILLONCE_REASON_AWAITING_PARENT; i++) {
+        if (intents[i].id == intent->parent && !intent_is_settled(&intents[i])) {
+            return false;
+        }
+    }
+    return !tillonce_is_over(intent->state) && intent->reason != TILLONCE_REASON_CREDENTIALS;
 }
 
 static tillonce_error intents_wait(struct session *session, tillonce_intent *intents,
@@ -71,7 +80,7 @@ static tillonce_error intents_wait(struct session *session, tillonce_intent *int
             if (watched && error == TILLONCE_OK) {
                 progress_print(session->client, &intents[i], &shown);
             }
-        } while (error == TILLONCE_OK && slice_ms > 0 && intent_may_advance(&intents[i]));
+        } while (error == TILLONCE_OK && slice_ms > 0 && intent_may_advance(intents, i));
     }
     // The first ones may have moved on while the last were awaited.
     for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
@@ -87,6 +96,12 @@ static void remedy_print(const tillonce_intent *intent) {
         complain(
             "%s: the server refused the credential. Set TILLONCE_TOKEN, then run tillonce "
             "resume.",
+            intent->ref);
+        break;
+    case TILLONCE_REASON_UNTRUSTED_SERVER:
+        complain(
+            "%s: the server's certificate cannot be verified. Check the host name in --url, "
+            "--cacert and --pinnedpubkey; tillonce resume --verbose names the cause.",
             intent->ref);
         break;
     case TILLONCE_REASON_WRONG_CLOCK:
@@ -116,7 +131,7 @@ static int intents_acknowledge(struct session *session, tillonce_intent *intents
     }
     for (size_t i = 0; i < count; i++) {
         tillonce_intent *intent = &intents[i];
-        if (intent->state != TILLONCE_SUCCEEDED && intent->state != TILLONCE_FAILED) {
+        if (!intent_is_settled(intent)) {
             continue;
         }
         if (tillonce_acknowledge(session->client, intent, TILLONCE_SYNC) != TILLONCE_OK) {

@@ -87,7 +87,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_CERT] = {"cert", "FILE", value_file, INTO(cert), .help = "the client's certificate"},
     [OPTION_KEY] = {"key", "FILE", value_file, INTO(key), .help = "its private key",
                     .needs = OPTION(CERT)},
-    [OPTION_PINNEDPUBKEY] = {"pinnedpubkey", "PIN", value_text, INTO(pinnedpubkey),
+    [OPTION_PINNEDPUBKEY] = {"pinnedpubkey", "PIN", value_pin, INTO(pinnedpubkey),
                              .help = "the server's public key: a file, or sha256//BASE64"},
     [OPTION_PROXY] = {"proxy", "URL", value_any, INTO(proxy),
                       .help = "go through this proxy; '' ignores the environment's"},

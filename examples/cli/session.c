@@ -93,7 +93,8 @@ int session_check(const struct session *session, tillonce_error error) {
 
 static void log_print(void *context, tillonce_log_level level, const char *message) {
     const struct session *session = context;
-    if (level >= TILLONCE_LOG_WARNING || options_have(&session->options, OPTION(VERBOSE))) {
+    // Warnings repeat, for every intent in the store, what the verbs say in a cashier's words.
+    if (level == TILLONCE_LOG_ERROR || options_have(&session->options, OPTION(VERBOSE))) {
         complain("%s", message);
     }
 }

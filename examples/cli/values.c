@@ -46,6 +46,13 @@ const char *value_file(const char *text, void *member) {
     return value_any(text, member);
 }
 
+const char *value_pin(const char *text, void *member) {
+    if (strncmp(text, "sha256//", strlen("sha256//")) == 0) {
+        return value_any(text, member);
+    }
+    return value_file(text, member) ? "sha256//BASE64 or a file that can be read" : NULL;
+}
+
 const char *value_header(const char *text, void *member) {
     const char **headers = member;
     size_t count = 0;

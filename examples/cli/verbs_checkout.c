@@ -4,6 +4,7 @@
 #include "text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static tillonce_operation operation_make(const struct session *session) {
     const struct options *options = &session->options;
@@ -23,6 +24,14 @@ static tillonce_operation operation_make(const struct session *session) {
 
 static int submit_run(struct session *session) {
     const struct options *options = &session->options;
+    if (!options->parent && strstr(options->path, "{parent}")) {
+        complain("{parent} in --path needs --parent");
+        return EXIT_USAGE;
+    }
+    if (options->send_within_ms && options->forward.age_ms) {
+        complain("--send-within and --forward-age both set the deadline; give one of them");
+        return EXIT_USAGE;
+    }
     tillonce_operation operation = operation_make(session);
     tillonce_intent replaced;
     if (options_have(options, OPTION(NEW_ATTEMPT))) {
