@@ -82,7 +82,8 @@ static tillonce_error intents_wait(struct session *session, tillonce_intent *int
             }
         } while (error == TILLONCE_OK && slice_ms > 0 && intent_may_advance(intents, i));
     }
-    // The first ones may have moved on while the last were awaited.
+    // Nothing may leave between this last look and the exit, or a printed "queued" would be false.
+    tillonce_pause(session->client);
     for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
         error = tillonce_wait(session->client, &intents[i], 0);
     }

@@ -69,9 +69,7 @@ class Processes(TillTest):
 
     def test_kills_at_random_moments(self):
         moments = random.Random(2027)
-        started = time.monotonic()
-        self.submit("--store", self.folder / "timing", body="[]")
-        lifetime = time.monotonic() - started
+        lifetime, killed = 0.05, 0
         bodies = [f"[{order}]" for order in range(30)]
         for order, body in enumerate(bodies):
             # A new store now and then, so that some kills meet its creation.
@@ -79,6 +77,10 @@ class Processes(TillTest):
             for _ in range(2):
                 running = self.start_submit(ref=body, body=body)
                 time.sleep(moments.uniform(0, lifetime))
-                running.kill()
+                # Follows the machine's speed, so that kills reach the end of a run and little further.
+                in_time = running.kill().code < 0
+                lifetime *= 1.1 if in_time else 0.7
+                killed += in_time
             self.expect(self.submit(ref=body, body=body), "succeeded")
-        self.expect_charges("[]", *bodies)
+        self.assertGreater(killed, 0)
+        self.expect_charges(*bodies)

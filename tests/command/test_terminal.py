@@ -1,7 +1,11 @@
 """What a person sees: progress, advice, Ctrl-C, and other people's text."""
 
+import fcntl
+import json
+import os
 import signal
 import threading
+import time
 
 from gateway import SEND, decline, lose_answer, result, work_until
 from till import BODY, TillTest
@@ -32,6 +36,22 @@ class Terminal(TillTest):
         self.gateway.recover()
         self.expect(self.tillonce("resume"), "succeeded")
         self.expect_charges(BODY)
+
+    def test_queued_stays_true_while_the_output_is_held_up(self):
+        self.use_gateway(online=False)
+        reader, writer = os.pipe()
+        os.write(writer, b" " * fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ))
+        running = self.start_submit(terminal=True, stdout=writer).until_shown("cannot reach")
+        os.close(writer)
+        running.process.send_signal(signal.SIGINT)
+        # Room for a retry to leave. On a slow machine the test only proves less.
+        time.sleep(0.5)
+        self.gateway.go_online()
+        time.sleep(4)
+        with open(reader, "rb") as output:
+            printed = json.loads(output.read())
+        running.finish()
+        self.assertFalse(printed["state"] == "queued" and self.gateway.requests, printed)
 
     def test_unknown_is_never_worded_as_a_failure(self):
         unknown = self.submit_unknown(human=True)
