@@ -178,6 +178,21 @@ static void crash(world *w, event *e) {
     go_down(w, e->number && w->device.wall != WALL_SET_BY_HAND);
 }
 
+static void shut_down(world *w, event *e) {
+    (void)e;
+    TRACE(w, NULL, "program closes the core");
+    if (works(w, "close", tillonce_core_close(w->device.core))) {
+        go_down(w, false);
+    }
+}
+
+static void compact(world *w, event *e) {
+    (void)e;
+    if (works(w, "compact", tillonce_core_compact(w->device.core))) {
+        device_turn(w);
+    }
+}
+
 static void restore(world *w, event *e) {
     (void)e;
     device *d = &w->device;
@@ -235,6 +250,8 @@ void device_tempt_fate(world *w) {
         handler *handle;
     } fates[] = {
         {FAULT_RESTART, SCOPE_RUN, crash},
+        {FAULT_SHUTDOWN, SCOPE_RUN, shut_down},
+        {FAULT_COMPACTION, SCOPE_RUN, compact},
         {FAULT_POWER_CUT, SCOPE_RUN, crash},
         {FAULT_RESTORE, SCOPE_RUN, back_up},
         {FAULT_SLEEP, SCOPE_RUN, fall_asleep},

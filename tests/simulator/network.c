@@ -103,8 +103,12 @@ static void receive_answer(world *w, event *e) {
         w->network.hushed_until = w->now + hush;
     }
     device_turn(w);
-    if (whole && w->device.core) {
-        server_heard(w, m);
+    if (!whole || !w->device.core) {
+        return;
+    }
+    server_heard(w, m);
+    if (m->reply.type == REPLY_UNAUTHORIZED) {
+        promise_credentials_asked(w, m);
     }
 }
 
@@ -117,6 +121,13 @@ static void receive_page(world *w, event *e) {
     answer a = {.status = e->number};
     answer_print(&a, "<html><body>status: \"succeeded\"? Please sign in.</body></html>");
     answer_header(&a, "Content-Type", "application/json");
+    // Its clock is wrong, except in what nobody could tell from the server's own answer.
+    bool passes_for_server =
+        a.status == 403 || a.status == 404 || e->message.reply.purpose == TILLONCE_PROBE;
+    uint32_t error_s = passes_for_server ? 0 : (uint32_t)random_below(w, 7200) - 3600;
+    char date[16];
+    snprintf(date, sizeof date, "@%" PRIu32, e->message.date + error_s);
+    answer_header(&a, "Date", date);
     deliver(w, c, &a);
     device_turn(w);
 }
@@ -159,11 +170,18 @@ static uint64_t cut_short(world *w, const message *m) {
     return NEVER;
 }
 
-static uint64_t draw_transit(world *w) {
+static uint64_t draw_transit(world *w, const message *m) {
+    uint64_t longest = w->device.config.settings.transit_ms;
+    // Chance would seldom find the worst moment to arrive: just as the key is forgotten.
+    if (m->record && m->record->state != RECORD_ABSENT && w->now < w->calm_at) {
+        uint64_t forgotten_at = m->record->claimed_at + w->server.retention_ms + 1;
+        if (forgotten_at - w->now <= longest && random_one_in(w, 4)) {
+            return forgotten_at - w->now;
+        }
+    }
     if (!world_fault(w, FAULT_REQUEST_DELAYED)) {
         return draw_latency(w);
     }
-    uint64_t longest = w->device.config.settings.transit_ms;
     uint64_t span = random_span(w, longest);
     return random_one_in(w, 3) ? longest - span : span;
 }
@@ -189,6 +207,7 @@ static void keep_late_server_safe(world *w, message *m, uint64_t *transit, uint6
 }
 
 static void carry(world *w, message *m) {
+    m->date = world_date(w);
     if (w->now < w->network.portal_until) {
         // Its 403 looks like the server's.
         m->attempt->results |= w->network.portal_status == 403 ? TILLONCE_BIT(RESULT_REJECTED) : 0;
@@ -201,7 +220,7 @@ static void carry(world *w, message *m) {
         TRACE(w, m->attempt, "network loses the %s", purpose_names[m->reply.purpose]);
         return;
     }
-    uint64_t transit = draw_transit(w);
+    uint64_t transit = draw_transit(w, m);
     if (m->reply.purpose == TILLONCE_SEND) {
         m->attempt->unfinished++;
         m->work_ms = draw_work(w);
@@ -322,6 +341,7 @@ static void start(void *context, tillonce_exchange *exchange, const tillonce_req
     c->request = (message){.attempt = a,
                            .connection = ++w->network.serial,
                            .credential = w->device.credential,
+                           .renewals = w->device.renewals,
                            .reply = {.purpose = request->purpose, .kind = a->sale->kind}};
     read_request(w, c, request);
 

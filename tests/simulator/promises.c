@@ -151,6 +151,13 @@ void promise_shown(world *w, const attempt *a, const tillonce_intent *intent) {
             NO_GUESS "the ledger does not bear out the reason");
 }
 
+void promise_credentials_asked(world *w, const message *m) {
+    bool paused = m->renewals == w->device.renewals && m->reply.purpose != TILLONCE_PROBE &&
+                  !tillonce_is_over(m->attempt->verdict);
+    require(w, m->attempt->sale, !paused || w->device.renewing,
+            AN_END "it waits for credentials, and the till has not been told");
+}
+
 void promise_redelivered(world *w, const attempt *a) {
     require(w, a->sale, !a->accepted || a->ack_asked,
             NOTHING_LOST "an unacknowledged intent is not delivered after the restart");

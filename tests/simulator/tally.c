@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-// Outages and sleeps of hours outlast a key's retention, so some reviews are right anywhere.
-#define BEST_REVIEWS_MAX_PERCENT 1
+// Some reviews are right anywhere: a result may stay pending past the time to give up.
+#define BEST_REVIEWS_MAX_PERCENT 0.5
 
 const char *const fault_names[FAULT_COUNT] = {
     [FAULT_REFUSED] = "connection refused",
@@ -28,7 +28,9 @@ const char *const fault_names[FAULT_COUNT] = {
     [FAULT_OPEN_RESULT] = "pending result",
     [FAULT_ODD_RESULT] = "partial or strange result",
     [FAULT_TOKEN_EXPIRES] = "token expires",
-    [FAULT_RESTART] = "program restart",
+    [FAULT_RESTART] = "program crash",
+    [FAULT_SHUTDOWN] = "clean shutdown",
+    [FAULT_COMPACTION] = "forced compaction",
     [FAULT_POWER_CUT] = "power cut",
     [FAULT_CUT_IN_WRITE] = "power cut in a write",
     [FAULT_RESTORE] = "backup, to be restored",
@@ -65,8 +67,8 @@ static double percent_in_doubt(const tally *counts, setting where) {
 }
 
 static void print_verdicts(const tally *counts) {
-    printf("\n%-26s%11s%11s%11s%11s%11s\n", "First verdict", "best", "no clock", "no close",
-           "late keys", "no dedup");
+    printf("\n%-26s%11s%11s%11s%11s%11s%11s\n", "First verdict", "best", "forgetful", "no clock",
+           "no close", "late keys", "no dedup");
     for (tillonce_reason reason = TILLONCE_REASON_COMPLETED; reason <= TILLONCE_REASON_OVERDUE;
          reason++) {
         const char *state = reason >= TILLONCE_REASON_UNRECOGNISED ? "review"
@@ -101,7 +103,7 @@ bool tally_ends_well(const tally *counts) {
     if (percent_in_doubt(counts, SETTING_BEST) <= BEST_REVIEWS_MAX_PERCENT) {
         return true;
     }
-    printf("too many reviews: more than %d%% in the best setting\n", BEST_REVIEWS_MAX_PERCENT);
+    printf("too many reviews: more than %.1f%% in the best setting\n", BEST_REVIEWS_MAX_PERCENT);
     return false;
 }
 

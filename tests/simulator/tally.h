@@ -27,6 +27,8 @@ typedef enum fault {
     FAULT_ODD_RESULT,
     FAULT_TOKEN_EXPIRES,
     FAULT_RESTART,
+    FAULT_SHUTDOWN,
+    FAULT_COMPACTION,
     FAULT_POWER_CUT,
     FAULT_CUT_IN_WRITE,
     FAULT_RESTORE,
@@ -46,7 +48,9 @@ typedef enum server_type {
 
 // Worlds, by how much can be learned in them.
 typedef enum setting {
-    SETTING_BEST, // an atomic server that looks up and closes keys, and a vouched clock
+    // A vouched clock, and an atomic server that looks keys up, closes them and keeps them a day.
+    SETTING_BEST,
+    SETTING_SHORT_MEMORY,
     SETTING_NO_CLOCK,
     SETTING_NO_CLOSE,
     SETTING_STORES_LATE,

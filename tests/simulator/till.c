@@ -279,6 +279,7 @@ static void renew_credentials(world *w, event *e) {
     (void)e;
     TRACE(w, NULL, "till has fresh credentials");
     w->device.renewing = false;
+    w->device.renewals++;
     w->device.credential = w->server.credential;
     tillonce_core_credentials_ready(w->device.core);
     device_turn(w);
@@ -292,7 +293,10 @@ static setting setting_of(const world *w) {
     if (!w->server.answers_queries || !w->dialect->profile->close.path) {
         return SETTING_NO_CLOSE;
     }
-    return w->device.wall == WALL_TRUE ? SETTING_BEST : SETTING_NO_CLOCK;
+    if (w->device.wall != WALL_TRUE) {
+        return SETTING_NO_CLOCK;
+    }
+    return w->server.retention_ms >= 24 * HOUR ? SETTING_BEST : SETTING_SHORT_MEMORY;
 }
 
 // An intent whose submit never returned may still have reached the store.

@@ -70,6 +70,8 @@ static void draw_rates(world *w) {
     }
     w->rates[FAULT_DOUBLE_TAP] *= 3;
     w->rates[FAULT_ODD_RESULT] /= 4;
+    w->rates[FAULT_SHUTDOWN] /= 2;
+    w->rates[FAULT_COMPACTION] /= 4;
 }
 
 static void run_until_still(world *w) {

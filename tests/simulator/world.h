@@ -101,6 +101,7 @@ typedef struct message {
     record *record;
     uint32_t connection; // a serial number
     uint32_t credential;
+    uint32_t renewals;      // the till's, when the request began
     uint32_t wait_ms;       // how long the server may hold a lookup
     uint32_t retry_after_s; // 0 for none
     uint32_t date;
@@ -204,6 +205,7 @@ typedef struct device {
     int32_t wall_error_s;
 
     uint32_t credential;
+    uint32_t renewals;
     bool renewing;
     bool fresh_entropy; // drawn since the till last cleared this
     bool has_backup;
@@ -331,6 +333,8 @@ void promise_request(world *w, const attempt *a, const tillonce_request *request
 void promise_departure(world *w, attempt *a, uint64_t hash);
 void promise_effect(world *w, attempt *a);
 void promise_shown(world *w, const attempt *a, const tillonce_intent *intent);
+// The server has refused the request's credential, and the core has had its turn.
+void promise_credentials_asked(world *w, const message *m);
 void promise_redelivered(world *w, const attempt *a);
 void promise_ended(world *w, const attempt *a);
 
