@@ -160,9 +160,13 @@ static void ending_log(const tillonce_call *call, tillonce_reason failure,
                        const tillonce_call_ending *ending) {
     char status[24];
     snprintf(status, sizeof status, "HTTP %u", ending->http_status);
-    // These two need a person, and only the link's words say which certificate and why.
-    bool grave =
-        failure == TILLONCE_REASON_UNTRUSTED_SERVER || failure == TILLONCE_REASON_WRONG_CLOCK;
+    // These two need a person, and only the link's words say which certificate and why. Retries
+    // would repeat them without end, so they are a warning once.
+    bool grave = failure != call->client->warned && (failure == TILLONCE_REASON_UNTRUSTED_SERVER ||
+                                                     failure == TILLONCE_REASON_WRONG_CLOCK);
+    if (grave || failure == TILLONCE_REASON_NONE) {
+        call->client->warned = failure;
+    }
     call_log(call, grave ? TILLONCE_LOG_WARNING : TILLONCE_LOG_DEBUG,
              failure ? tillonce_reason_name(failure) : status,
              call->too_long ? "the answer is too long" : ending->detail);

@@ -86,7 +86,8 @@ struct tillonce_client {
     tl_headers token;
 
     tl_thread worker;
-    tillonce_call *calls; // oldest first
+    tillonce_call *calls;   // oldest first
+    tillonce_reason warned; // the TLS refusal that was logged last, until an answer comes
     bool step_due;
     bool in_link; // the worker is in the link's run(), and has not been woken
     pthread_cond_t work_due;

@@ -91,15 +91,14 @@ static bool is_writable(const tillonce_file *file, uint32_t offset, uint32_t siz
     return !file->snapshot && !file->failure[0] && is_inside(file, offset, size);
 }
 
-// Reads ahead for a scan, and a single unit for a look at one record.
+// A look at one record gets a small window, and a scan a growing one. The core's scan steps ahead
+// to a commit's end and then back to its start, so the window keeps a unit behind it.
 static bool window_load(tillonce_file *file, uint32_t offset, uint32_t wanted) {
     uint32_t start = offset - offset % TL_FILE_UNIT;
-    uint32_t size = TL_FILE_UNIT;
-    if (start == file->cached.offset + file->cached.size) {
+    uint32_t size = 2 * TL_FILE_UNIT + wanted - wanted % TL_FILE_UNIT;
+    if (file->cached.size > 0 && start == file->cached.offset + file->cached.size) {
         size += 2 * file->cached.size;
-    }
-    if (size < wanted) {
-        size = wanted - wanted % TL_FILE_UNIT;
+        start -= TL_FILE_UNIT;
     }
     file->cached = (tl_span){start, smaller(smaller(size, TL_FILE_WINDOW), file->size - start)};
     return tl_file_read(file, start, file->window, file->cached.size);

@@ -71,10 +71,14 @@ static void release(tillonce_file *file) {
     file->fd = -1;
 }
 
-static tillonce_error folder_sync(const opening *job) {
+static int folder_open(const opening *job) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", job->options->path);
-    int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static tillonce_error folder_sync(const opening *job) {
+    int fd = folder_open(job);
     if (fd < 0) {
         return system_fail(job, "open its folder");
     }
@@ -122,10 +126,28 @@ static tillonce_error build(const opening *job, const char *draft) {
     if (fsync(file->fd) != 0) {
         return system_fail(job, "sync it");
     }
-    if (renameat2(AT_FDCWD, draft, AT_FDCWD, job->options->path, RENAME_NOREPLACE) != 0) {
+    // EINVAL: this file system lacks the flag. The draft's lock still keeps other creators out.
+    const char *path = job->options->path;
+    if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) != 0 &&
+        (errno != EINVAL || rename(draft, path) != 0)) {
         return system_fail(job, "put it in place");
     }
     return TILLONCE_OK;
+}
+
+// A draft that a crash left is reused. FAT gives every file the owner of its folder.
+static bool draft_is_ours(const opening *job) {
+    struct stat draft;
+    if (fstat(job->file->fd, &draft) != 0 || !S_ISREG(draft.st_mode) || draft.st_nlink != 1) {
+        return false;
+    }
+    struct stat folder;
+    int fd = folder_open(job);
+    bool as_folder = fd >= 0 && fstat(fd, &folder) == 0 && folder.st_uid == draft.st_uid;
+    if (fd >= 0) {
+        close(fd);
+    }
+    return as_folder || draft.st_uid == geteuid();
 }
 
 // The draft's lock picks one creator among many, and becomes the store's lock with the rename.
@@ -146,12 +168,11 @@ static tillonce_error create(opening *job) {
         unlink(draft);
         return TILLONCE_OK;
     }
-    // A draft that a crash left is reused. Any other file of that name is not ours to overwrite.
-    if (fstat(job->file->fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink != 1 ||
-        (status.st_mode & 077) != 0 || status.st_uid != geteuid()) {
+    if (!draft_is_ours(job)) {
         return refuse(job, TILLONCE_ERR_STORAGE,
-                      "its draft, named *.creating, is not a private file of this user");
+                      "the name of its draft, *.creating, is taken by another file");
     }
+    fchmod(job->file->fd, 0600); // FAT has no modes, and refuses
     error = build(job, draft);
     if (error != TILLONCE_OK) {
         unlink(draft);

@@ -42,6 +42,9 @@ static const char *queued(const tillonce_intent *intent) {
 }
 
 static const char *unknown(const tillonce_intent *intent) {
+    if (intent->other_endpoint) {
+        return HOLD(intent, "Outcome not known yet: its own server must be asked.");
+    }
     switch (intent->reason) {
     case TILLONCE_REASON_OFFLINE:
         return HOLD(intent, "Outcome not known yet: waiting for the network to ask the server.");

@@ -19,6 +19,7 @@ static struct {
     atomic_int runs;
     atomic_int sleeps_for_good;
     atomic_int closed;
+    atomic_int warnings;
     pthread_t threads[CALLS];
     sem_t wakes;
 } fake;
@@ -93,10 +94,15 @@ static const tillonce_link threaded = {
 static const tillonce_link polled = {
     .start = start_in_place, .abort = call_abort, .run = link_run, .wake = link_wake};
 
+static void warnings_count(void *context, tillonce_log_level level, const char *message) {
+    fake.warnings += level == TILLONCE_LOG_WARNING;
+    rig_log(context, level, message);
+}
+
 static tillonce_config config_with(const tillonce_link *link) {
     tillonce_config config = rig_config(rig_nowhere());
     config.link = link;
-    config.log = rig_log;
+    config.log = warnings_count;
     return config;
 }
 
@@ -116,14 +122,16 @@ static void a_link_reports_from_its_own_threads_and_cannot_send_twice(void **sta
     assert_int_equal(fake.closed, 1);
 }
 
-static void a_tls_refusal_leaves_the_intent_queued_and_is_logged(void **state) {
+static void a_tls_refusal_leaves_the_intent_queued_and_warns_once(void **state) {
     fake.refusal = TILLONCE_REASON_WRONG_CLOCK;
     tillonce_config config = config_with(&polled);
     tillonce_client *client = rig_open(&config);
     tillonce_intent intent = rig_submit(client, "sale", NULL);
     rig_await(client, &intent, TILLONCE_QUEUED, TILLONCE_REASON_WRONG_CLOCK);
+    assert_true(rig_reaches(&fake.started, 3));
     tillonce_close(client);
     assert_true(rig_logged("wrong_clock: line\\x0abreak"));
+    assert_int_equal(fake.warnings, 1);
 }
 
 static void a_call_that_takes_too_long_is_aborted_and_may_not_send(void **state) {
@@ -195,7 +203,7 @@ static void half_a_link_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_link_reports_from_its_own_threads_and_cannot_send_twice),
-        TEST(a_tls_refusal_leaves_the_intent_queued_and_is_logged),
+        TEST(a_tls_refusal_leaves_the_intent_queued_and_warns_once),
         TEST(a_call_that_takes_too_long_is_aborted_and_may_not_send),
         TEST(a_close_while_connecting_keeps_the_proof_that_nothing_left),
         TEST(a_pause_stops_a_call_that_is_connecting),

@@ -157,10 +157,13 @@ static void a_draft_left_by_a_crash_is_reused_but_not_another_file(void **state)
     int fd = open(STORE ".creating", O_WRONLY | O_CREAT, 0600);
     assert_int_equal(write(fd, "half", 4), 4);
     fchmod(fd, 0644);
-    assert_open_refused(&config, TILLONCE_ERR_STORAGE, "private");
-    fchmod(fd, 0600);
     close(fd);
+    assert_int_equal(link(STORE ".creating", "other"), 0);
+    assert_open_refused(&config, TILLONCE_ERR_STORAGE, "taken by another file");
+    assert_int_equal(remove("other"), 0);
     tillonce_close(rig_open(&config));
+    image_take(&current);
+    assert_int_equal(current.status.st_mode & 0777, 0600);
 }
 
 static void a_second_writer_is_told_that_the_store_is_busy(void **state) {

@@ -9,11 +9,12 @@ static void advice_never_says_more_than_is_known(void **state) {
                                                TILLONCE_REVIEW};
     for (size_t i = 0; i < COUNT(unsettled); i++) {
         for (int reason = 0; reason <= TILLONCE_REASON_RESOLVED + 1; reason++) {
-            for (int variant = 0; variant < 4; variant++) {
+            for (int variant = 0; variant < 8; variant++) {
                 tillonce_intent intent = {.state = unsettled[i],
                                           .reason = (tillonce_reason)reason,
                                           .kind = variant & 1 ? TILLONCE_REFUND : TILLONCE_PAYMENT,
-                                          .cancel_requested = variant & 2};
+                                          .cancel_requested = variant & 2,
+                                          .other_endpoint = variant & 4};
                 const char *advice = tillonce_advice(&intent);
                 for (size_t j = 0; j < COUNT(verdicts); j++) {
                     assert_null(strstr(advice, verdicts[j]));
