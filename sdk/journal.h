@@ -43,6 +43,7 @@ void tlo_journal_append(tillonce_core *core, tlo_record *record);
 // Commits unless all that waits is lazy.
 void tlo_journal_flush(tillonce_core *core);
 void tlo_journal_sync(tillonce_core *core);
+void tlo_journal_checkpoint(tillonce_core *core);
 void tlo_journal_resume(tillonce_core *core);
 void tlo_journal_erase_spare(tillonce_core *core);
 void tlo_journal_rotate(tillonce_core *core);

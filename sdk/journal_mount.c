@@ -16,6 +16,7 @@ typedef struct tail {
     uint32_t free;       // nothing has been written from here on
     bool kept;           // some of those records have no checkpoint
     bool torn;           // something follows them
+    bool paired;         // the last checkpoint proves that the one before it is sound
 } tail;
 
 // The end of the last unit that is not blank between `at` and `limit`, or 0.
@@ -48,6 +49,7 @@ static void find_tail(tillonce_core *core, tail *found) {
     for (uint32_t at = from + core->align; at < limit; at += core->align) {
         uint32_t vouched = tlo_checkpoint_read(core, at);
         if (vouched != 0) {
+            found->paired = at == from;
             found->checkpoint = at;
             found->end = vouched;
             from = tlo_after_checkpoint(core, at);
@@ -93,7 +95,10 @@ static tillonce_error check_header(const tillonce_core *core, const tlo_record *
                                                                : TILLONCE_OK;
 }
 
-static void find_head(tillonce_core *core) {
+// Finds the newest block with a sequence number below `limit`, and the end of its records.
+static void find_head(tillonce_core *core, uint32_t limit, tail *found) {
+    core->head = 0;
+    *found = (tail){0};
     for (uint32_t block = 0; block < core->block_count; block++) {
         tlo_record header;
         if (!tlo_journal_parse(core, block * core->block_size, &header) ||
@@ -101,24 +106,37 @@ static void find_head(tillonce_core *core) {
             continue;
         }
         tlo_fail(core, check_header(core, &header, block));
-        if (core->error == TILLONCE_OK && header.value[TLO_SEQUENCE] > core->head) {
-            core->head = header.value[TLO_SEQUENCE];
+        uint32_t sequence = header.value[TLO_SEQUENCE];
+        if (core->error == TILLONCE_OK && sequence > core->head && sequence < limit) {
+            core->head = sequence;
             core->first = header.value[TLO_FIRST_SEQUENCE];
             core->home = header.value[TLO_HOME];
             core->next_id = header.value[TLO_NEXT_ID];
             memcpy(core->seal_check, header.text[TLO_SECRET], header.value[TLO_SECRET]);
         }
     }
+    if (core->head == 0) {
+        return;
+    }
+    // A checkpoint in the next block means that its header has been damaged.
+    core->head++;
+    find_tail(core, found);
+    if (found->checkpoint != 0 && core->head < limit) {
+        tlo_fail(core, TILLONCE_ERR_DAMAGED);
+    }
+    core->spare_stale = found->torn;
+    core->head--;
+    find_tail(core, found);
 }
 
 // Storage counts as blank when it holds no more than the traces of a format that was cut short.
 static void format(tillonce_core *core) {
     const tillonce_core_config *config = core->config;
     uint32_t count = core->block_count;
-    uint32_t blank_block = count;
+    uint32_t blank_block = 0; // the first after every trace
     tillonce_error refusal = TILLONCE_ERR_FOREIGN;
     bool usable = config->create && !config->read_only;
-    for (uint32_t block = count; block-- > 0;) {
+    for (uint32_t block = 0; block < count; block++) {
         uint32_t start = block * core->block_size;
         uint32_t written = written_end(core, start, start + core->block_size);
         uint8_t type = 0;
@@ -126,7 +144,7 @@ static void format(tillonce_core *core) {
             refusal = TILLONCE_ERR_DAMAGED;
         }
         usable &= written <= start + tlo_align_up(core, FORMAT_BYTES) + core->align;
-        blank_block = written == 0 ? block : blank_block;
+        blank_block = written == 0 ? blank_block : block + 1;
     }
     if (!usable) {
         tlo_fail(core, refusal);
@@ -142,8 +160,8 @@ static void format(tillonce_core *core) {
     if (seal != NULL && !seal->seal(seal->context, TLO_MAGIC, 8, core->seal_check, 0)) {
         tlo_fail(core, TILLONCE_ERR_SEAL);
     }
-    // Two laps on, so that no header of a format that was cut can outrank this one.
-    core->first = tlo_max(core->first / count + 1, 2) * count + blank_block;
+    // This outranks the header of any format that was cut and has left a trace.
+    core->first = 2 * count + blank_block;
     core->head = core->first - 1;
     core->home = core->endpoint;
     core->next_id = 1;
@@ -151,41 +169,34 @@ static void format(tillonce_core *core) {
     tlo_journal_rotate(core);
 }
 
-// Makes sure that every later mount finds the same end as this one did.
-static void settle_tail(tillonce_core *core, const tail *found, bool drop_spare) {
-    if (drop_spare) {
-        tlo_journal_erase_spare(core);
-    }
-    if (found->kept || found->torn) {
-        tlo_journal_sync(core);
-        if (!tlo_journal_fits(core, 0)) {
-            tlo_journal_rotate(core);
+// Makes sure that every later mount finds the same end as this one did, before anyone acts on it.
+// A block with traces of a cut is closed for good, since they may not show next time.
+static void settle_tail(tillonce_core *core, const tail *found) {
+    if (!found->kept && !found->torn && tlo_journal_fits(core, 0)) {
+        if (!found->paired && !core->storage->rewritable) {
+            tlo_journal_resume(core);
         }
-        tlo_journal_resume(core);
+        return;
     }
+    tlo_journal_sync(core);
+    // The spare is about to be erased, and may hold the only other copy of the last commit.
+    if ((found->kept || !found->torn) && found->free % core->block_size != 0) {
+        core->out_at = found->free;
+        tlo_journal_checkpoint(core);
+    }
+    tlo_journal_rotate(core);
 }
 
 void tlo_journal_mount(tillonce_core *core) {
-    find_head(core);
-    tail found = {0};
-    bool drop_spare = false;
-    if (core->head != 0) {
-        // A checkpoint in the next block means that its header has been damaged.
-        core->head++;
-        find_tail(core, &found);
-        if (found.checkpoint != 0) {
-            tlo_fail(core, TILLONCE_ERR_DAMAGED);
-        }
-        core->head--;
-        find_tail(core, &found);
-        drop_spare = found.end == 0 && core->head != core->first;
-    }
-    if (drop_spare) {
-        core->head--;
-        find_tail(core, &found);
+    tail found;
+    find_head(core, UINT32_MAX, &found);
+    bool unfinished = core->head != 0 && found.end == 0;
+    bool has_history = core->head != core->first;
+    if (unfinished) {
+        find_head(core, core->head, &found);
     }
     if (found.end == 0) {
-        if (drop_spare) {
+        if (has_history) {
             tlo_fail(core, TILLONCE_ERR_DAMAGED);
         }
         format(core);
@@ -204,12 +215,12 @@ void tlo_journal_mount(tillonce_core *core) {
     tlo_ledger_check(core);
 
     core->must_resume = true;
-    if (!core->storage->rewritable) {
-        core->out_at = found.free + tlo_align_up(core, FLASH_PAGE) + core->align;
-    } else {
-        core->out_at = found.kept || found.torn ? found.free : found.checkpoint;
-    }
+    core->out_at =
+        core->storage->rewritable ? found.checkpoint : found.free + tlo_align_up(core, FLASH_PAGE);
     if (!core->config->read_only) {
-        settle_tail(core, &found, drop_spare);
+        settle_tail(core, &found);
+        if (unfinished) {
+            tlo_journal_erase_spare(core);
+        }
     }
 }

@@ -42,7 +42,7 @@ static void put_check(tillonce_core *core, uint32_t crc, uint32_t at) {
 
 // Written only after a sync, so that it proves the records before it were once whole. On a file
 // it needs no sync of its own: it stays in the buffer and goes out again with the next commit.
-static void checkpoint(tillonce_core *core) {
+void tlo_journal_checkpoint(tillonce_core *core) {
     uint32_t at = core->out_at;
     uint8_t word[4];
     tlo_put32(word, TLO_CHECKPOINT | (at - core->end) << 8U);
@@ -59,10 +59,10 @@ void tlo_journal_resume(tillonce_core *core) {
         return;
     }
     core->must_resume = false;
-    checkpoint(core);
+    tlo_journal_checkpoint(core);
     // The first may have landed on an unseen trace of an earlier attempt.
     if (!core->storage->rewritable) {
-        checkpoint(core);
+        tlo_journal_checkpoint(core);
     }
 }
 
@@ -103,7 +103,7 @@ tillonce_error tillonce_core_commit(tillonce_core *core) {
         put(core, 0, &end, 1);
         program(core);
         tlo_journal_sync(core);
-        checkpoint(core);
+        tlo_journal_checkpoint(core);
         core->committed = core->end;
         tlo_journal_vouch(core);
     }

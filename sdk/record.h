@@ -126,9 +126,9 @@ bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size);
 uint32_t tlo_crc32(const tillonce_storage *storage, uint32_t crc, const void *data, size_t size);
 
 // XORed into a record's CRC, which ties it to its place and to its block's turn in the ring.
-// A header has none.
+// A header has none. Turns differ in many bits, so that a torn check does not pass for another's.
 static inline uint32_t tlo_salt(uint32_t sequence, uint32_t at) {
-    return sequence + at * 2654435761U;
+    return (sequence * 2654435761U + at) * 2654435761U;
 }
 
 static inline uint32_t tlo_get32(const uint8_t bytes[4]) {
