@@ -123,7 +123,6 @@ static void a_later_sync_does_not_make_up_for_a_failed_one(void **state) {
         assert_int_equal(program(store, 0, FILE_UNIT), TILLONCE_OK);
         assert_int_equal(store->storage.sync(store), TILLONCE_ERR_STORAGE);
         assert_int_equal(store->storage.sync(store), TILLONCE_OK);
-        assert_int_equal(look(store, 0, FILE_UNIT), WHOLE);
         medium_reboot(store);
         lost += look(store, 0, FILE_UNIT) != WHOLE;
         medium_free(store);

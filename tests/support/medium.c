@@ -94,10 +94,10 @@ static tillonce_error make(medium *self, const medium_change *change) {
     }
     bool silent = fault == MEDIUM_SILENT && !self->shape.file;
     // Nothing could catch a change that reports success, reads back well and fades later.
-    unsigned hazards = self->hazards;
-    self->hazards = silent ? 0 : hazards;
+    bool weak_bits = self->weak_bits;
+    self->weak_bits = weak_bits && !silent;
     kind_of(self)->tear(self, change);
-    self->hazards = hazards;
+    self->weak_bits = weak_bits;
     return silent ? TILLONCE_OK : TILLONCE_ERR_STORAGE;
 }
 
@@ -166,7 +166,7 @@ medium *medium_new(const medium_shape *shape, uint64_t seed) {
     self->units = filled(self->size / shape->unit, 0);
     self->sector_erases = filled(shape->sector_count * sizeof(uint32_t), 0);
     self->unsynced = filled(0, 0);
-    self->hazards = MEDIUM_ALL_HAZARDS;
+    self->weak_bits = true;
     self->chance = seed;
     attach(self);
     return self;
@@ -211,7 +211,7 @@ void medium_copy(medium *self, const medium *from, uint64_t seed) {
     self->unsynced = medium_resize(self->unsynced, from->unsynced_size);
     memcpy(self->unsynced, from->unsynced, from->unsynced_size);
     self->unsynced_size = from->unsynced_size;
-    self->hazards = from->hazards;
+    self->weak_bits = from->weak_bits;
     self->off = from->off;
     self->planned = MEDIUM_SOUND;
     self->chance = seed;

@@ -8,7 +8,8 @@
 //     medium_reboot(store);              // and open the core again
 //
 // A change is a program, an erase or a file's sync. Breaking a rule of the medium, such as by
-// programming a unit of flash twice, aborts the test.
+// programming a unit of flash twice, aborts the test. The one exception is a torn program that
+// reads as wholly blank, which no software can know of: its bits then haunt the new data.
 #ifndef TILLONCE_TESTS_MEDIUM_H
 #define TILLONCE_TESTS_MEDIUM_H
 
@@ -34,14 +35,6 @@ typedef enum medium_fault {
     MEDIUM_SILENT, // a change of flash is torn and reports success; on a file, as MEDIUM_ERROR
 } medium_fault;
 
-// What a torn change may leave beyond a mix of old and new bits.
-enum {
-    MEDIUM_WEAK_BITS = 1,   // flash that reads differently after a reboot
-    MEDIUM_FLICKER = 2,     // or from one read to the next
-    MEDIUM_STALE_CACHE = 4, // what a failed sync lost can still be read, until a reboot
-    MEDIUM_ALL_HAZARDS = 7,
-};
-
 typedef enum medium_action {
     MEDIUM_PROGRAM,
     MEDIUM_ERASE,
@@ -60,8 +53,9 @@ typedef struct medium_counters {
     uint64_t read_bytes;
     uint64_t programs;
     uint64_t programmed_bytes;
-    uint64_t erases; // of sectors
-    uint64_t syncs;  // of a file
+    uint64_t erases;  // of sectors
+    uint64_t syncs;   // of a file
+    uint64_t haunted; // programs on the unseen trace of a torn one; with ECC they may fail
 } medium_counters;
 
 #define MEDIUM_WEAK_MAX 16
@@ -85,8 +79,8 @@ struct medium {
     medium_counters counters;
     uint32_t *sector_erases;
 
-    unsigned hazards; // MEDIUM_ALL_HAZARDS at first
-    bool off;         // the power is cut
+    bool weak_bits; // torn flash may read differently next time; true at first
+    bool off;       // the power is cut
     bool reads_fail;
     // Optional: sees each change before it is made.
     void (*watch)(void *context, const medium_change *change);

@@ -114,10 +114,8 @@ static void file_tear(medium *self, const medium_change *change) {
         bool whole = chance_one_in(&self->chance, 2);
         cache(self, change,
               whole ? change->size : chance_below(&self->chance, change->size / unit) * unit);
-    } else if (self->hazards & MEDIUM_STALE_CACHE) {
-        // Linux marks the pages clean, so no later sync writes them.
-        scatter(self);
     } else {
+        // No later sync makes up for it. The port drops the cache, so reads show what was lost.
         file_lose_power(self);
     }
 }

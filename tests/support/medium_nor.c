@@ -9,6 +9,7 @@ enum {
     USED = 1, // programmed, or touched by a torn change, since its last whole erase
     UNREADABLE = 2,
     UNREADABLE_IN_SHADOW = 4,
+    FAINT = 8, // part of a torn program that reads as wholly blank, at least at times
 };
 
 // How far a torn change got.
@@ -32,7 +33,7 @@ static const char *nor_objection(const medium *self, const medium_change *change
     }
     uint32_t unit = self->shape.unit;
     for (uint32_t at = change->offset; at < change->offset + change->size; at += unit) {
-        if (self->units[at / unit] & USED) {
+        if ((self->units[at / unit] & (USED | FAINT)) == USED) {
             return "a unit programmed twice, or after an unfinished erase";
         }
     }
@@ -48,8 +49,9 @@ static void swap_readings(medium *self, uint32_t offset, uint32_t size) {
     uint32_t end = (offset + size) / self->shape.unit;
     for (uint32_t i = offset / self->shape.unit; self->shape.ecc && i < end; i++) {
         uint8_t was = self->units[i];
-        self->units[i] = (uint8_t)((was & USED) | (was & UNREADABLE ? UNREADABLE_IN_SHADOW : 0) |
-                                   (was & UNREADABLE_IN_SHADOW ? UNREADABLE : 0));
+        self->units[i] =
+            (uint8_t)((was & (USED | FAINT)) | (was & UNREADABLE ? UNREADABLE_IN_SHADOW : 0) |
+                      (was & UNREADABLE_IN_SHADOW ? UNREADABLE : 0));
     }
 }
 
@@ -72,23 +74,73 @@ static bool nor_sense(medium *self, uint32_t offset, uint32_t size) {
     return true;
 }
 
-static void forget_weak(medium *self, const medium_change *change) {
+static bool is_blank(const medium *self, const uint8_t *bytes) {
+    return bytes[0] == self->shape.blank && memcmp(bytes, bytes + 1, self->shape.unit - 1) == 0;
+}
+
+// Whether a scan of the range, unit by unit, can find nothing.
+static bool can_read_blank(const medium *self, uint32_t offset, uint32_t size, bool weak) {
+    for (uint32_t at = offset; at < offset + size; at += self->shape.unit) {
+        uint8_t condition = self->units[at / self->shape.unit];
+        if (!(is_blank(self, self->bytes + at) && !(condition & UNREADABLE)) &&
+            !(weak && is_blank(self, self->shadow + at) && !(condition & UNREADABLE_IN_SHADOW))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Leaves the weak bits that the change touches as they read now. An erase also does away with the
+// faint traces in the rest of its block: see the limits in docs/failure-model.md.
+static void settle_weak(medium *self, const medium_change *change) {
+    uint32_t block = self->storage.block_size;
     for (uint32_t i = self->weak_count; i-- > 0;) {
-        if (overlaps(&self->weak[i], change->offset, change->size)) {
+        const medium_weak *weak = &self->weak[i];
+        bool fades = !change->data && weak->offset / block == change->offset / block &&
+                     (self->units[weak->offset / self->shape.unit] & FAINT);
+        if (fades) {
+            memset(self->bytes + weak->offset, self->shape.blank, weak->size);
+            memset(self->units + weak->offset / self->shape.unit, USED | FAINT,
+                   weak->size / self->shape.unit);
+        }
+        if (fades || overlaps(weak, change->offset, change->size)) {
             self->weak[i] = self->weak[--self->weak_count];
         }
     }
 }
 
+// The trace's bits join the data's in one of the two readings.
+static void program_over_trace(medium *self, uint32_t offset, const uint8_t *data) {
+    uint8_t blank = self->shape.blank;
+    for (uint32_t i = 0; i < self->shape.unit; i++) {
+        uint8_t trace = (self->bytes[offset + i] ^ blank) | (self->shadow[offset + i] ^ blank);
+        self->shadow[offset + i] = (uint8_t)(((data[i] ^ blank) | trace) ^ blank);
+    }
+    self->counters.haunted++;
+    if (self->shape.ecc && chance_one_in(&self->chance, 2)) {
+        medium_spoil(self, offset);
+    } else {
+        self->units[offset / self->shape.unit] = USED;
+    }
+}
+
 static void nor_apply(medium *self, const medium_change *change) {
     uint32_t unit = self->shape.unit;
-    memset(self->units + change->offset / unit, change->data ? USED : 0, change->size / unit);
-    if (change->data) {
-        memcpy(self->bytes + change->offset, change->data, change->size);
+    if (!change->data) {
+        settle_weak(self, change);
+        memset(self->units + change->offset / unit, 0, change->size / unit);
+        memset(self->bytes + change->offset, self->shape.blank, change->size);
         return;
     }
-    memset(self->bytes + change->offset, self->shape.blank, change->size);
-    forget_weak(self, change);
+    for (uint32_t done = 0; done < change->size; done += unit) {
+        uint8_t *condition = &self->units[(change->offset + done) / unit];
+        if (*condition & FAINT) {
+            program_over_trace(self, change->offset + done, change->data + done);
+        } else {
+            *condition = USED;
+        }
+    }
+    memcpy(self->bytes + change->offset, change->data, change->size);
 }
 
 // The bits of byte `i` that have reached their new value.
@@ -143,26 +195,29 @@ static void nor_tear(medium *self, const medium_change *change) {
     if (change->size == 0) {
         return;
     }
-    uint32_t unit = self->shape.unit;
-    forget_weak(self, change);
+    uint8_t *first = self->units + change->offset / self->shape.unit;
+    uint8_t *end = first + change->size / self->shape.unit;
+    settle_weak(self, change);
     memcpy(self->shadow + change->offset, self->bytes + change->offset, change->size);
-    for (uint32_t i = change->offset / unit; i < (change->offset + change->size) / unit; i++) {
-        self->units[i] =
-            USED | (self->units[i] & UNREADABLE ? UNREADABLE | UNREADABLE_IN_SHADOW : 0);
+    for (uint8_t *unit = first; unit < end; unit++) {
+        *unit = USED | (*unit & UNREADABLE ? UNREADABLE | UNREADABLE_IN_SHADOW : 0);
     }
-    bool unfinished = advance(self, change);
-    if (!self->hazards && !unfinished) {
+    if (!advance(self, change) && !self->weak_bits) {
         nor_apply(self, change);
         return;
     }
-    if (!(self->hazards & MEDIUM_WEAK_BITS) || self->weak_count == MEDIUM_WEAK_MAX ||
-        chance_one_in(&self->chance, 3)) {
-        return;
+    bool weak =
+        self->weak_bits && self->weak_count < MEDIUM_WEAK_MAX && !chance_one_in(&self->chance, 3);
+    if (weak) {
+        swap_readings(self, change->offset, change->size);
+        advance(self, change);
+        self->weak[self->weak_count++] =
+            (medium_weak){change->offset, change->size, chance_one_in(&self->chance, 3)};
     }
-    swap_readings(self, change->offset, change->size);
-    advance(self, change);
-    bool flickers = (self->hazards & MEDIUM_FLICKER) && chance_one_in(&self->chance, 3);
-    self->weak[self->weak_count++] = (medium_weak){change->offset, change->size, flickers};
+    bool faint = change->data && can_read_blank(self, change->offset, change->size, weak);
+    for (uint8_t *unit = first; faint && unit < end; unit++) {
+        *unit |= FAINT;
+    }
 }
 
 static void nor_lose_power(medium *self) {
