@@ -12,6 +12,7 @@ include(cmake/compiler.cmake)
 add_subdirectory(sdk)
 add_subdirectory(ports/flash)
 add_subdirectory(ports/self_test)
+add_subdirectory(ports/salvage)
 
 if(TILLONCE_TESTS)
     enable_testing()

@@ -13,6 +13,7 @@ add_library(tillonce-linux OBJECT
     posix/file_mark.c posix/file_open.c posix/headers.c posix/hooks.c posix/intents.c posix/open.c
     posix/platform.c posix/queue.c posix/report.c posix/submit.c posix/threads.c posix/url.c
     posix/worker.c
+    posix/check.c posix/salvage_file.c
     words/advice.c words/words.c)
 set_target_properties(tillonce-linux PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(tillonce-linux PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
@@ -24,6 +25,7 @@ add_library(tillonce SHARED)
 add_library(tillonce-static STATIC)
 foreach(library tillonce tillonce-static)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:tillonce-core> $<TARGET_OBJECTS:tillonce-linux>)
+    target_sources(${library} PRIVATE $<TARGET_OBJECTS:tillonce-salvage>)
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${library} PRIVATE CURL::libcurl ZLIB::ZLIB Threads::Threads
@@ -34,6 +36,7 @@ set_target_properties(tillonce PROPERTIES VERSION ${PROJECT_VERSION}
 set_target_properties(tillonce-static PROPERTIES OUTPUT_NAME tillonce EXPORT_NAME static)
 add_library(tillonce::tillonce ALIAS tillonce)
 add_library(tillonce::static ALIAS tillonce-static)
+add_subdirectory(mbedtls)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tillonce)
 install(TARGETS tillonce EXPORT tillonce-shared)

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const struct verb *const verbs[] = {
-    &verb_submit, &verb_resume, &verb_cancel, &verb_ack,    &verb_resolve, &verb_list,
-    &verb_review, &verb_show,   &verb_totals, &verb_export, &verb_move,    &verb_compact,
+    &verb_submit, &verb_resume, &verb_cancel, &verb_ack,  &verb_resolve, &verb_list,  &verb_review,
+    &verb_show,   &verb_totals, &verb_export, &verb_move, &verb_compact, &verb_check, &verb_salvage,
 };
 enum {
     VERB_COUNT = sizeof verbs / sizeof(const struct verb *)

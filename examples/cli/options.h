@@ -36,6 +36,8 @@ enum option_id {
     OPTION_REF_PREFIX,
     OPTION_ALL,
     OPTION_STORE_SIZE,
+    OPTION_SEAL_KEY,
+    OPTION_KEY_LOST,
     OPTION_WAIT,
     OPTION_PROFILE,
     OPTION_KEY_TTL,
@@ -59,7 +61,7 @@ _Static_assert(OPTION_COUNT <= 64, "an option_set has one bit for each option");
 #define OPTION(name) OPTION_BIT(OPTION_##name)
 
 // What every verb that opens a store may take, and what those that reach a server take besides.
-#define OPTIONS_COMMON (OPTION(JSON) | OPTION(VERBOSE))
+#define OPTIONS_COMMON (OPTION(SEAL_KEY) | OPTION(JSON) | OPTION(VERBOSE))
 #define OPTIONS_ENDPOINT                                                                           \
     (OPTION(WAIT) | OPTION(PROFILE) | OPTION(KEY_TTL) | OPTION(ACCOUNT) | OPTION(HEADER) |         \
      OPTION(CACERT) | OPTION(CERT) | OPTION(KEY) | OPTION(PINNEDPUBKEY) | OPTION(PROXY))
@@ -83,6 +85,7 @@ struct options {
     const char *reverse_path;
     const char *reverse_data;
     const char *ref_prefix;
+    const char *seal_key;
     const char *profile;
     const char *account;
     const char *headers[HEADERS_MAX + 1];

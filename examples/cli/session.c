@@ -2,6 +2,7 @@
 
 #include "input.h"
 #include "profiles.h"
+#include "seal_key.h"
 #include "text.h"
 
 #include <signal.h>
@@ -105,6 +106,7 @@ static tillonce_config config_make(struct session *session) {
     config.account = options->account;
     config.create = session->verb->access == STORE_CREATE;
     config.read_only = session->verb->access == STORE_READ;
+    config.seal = session->seal;
     config.start_paused = true;
     config.headers = options->headers;
     config.http.ca_file = options->cacert;
@@ -172,6 +174,10 @@ int session_open(struct session *session) {
         if (!session->body) {
             return EXIT_USAGE;
         }
+    }
+    session->seal = options->seal_key ? seal_key_load(options->seal_key) : NULL;
+    if (options->seal_key && !session->seal) {
+        return EXIT_USAGE;
     }
     if (session->verb->access == STORE_NONE) {
         return EXIT_SUCCESS;

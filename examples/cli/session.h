@@ -14,8 +14,9 @@ enum {
 struct session {
     const struct verb *verb;
     struct options options;
-    char *body;              // of --data or --reverse-data
-    tillonce_client *client; // it sends nothing until the verb starts it
+    char *body;                // of --data or --reverse-data
+    tillonce_client *client;   // it sends nothing until the verb starts it
+    const tillonce_seal *seal; // of --seal-key
     uint64_t deadline_ms;
 };
 

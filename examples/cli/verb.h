@@ -43,5 +43,7 @@ extern const struct verb verb_ack, verb_resolve;
 extern const struct verb verb_list, verb_review, verb_show, verb_export, verb_totals;
 // verbs_store.c
 extern const struct verb verb_move, verb_compact;
+// verbs_recovery.c
+extern const struct verb verb_check, verb_salvage;
 
 #endif

@@ -83,6 +83,7 @@ typedef enum tillonce_error {
     TILLONCE_ERR_READ_ONLY = 50,
     TILLONCE_ERR_BUSY = 51, // another process writes the store
     TILLONCE_ERR_NO_STORE = 52,
+    TILLONCE_ERR_SOUND = 53, // salvage was asked of a store that needs none
 
     TILLONCE_ERR_MEMORY = 60,
     TILLONCE_ERR_ENTROPY = 61,

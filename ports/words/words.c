@@ -49,6 +49,7 @@ static const char *const errors[] = {
     [TILLONCE_ERR_WRONG_KEY] = "the store is sealed with another key",
     [TILLONCE_ERR_SEALED] = "the store is sealed and no key was given",
     [TILLONCE_ERR_NOT_SEALED] = "a key was given and the store is not sealed",
+    [TILLONCE_ERR_SOUND] = "the store is sound and needs no salvage",
     [TILLONCE_ERR_READ_ONLY] = "the store is read-only",
     [TILLONCE_ERR_BUSY] = "the store is in use by another writer",
     [TILLONCE_ERR_NO_STORE] = "the store does not exist",

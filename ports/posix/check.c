@@ -1,0 +1,15 @@
+#include "client.h"
+
+#include <tillonce/salvage.h>
+
+tillonce_error tillonce_check(tillonce_client *client, tillonce_check_report *report) {
+    *report = (tillonce_check_report){0};
+    tillonce_error error = tl_client_enter(client);
+    if (error == TILLONCE_OK) {
+        error = tillonce_core_check(client->core, report);
+    }
+    if (error == TILLONCE_ERR_DAMAGED) {
+        tl_client_fail(client, error);
+    }
+    return tl_client_leave(client, error, NULL);
+}

@@ -1,0 +1,14 @@
+find_package(PkgConfig REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(tillonce-shop STATIC bench.c shop.c)
+target_compile_definitions(tillonce-shop PUBLIC _GNU_SOURCE)
+target_include_directories(tillonce-shop PUBLIC . ${PROJECT_SOURCE_DIR}/sdk)
+target_link_libraries(tillonce-shop PUBLIC tillonce-static tillonce-medium PkgConfig::CMOCKA)
+
+foreach(name salvage damage)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE tillonce-shop)
+    add_test(NAME ${name} COMMAND test_${name})
+endforeach()
