@@ -22,6 +22,7 @@ typedef struct tlr_job {
 
     // From the survey.
     uint32_t home;
+    uint32_t endpoint; // the first one found
     uint32_t next_id;  // by the records that pass their check
     uint32_t doubtful; // records; each is also offered an id of its own, from `next_id` on
     uint32_t recent;   // how many of the newest ids the source should remember

@@ -9,8 +9,8 @@ typedef struct survey {
     tlr_job *job;
     tillonce_error refusal;
     uint32_t mended;
-    uint32_t newest;   // the highest sequence number in a header
-    uint32_t endpoint; // the first one found
+    uint32_t newest; // the highest sequence number in a header
+    bool at_home;    // some intent names its endpoint by a 0
     uint32_t requests;
     uint32_t plain_requests;
     bool opened; // the seal opens one of those requests
@@ -70,10 +70,11 @@ static void survey_note(void *context, tlo_record *record, tlr_place place) {
         job->doubtful++;
     } else if (record->type == TLO_HEADER) {
         header_note(seen, record);
-    } else if (record->type == TLO_ENDPOINT && seen->endpoint == 0) {
-        seen->endpoint = id;
+    } else if (record->type == TLO_ENDPOINT && job->endpoint == 0) {
+        job->endpoint = id;
     } else if (record->type >= TLO_INTENT && record->type <= TLO_ACKNOWLEDGED && is_id(id)) {
         job->next_id = tlo_max(job->next_id, id + 1);
+        seen->at_home |= tlr_is_intent(record) && record->value[TLO_ENDPOINT_HASH] == 0;
         if (record->type == TLO_INTENT && record->value[TLO_SECRET] != 0) {
             request_note(seen, record);
         }
@@ -105,7 +106,10 @@ static tillonce_error source_survey(tlr_job *job, tillonce_salvage_report *findi
     job->next_id = 1;
     tlr_scan(&job->scanner, survey_note, &seen);
     job->last_id = job->next_id + job->doubtful - 1;
-    job->home = seen.newest != 0 ? job->home : seen.endpoint;
+    // A store that was formatted without an endpoint has 0 for its home.
+    if (seen.newest == 0 && seen.at_home) {
+        job->home = job->endpoint;
+    }
     findings->mended = seen.mended;
     findings->unreadable_bytes = job->scanner.unreadable_bytes;
     if (job->scanner.failed) {

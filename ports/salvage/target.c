@@ -63,7 +63,7 @@ static void first_commit(tlr_job *job, const uint8_t *header) {
     core->out_at = tlo_block_start(core, core->head);
     core->out_size = 0;
     core->home = job->home;
-    core->endpoint = job->home; // so that compaction keeps its record
+    core->endpoint = job->endpoint; // so that compaction keeps its record
     core->next_id = job->next_id;
 
     tlo_record record;
@@ -92,9 +92,6 @@ tillonce_error tlr_target_begin(tlr_job *job) {
     stage.storage.sync = rehearsal_sync;
     stage.storage.vouch = NULL;
     tillonce_error error = core_open(job, &stage.storage, true);
-    for (uint32_t block = 0; error == TILLONCE_OK && block < target->block_count; block++) {
-        error = target->erase(target->context, block);
-    }
     if (error != TILLONCE_OK) {
         return error;
     }
@@ -102,6 +99,11 @@ tillonce_error tlr_target_begin(tlr_job *job) {
     const tillonce_storage *source = job->config->source;
     job->recent = (uint32_t)((uint64_t)job->core->counters.refs_remembered * source->block_size *
                              source->block_count / target->block_size / target->block_count);
+    for (uint32_t block = 0; block < target->block_count; block++) {
+        if (target->erase(target->context, block) != TILLONCE_OK) {
+            return TILLONCE_ERR_STORAGE;
+        }
+    }
     first_commit(job, stage.header);
     return tlo_error(job->core);
 }

@@ -12,3 +12,15 @@ foreach(name salvage damage)
     target_link_libraries(test_${name} PRIVATE tillonce-shop)
     add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+
+# command_test(NAME [VARIABLE=VALUE...]) runs this folder's test_NAME.py with the command's rig.
+function(command_test name)
+    set(tests ${PROJECT_SOURCE_DIR}/tests)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B ${tests}/command/parallel.py test_${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set(environment TILLONCE_COMMAND=$<TARGET_FILE:tillonce-cli> ${ARGN}
+        PYTHONPATH=.:${tests}/salvage:${tests}/command:${tests}/support)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+endfunction()
+
+command_test(recovery)

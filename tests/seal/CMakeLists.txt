@@ -7,3 +7,6 @@ target_include_directories(test_seal SYSTEM PRIVATE ${MBEDTLS_INCLUDE_DIR})
 target_link_libraries(test_seal PRIVATE tillonce-shop)
 add_test(NAME seal COMMAND test_seal)
 set_tests_properties(seal PROPERTIES LABELS threads)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+command_test(seal_key)
