@@ -1,0 +1,58 @@
+// The built-in profiles, and profiles from JSON files. docs/providers.md says what each built-in
+// one can guarantee; none has been run against a live provider.
+#ifndef TILLONCE_PROVIDERS_H
+#define TILLONCE_PROVIDERS_H
+
+#include <tillonce/profile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Each is a file of its own in sdk/profiles, so firmware links only those that it names.
+TILLONCE_API extern const tillonce_profile tillonce_profile_adyen;
+TILLONCE_API extern const tillonce_profile tillonce_profile_adyen_terminal;
+TILLONCE_API extern const tillonce_profile tillonce_profile_checkout_com;
+TILLONCE_API extern const tillonce_profile tillonce_profile_ietf;
+TILLONCE_API extern const tillonce_profile tillonce_profile_key_in_body;
+TILLONCE_API extern const tillonce_profile tillonce_profile_mollie;
+TILLONCE_API extern const tillonce_profile tillonce_profile_moyasar;
+TILLONCE_API extern const tillonce_profile tillonce_profile_paypal;
+TILLONCE_API extern const tillonce_profile tillonce_profile_square;
+TILLONCE_API extern const tillonce_profile tillonce_profile_stripe;
+
+// The built-in profiles, from index 0 until NULL. These two link them all.
+TILLONCE_API const tillonce_profile *tillonce_profile_at(size_t index);
+// By name, such as "checkout-com", or NULL.
+TILLONCE_API const tillonce_profile *tillonce_profile_find(const char *name);
+
+// The `rewrite` for any profile. It puts the key at a send's `key_field`, refusing a body that is
+// not a JSON object or holds that field already, and fills these placeholders in queries:
+//
+//   {ref}         the intent's reference
+//   {nonce}       eight hexadecimal digits that differ from request to request
+//   {path}        the operation's path, without its query string
+//   {path:N}      the first N segments of that, N from 1 to 9
+//   {body:FIELD}  a string or number in the operation's JSON body, which must have it;
+//                 ".name" is the field of that name beside `key_field`
+//
+// A value is percent-encoded in a path or a form, and escaped for a string in a JSON body.
+TILLONCE_API bool tillonce_profile_rewrite(const tillonce_profile *profile, tillonce_draft *draft);
+
+// The rest is in the Linux library only. On failure, tillonce_last_error() says why.
+
+#define TILLONCE_PROFILE_FILE_MAX (64UL * 1024)
+
+// Reads a profile's JSON file: see docs/profiles.md. Free it after the clients that use it.
+TILLONCE_API tillonce_error tillonce_profile_load(const char *file, tillonce_profile **profile);
+// NULL is allowed.
+TILLONCE_API void tillonce_profile_free(tillonce_profile *profile);
+
+// The whole profile as a JSON text that loads back to the same behaviour; free() it.
+TILLONCE_API tillonce_error tillonce_profile_print(const tillonce_profile *profile, char **json);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

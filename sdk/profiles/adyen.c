@@ -1,0 +1,37 @@
+// Adyen's Checkout API. It has no query: open results are told only by webhook.
+#include "provider.h"
+
+static const tillonce_rule rules[] = {
+    OBJECT(OF(PAYMENT), AUTHORIZED, {"resultCode", "Authorised"}),
+    OBJECT(OF(PAYMENT), PARTIAL, {"resultCode", "PartiallyAuthorised"}),
+    OBJECT(OF(PAYMENT), DECLINED, {"resultCode", "Refused|Error|Cancelled"}),
+    OBJECT(OF(PAYMENT), ACTION_REQUIRED,
+           {"resultCode", "RedirectShopper|IdentifyShopper|ChallengeShopper|PresentToShopper"}),
+    OBJECT(OF(PAYMENT), ACTION_REQUIRED, {"resultCode", "Pending"}, {"action.type", NULL}),
+    OBJECT(OF(PAYMENT), PROCESSING, {"resultCode", "Received|Pending"}),
+    // That a modification was received does not say that it worked.
+    OBJECT(OF(ACTION), COMPLETED, {"status", "received"}, {"pspReference", NULL}),
+    OBJECT(MONEY_KINDS, PROCESSING, {"status", "received"}, {"pspReference", NULL}),
+
+    // 704, which may come as a 422, means that another request holds the key.
+    SEND_ERROR(400, 599, NOTHING, {"errorCode", "704"}),
+    SEND_ERROR(400, 599, NOTHING, {"@Transient-Error", "true"}),
+    // Adyen forbids retrying any other error of its own.
+    SEND_ERROR(500, 500, UNRECOGNISED, {"errorType", NULL}),
+    SEND_ERROR(400, 400, REJECTED, {"errorType", "validation|configuration"}),
+    SEND_ERROR(422, 422, REJECTED, {"errorType", "validation|configuration"}),
+};
+
+const tillonce_profile tillonce_profile_adyen = {
+    .name = "adyen",
+    .content_type = "application/json",
+    .auth_header = "X-API-Key",
+    .auth_prefix = "",
+    .needs_secret = true,
+    .key_header = "Idempotency-Key",
+    .key_ttl_s = HOURS(7 * 24),
+    .atomic = true,
+    .id_field = "pspReference",
+    .approved_field = "amount.value",
+    RULES(rules),
+};

@@ -1,0 +1,63 @@
+// Adyen's Terminal API, synchronous and unencrypted, as its cloud endpoints speak it.
+#include "provider.h"
+
+// A field of a result, as it comes by itself or inside the answer to a status request.
+#define RESULT_FIELD(field)                                                                        \
+    "SaleToPOIResponse.PaymentResponse." field "|SaleToPOIResponse.ReversalResponse." field        \
+    "|PaymentResponse." field "|ReversalResponse." field
+#define RESULT RESULT_FIELD("Response.Result")
+#define CONDITION RESULT_FIELD("Response.ErrorCondition")
+#define STATUS "SaleToPOIResponse.TransactionStatusResponse."
+
+// Every query is a message of its own, which names the operation's.
+#define QUERY(category, rest)                                                                      \
+    "{\"SaleToPOIRequest\":{\"MessageHeader\":{\"ProtocolVersion\":\"3.0\","                       \
+    "\"MessageClass\":\"Service\",\"MessageCategory\":\"" category                                 \
+    "\","                                                                                          \
+    "\"MessageType\":\"Request\",\"ServiceID\":\"{nonce}\",\"SaleID\":\"{body:.SaleID}\","         \
+    "\"POIID\":\"{body:.POIID}\"},\"" category "Request\":{" rest                                  \
+    "\"MessageReference\":{"                                                                       \
+    "\"MessageCategory\":\"{body:.MessageCategory}\",\"ServiceID\":\"{key}\","                     \
+    "\"SaleID\":\"{body:.SaleID}\"}}}}"
+
+static const tillonce_rule rules[] = {
+    OBJECT(MONEY_KINDS, COMPLETED, {RESULT, "Success"}),
+    OBJECT(MONEY_KINDS, PARTIAL, {RESULT, "Partial"}),
+    OBJECT(MONEY_KINDS, DECLINED, {RESULT, "Failure"},
+           {CONDITION, "Refusal|WrongPIN|InvalidCard|PaymentRestriction|Cancel|Aborted"}),
+    SEND_ERROR(200, 299, REJECTED, {RESULT, "Failure"},
+               {CONDITION,
+                "Busy|LoggedOut|MessageFormat|NotFound|UnavailableDevice|"
+                "UnavailableService"}),
+    // A repeated ServiceID is refused, and the cloud reports a silent terminal, in these ways.
+    SEND_ERROR(200, 299, NOTHING, {CONDITION, "NotAllowed|InProgress"}),
+    SEND_ERROR(200, 299, NOTHING, {"SaleToPOIRequest.EventNotification.EventToNotify", NULL}),
+
+    ANSWER(TO(LOOKUP), ALL_KINDS, 200, 200, WRAPPED, REQUEST, {STATUS "Response.Result", "Success"},
+           {STATUS "RepeatedMessageResponse.MessageHeader.ServiceID", "{key}"}),
+    ANSWER(TO(LOOKUP), ALL_KINDS, 200, 200, RUNNING, REQUEST,
+           {STATUS "Response.ErrorCondition", "InProgress"}),
+    ANSWER(TO(LOOKUP), ALL_KINDS, 200, 200, ABSENT, REQUEST,
+           {STATUS "Response.ErrorCondition", "NotFound"}),
+    // An abort is sent once, and has no result. Only a status request tells whether it came in
+    // time.
+    ANY_BODY(TO(CLOSE), ALL_KINDS, 200, 299, NO_ROUTE),
+};
+
+const tillonce_profile tillonce_profile_adyen_terminal = {
+    .name = "adyen-terminal",
+    .content_type = "application/json",
+    .auth_header = "X-API-Key",
+    .auth_prefix = "",
+    .needs_secret = true,
+    .key_field = "SaleToPOIRequest.MessageHeader.ServiceID",
+    .key_length = 10,
+    .key_ttl_s = HOURS(48),
+    .timeout_s = 150,
+    .lookup = {"{path}", QUERY("TransactionStatus", ""), TILLONCE_POST},
+    .close = {"{path}", QUERY("Abort", "\"AbortReason\":\"MerchantAbort\","), TILLONCE_POST},
+    .id_field = RESULT_FIELD("POIData.POITransactionID.TransactionID"),
+    .wrapped_body = STATUS "RepeatedMessageResponse.RepeatedResponseMessageBody",
+    RULES(rules),
+    .rewrite = tillonce_profile_rewrite,
+};

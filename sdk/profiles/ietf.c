@@ -1,0 +1,19 @@
+// A backend that follows the IETF's draft of the Idempotency-Key header.
+//
+// The draft defines no results, so they are worded as in docs/protocol.md. It only recommends a
+// 409 for a concurrent duplicate, so a replay never overlaps an open request.
+#include "plain_rules.h"
+
+static const tillonce_rule rules[] = {PLAIN_RULES};
+
+const tillonce_profile tillonce_profile_ietf = {
+    .name = "ietf",
+    .content_type = "application/json",
+    BEARER,
+    .key_header = "Idempotency-Key",
+    .key_quoted = true,
+    .key_ttl_s = TILLONCE_UNSTATED,
+    .id_field = "id",
+    .approved_field = "approved_amount",
+    RULES(rules),
+};

@@ -1,0 +1,40 @@
+// Mollie's v2 payments, captures and refunds.
+#include "provider.h"
+
+#define STATE(kinds, meaning, resources, words)                                                    \
+    OBJECT(kinds, meaning, {"resource", resources}, {"status", words})
+
+static const tillonce_rule rules[] = {
+    STATE(OF(PAYMENT), COMPLETED, "payment", "paid"),
+    STATE(OF(PAYMENT), AUTHORIZED, "payment", "authorized"),
+    STATE(OF(CAPTURE), COMPLETED, "capture", "succeeded"),
+    STATE(OF(VOID), COMPLETED, "payment", "canceled"),
+    STATE(OF(REFUND), COMPLETED, "refund", "refunded"),
+    STATE(OF(PAYMENT) | OF(CAPTURE) | OF(REFUND), DECLINED, "payment|capture|refund",
+          "failed|canceled|expired"),
+    OBJECT(OF(PAYMENT), ACTION_REQUIRED, {"status", "open"}, {"_links.checkout.href", NULL}),
+    STATE(OF(PAYMENT) | OF(CAPTURE) | OF(REFUND), PROCESSING, "payment|capture|refund",
+          "open|pending|queued|processing"),
+    OBJECT(OF(ACTION), COMPLETED, {"resource", NULL}),
+
+    // A key that was used for another request gets a 400 too, but only ever on a second send,
+    // which a rejection cannot settle.
+    SEND_ERROR(400, 422, REJECTED, {"status", "400|404|422"}, {"title", NULL}),
+};
+
+const tillonce_profile tillonce_profile_mollie = {
+    .name = "mollie",
+    .content_type = "application/json",
+    BEARER,
+    .needs_secret = true,
+    .key_header = "Idempotency-Key",
+    .key_ttl_s = HOURS(1),
+    .atomic = true,
+    .replay_header = "Idempotent-Replayed",
+    .poll_paths = {[TILLONCE_PAYMENT] = "/v2/payments/{id}",
+                   [TILLONCE_CAPTURE] = "{path}/{id}",
+                   [TILLONCE_REFUND] = "{path}/{id}"},
+    .id_field = "id",
+    RULES(rules),
+    .rewrite = tillonce_profile_rewrite,
+};

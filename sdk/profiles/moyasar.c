@@ -1,0 +1,46 @@
+// Moyasar's v1 payments. The key becomes the payment's id, so fetching a payment is a lookup.
+#include "provider.h"
+
+#define MODIFICATIONS (OF(CAPTURE) | OF(VOID) | OF(REFUND) | OF(RESERVATION) | OF(ACTION))
+#define PAYMENT(meaning, words)                                                                    \
+    ANSWER(TO(SEND) | TO(LOOKUP) | TO(POLL), OF(PAYMENT), 200, 299, meaning, KEY, {"id", "{key}"}, \
+           {"status", words})
+
+static const tillonce_rule rules[] = {
+    PAYMENT(COMPLETED, "paid|captured"),
+    PAYMENT(AUTHORIZED, "authorized"),
+    PAYMENT(DECLINED, "failed"),
+    PAYMENT(ACTION_REQUIRED, "initiated"),
+    PAYMENT(UNRECOGNISED, NULL),
+    OBJECT(OF(CAPTURE), COMPLETED, {"status", "captured"}),
+    OBJECT(OF(VOID), COMPLETED, {"status", "voided"}),
+    OBJECT(OF(REFUND), COMPLETED, {"status", "refunded"}),
+
+    ANY_BODY(TO(LOOKUP), MODIFICATIONS, 200, 599, NO_ROUTE),
+    ANSWER(TO(LOOKUP), ALL_KINDS, 404, 404, ABSENT, REQUEST, {"type", NULL}),
+
+    // A repeated key may get a 400 too, so only one that blames another field is a rejection.
+    ANSWER(TO(SEND), OF(PAYMENT), 400, 400, REJECTED, NONE, {"errors.given_id", NULL}),
+    SEND_ERROR(400, 400, REJECTED, {"type", NULL}, {"errors", NULL}),
+    ANSWER(TO(SEND), OF(PAYMENT), 400, 400, REJECTED, NONE, {"type", NULL}),
+    SEND_ERROR(400, 400, REJECTED, {"type", NULL}),
+    SEND_ERROR(404, 404, REJECTED, {"type", NULL}),
+};
+
+const tillonce_profile tillonce_profile_moyasar = {
+    .name = "moyasar",
+    .content_type = "application/json",
+    .auth_header = "Authorization",
+    .auth_prefix = "Basic ",
+    .auth_base64 = true,
+    .needs_secret = true, // a publishable key may create payments, but not read them
+    .key_field = "given_id",
+    .key_field_kinds = OF(PAYMENT),
+    .unkeyed_kinds = MODIFICATIONS,
+    .key_ttl_s = TILLONCE_UNSTATED,
+    .lookup = {"/v1/payments/{key}", NULL, TILLONCE_GET},
+    .poll_paths = {[TILLONCE_PAYMENT] = "/v1/payments/{id}"},
+    .id_field = "id",
+    RULES(rules),
+    .rewrite = tillonce_profile_rewrite,
+};

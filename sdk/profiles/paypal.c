@@ -1,0 +1,60 @@
+// PayPal's Orders v2 and Payments v2.
+//
+// An order is COMPLETED even when its capture was declined, so the captures tell about money.
+#include "provider.h"
+
+#define CAPTURES "purchase_units[].payments.captures[].status"
+#define HOLDS "purchase_units[].payments.authorizations[].status"
+#define ORDER_KINDS (OF(PAYMENT) | OF(CAPTURE))
+// A capture or a refund by itself. An order has no amount at the top.
+#define TRANSACTION(kinds, meaning, words)                                                         \
+    OBJECT(kinds, meaning, {"status", words}, {"amount.value", NULL})
+
+static const tillonce_rule rules[] = {
+    OBJECT(ORDER_KINDS, PROCESSING, {CAPTURES "|" HOLDS, "PENDING"}),
+    OBJECT(ORDER_KINDS, UNRECOGNISED, {CAPTURES, "REFUNDED|PARTIALLY_REFUNDED"}),
+    // Of several purchase units, only some were paid.
+    OBJECT(ORDER_KINDS, PARTIAL, {CAPTURES "|" HOLDS, "COMPLETED|CREATED"},
+           {CAPTURES "|" HOLDS, "DECLINED|FAILED|DENIED"}),
+    OBJECT(ORDER_KINDS, COMPLETED, {CAPTURES, "COMPLETED"}),
+    OBJECT(OF(PAYMENT), AUTHORIZED, {HOLDS, "CREATED"}),
+    OBJECT(ORDER_KINDS, DECLINED, {CAPTURES "|" HOLDS, "DECLINED|FAILED|DENIED"}),
+
+    TRANSACTION(OF(CAPTURE) | OF(REFUND), COMPLETED, "COMPLETED"),
+    TRANSACTION(OF(CAPTURE) | OF(REFUND), PROCESSING, "PENDING"),
+    TRANSACTION(OF(CAPTURE) | OF(REFUND), DECLINED, "DECLINED|FAILED|CANCELLED"),
+    OBJECT(OF(VOID), COMPLETED, {"status", "VOIDED"}),
+    ANY_BODY(TO(SEND), OF(VOID) | OF(ACTION), 204, 204, COMPLETED),
+
+    // An order that holds no money yet.
+    OBJECT(OF(ACTION), COMPLETED, {"status", "CREATED|SAVED|APPROVED|PAYER_ACTION_REQUIRED"}),
+    OBJECT(OF(PAYMENT), ACTION_REQUIRED,
+           {"status", "CREATED|SAVED|APPROVED|PAYER_ACTION_REQUIRED"}),
+    OBJECT(OF(PAYMENT), DECLINED, {"status", "VOIDED"}),
+
+    SEND_ERROR(422, 422, NOTHING, {"details[].issue", "ORDER_COMPLETION_IN_PROGRESS"}),
+    SEND_ERROR(422, 422, DECLINED, {"details[].issue", "INSTRUMENT_DECLINED|TRANSACTION_REFUSED"}),
+    // Money may have moved.
+    SEND_ERROR(400, 422, UNRECOGNISED,
+               {"details[].issue",
+                "ORDER_ALREADY_CAPTURED|ORDER_ALREADY_AUTHORIZED|"
+                "AUTHORIZATION_ALREADY_CAPTURED|DUPLICATE_INVOICE_ID|"
+                "DUPLICATE_REQUEST_ID"}),
+    SEND_ERROR(400, 422, REJECTED,
+               {"name", "INVALID_REQUEST|RESOURCE_NOT_FOUND|UNPROCESSABLE_ENTITY"}),
+};
+
+const tillonce_profile tillonce_profile_paypal = {
+    .name = "paypal",
+    .content_type = "application/json",
+    .headers = {{"Prefer", "return=representation"}},
+    BEARER,
+    .needs_secret = true,
+    .key_header = "PayPal-Request-Id",
+    .key_ttl_s = HOURS(6),
+    .poll_paths = {[TILLONCE_PAYMENT] = "/v2/checkout/orders/{id}",
+                   [TILLONCE_CAPTURE] = "/v2/payments/captures/{id}",
+                   [TILLONCE_REFUND] = "/v2/payments/refunds/{id}"},
+    .id_field = "id",
+    RULES(rules),
+};

@@ -1,0 +1,32 @@
+// The placeholders of a query, as providers.h lists them.
+#ifndef TILLONCE_SDK_PROFILES_PLACEHOLDER_H
+#define TILLONCE_SDK_PROFILES_PLACEHOLDER_H
+
+#include <tillonce/profile.h>
+
+typedef enum tlo_placeholder_type {
+    TLO_PLACEHOLDER_KEY,
+    TLO_PLACEHOLDER_ID,
+    TLO_PLACEHOLDER_REF,
+    TLO_PLACEHOLDER_NONCE,
+    TLO_PLACEHOLDER_PATH,
+    TLO_PLACEHOLDER_BODY,
+    TLO_PLACEHOLDER_UNKNOWN,
+    TLO_PLACEHOLDER_NONE,
+} tlo_placeholder_type;
+
+typedef struct tlo_placeholder {
+    tlo_placeholder_type type;
+    size_t size;          // with its braces
+    const char *argument; // after the colon; not NUL-terminated
+    size_t argument_size;
+} tlo_placeholder;
+
+// What `text` starts with. A brace opens a placeholder only before a letter, as JSON's never is.
+tlo_placeholder tlo_placeholder_read(const char *text, size_t size);
+
+// Drafts the route's request, with every placeholder but "{id}" filled, into an empty `draft`.
+bool tlo_query_draft(const tillonce_profile *profile, const tillonce_route *route,
+                     tillonce_draft *draft);
+
+#endif

@@ -1,0 +1,38 @@
+// Shorthand for the providers' rules. docs/providers.md gives the source of each fact.
+#ifndef TILLONCE_SDK_PROFILES_PROVIDER_H
+#define TILLONCE_SDK_PROFILES_PROVIDER_H
+
+#include <tillonce/providers.h>
+
+#define TO(purpose) TILLONCE_BIT(TILLONCE_##purpose)
+#define OF(kind) TILLONCE_BIT(TILLONCE_##kind)
+#define ALL_KINDS 0
+#define MONEY_KINDS (OF(PAYMENT) | OF(CAPTURE) | OF(VOID) | OF(REFUND))
+
+// The trailing arguments are a rule's one or two conditions.
+#define ANSWER(purposes_, kinds_, min, max, meaning_, proof_, ...)                                 \
+    {                                                                                              \
+        .when = {__VA_ARGS__}, .status_min = (min), .status_max = (max), .purposes = (purposes_),  \
+        .kinds = (kinds_), .meaning = TILLONCE_MEANS_##meaning_, .proof = TILLONCE_PROOF_##proof_  \
+    }
+
+// The state of the one object that the key made, so it speaks for every request under the key.
+#define OBJECT(kinds_, meaning_, ...)                                                              \
+    ANSWER(TO(SEND) | TO(POLL), kinds_, 200, 299, meaning_, KEY, __VA_ARGS__)
+
+// An error that speaks only for the request that it answers.
+#define SEND_ERROR(min, max, meaning_, ...)                                                        \
+    ANSWER(TO(SEND), ALL_KINDS, min, max, meaning_, REQUEST, __VA_ARGS__)
+
+// The status alone decides.
+#define ANY_BODY(purposes_, kinds_, min, max, meaning_)                                            \
+    {                                                                                              \
+        .status_min = (min), .status_max = (max), .purposes = (purposes_), .kinds = (kinds_),      \
+        .meaning = TILLONCE_MEANS_##meaning_, .any_body = true                                     \
+    }
+
+#define RULES(array) .rules = (array), .rule_count = sizeof(array) / sizeof((array)[0])
+#define BEARER .auth_header = "Authorization", .auth_prefix = "Bearer "
+#define HOURS(count) ((count)*60UL * 60)
+
+#endif

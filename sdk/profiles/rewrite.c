@@ -1,0 +1,242 @@
+// Puts the key into a JSON body, and quotes the operation in queries.
+#include <string.h>
+#include <tillonce/providers.h>
+
+#include "../json.h"
+#include "../text.h"
+#include "placeholder.h"
+
+#define HEX_DIGITS "0123456789ABCDEF"
+
+// Where one field stands in the operation's body.
+typedef struct search {
+    tlo_json json;
+    const char *body;
+    char field[TILLONCE_FIELD_MAX + 1];
+    char token[TLO_JSON_TOKEN_MAX + 1];
+    char kind; // its first byte
+    uint32_t count;
+    uint32_t from;
+    uint32_t to;
+} search;
+
+// Letter case is ignored, as some servers ignore it.
+static void search_visit(tlo_json *json, bool ended) {
+    search *found = (search *)(void *)json;
+    bool fits =
+        found->field[0] == '\0' ? json->depth == 0 : tlo_one_of(found->field, tlo_json_field(json));
+    if (fits && ended) {
+        found->to = json->offset;
+        memcpy(found->token, json->token, sizeof found->token);
+    } else if (fits) {
+        found->count++;
+        found->from = json->offset;
+        found->kind = json->kind;
+    }
+}
+
+// Looks for the field whose path is the two texts together. False if the body is not JSON.
+static bool body_search(const tillonce_draft *draft, const char *head, size_t head_size,
+                        const char *tail, size_t tail_size, search *found) {
+    size_t path_size = strlen(draft->operation) + 1;
+    *found = (search){.json.visit = search_visit, .body = draft->operation + path_size};
+    if (head_size + tail_size > TILLONCE_FIELD_MAX) {
+        return false;
+    }
+    memcpy(found->field, head, head_size);
+    memcpy(found->field + head_size, tail, tail_size);
+    tlo_json_feed(&found->json, found->body, draft->operation_size - path_size);
+    return tlo_json_finish(&found->json);
+}
+
+// The last part of a field's path.
+static const char *field_name(const char *field) {
+    const char *dot = strrchr(field, '.');
+    return dot != NULL ? dot + 1 : field;
+}
+
+// Inserts at `*at`, and moves that past the insertion.
+static bool put(tillonce_draft *draft, size_t *at, const char *text, size_t size) {
+    size_t place = *at;
+    *at += size;
+    return tillonce_draft_splice(draft, place, 0, text, size);
+}
+
+static bool put_text(tillonce_draft *draft, size_t *at, const char *text) {
+    return put(draft, at, text, strlen(text));
+}
+
+static bool key_insert(const char *field, tillonce_draft *draft) {
+    const char *name = field_name(field);
+    size_t parent_size = name != field ? (size_t)(name - field) - 1 : 0;
+    search found;
+    if (!body_search(draft, field, strlen(field), "", 0, &found) || found.count != 0 ||
+        !body_search(draft, field, parent_size, "", 0, &found) || found.count != 1 ||
+        found.kind != '{') {
+        return false;
+    }
+    bool empty = memchr(found.body + found.from, '"', found.to - found.from) == NULL;
+    size_t at = (size_t)(found.body - draft->text) + found.from + 1;
+    return put_text(draft, &at, "\"") && put_text(draft, &at, name) &&
+           put_text(draft, &at, "\":\"") && put_text(draft, &at, draft->key) &&
+           put_text(draft, &at, empty ? "\"" : "\",");
+}
+
+static bool put_escaped(tillonce_draft *draft, size_t *at, const char *text, size_t size,
+                        bool in_json) {
+    for (size_t i = 0; i < size; i++) {
+        unsigned byte = (uint8_t)text[i];
+        // A leading dot could make a path segment that climbs.
+        bool plain = in_json ? byte >= ' ' && byte != '"' && byte != '\\'
+                             : tlo_is_letter(byte) || tlo_is_digit(byte) || byte == '-' ||
+                                   byte == '_' || (byte == '.' && i != 0);
+        const char digits[] = {HEX_DIGITS[byte >> 4U], HEX_DIGITS[byte & 0xFU]};
+        if (!(plain ? put(draft, at, text + i, 1)
+                    : put_text(draft, at, in_json ? "\\u00" : "%") && put(draft, at, digits, 2))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool put_nonce(tillonce_draft *draft, size_t *at) {
+    char digits[8];
+    for (unsigned i = 0; i < sizeof digits; i++) {
+        digits[i] = HEX_DIGITS[draft->nonce >> 4 * i & 0xFU];
+    }
+    return put(draft, at, digits, sizeof digits);
+}
+
+// `segments` is 0 for all.
+static size_t path_length(const char *path, unsigned segments) {
+    size_t size = 1;
+    while (path[size] != '\0' && path[size] != '?' && (path[size] != '/' || --segments != 0)) {
+        size++;
+    }
+    return size;
+}
+
+static bool field_find(const tillonce_profile *profile, const tillonce_draft *draft,
+                       const tlo_placeholder *wanted, search *found) {
+    bool beside_key = wanted->argument[0] == '.';
+    const char *key_field = beside_key && profile->key_field != NULL ? profile->key_field : "";
+    return body_search(draft, key_field, (size_t)(field_name(key_field) - key_field),
+                       wanted->argument + beside_key, wanted->argument_size - beside_key, found) &&
+           found->count == 1 &&
+           (found->kind == '"' || found->kind == '-' || tlo_is_digit((uint8_t)found->kind));
+}
+
+static bool put_field(tillonce_draft *draft, size_t *at, const search *found, bool in_json) {
+    if (in_json) {
+        unsigned quotes = found->kind == '"';
+        return put(draft, at, found->body + found->from + quotes,
+                   found->to - found->from - 2 * quotes);
+    }
+    return found->token[0] != '\0' && strchr(found->token, TLO_JSON_OPAQUE) == NULL &&
+           put_escaped(draft, at, found->token, strlen(found->token), false);
+}
+
+static bool placeholder_fill(const tillonce_profile *profile, tillonce_draft *draft, size_t *at,
+                             const tlo_placeholder *wanted) {
+    bool in_path = memchr(draft->text, '\0', *at) == NULL;
+    bool in_json =
+        !in_path && profile->content_type != NULL && strstr(profile->content_type, "json") != NULL;
+    search found;
+    if (wanted->type == TLO_PLACEHOLDER_BODY && !field_find(profile, draft, wanted, &found)) {
+        return false;
+    }
+    unsigned segments = wanted->argument_size != 0 ? (uint8_t)wanted->argument[0] & 0xFU : 0;
+    // This takes the argument away too.
+    tillonce_draft_splice(draft, *at, wanted->size, "", 0);
+    switch (wanted->type) {
+    case TLO_PLACEHOLDER_KEY:
+        return put_text(draft, at, draft->key);
+    case TLO_PLACEHOLDER_REF:
+        return put_escaped(draft, at, draft->ref, draft->ref_size, in_json);
+    case TLO_PLACEHOLDER_NONCE:
+        return put_nonce(draft, at);
+    case TLO_PLACEHOLDER_PATH: {
+        size_t size = path_length(draft->operation, segments);
+        return in_path ? put(draft, at, draft->operation, size)
+                       : put_escaped(draft, at, draft->operation, size, in_json);
+    }
+    case TLO_PLACEHOLDER_BODY:
+        return put_field(draft, at, &found, in_json);
+    default:
+        return false;
+    }
+}
+
+tlo_placeholder tlo_placeholder_read(const char *text, size_t size) {
+    static const char names[TLO_PLACEHOLDER_UNKNOWN][6] = {"key",   "id",   "ref",
+                                                           "nonce", "path", "body"};
+    if (size < 2 || text[0] != '{' || !tlo_is_letter((uint8_t)text[1])) {
+        return (tlo_placeholder){.type = TLO_PLACEHOLDER_NONE, .size = 1};
+    }
+    const char *end = memchr(text, '}', size);
+    if (end == NULL) {
+        return (tlo_placeholder){.type = TLO_PLACEHOLDER_UNKNOWN, .size = size};
+    }
+    const char *colon = memchr(text, ':', (size_t)(end - text));
+    size_t name_size = (size_t)((colon != NULL ? colon : end) - text) - 1;
+    unsigned type = 0;
+    while (type < TLO_PLACEHOLDER_UNKNOWN &&
+           (strlen(names[type]) != name_size || memcmp(names[type], text + 1, name_size) != 0)) {
+        type++;
+    }
+    const char *argument = colon != NULL ? colon + 1 : end;
+    size_t argument_size = (size_t)(end - argument);
+    bool counts = type == TLO_PLACEHOLDER_PATH && argument_size == 1 && *argument != '0' &&
+                  tlo_is_digit((uint8_t)*argument);
+    bool sound = type == TLO_PLACEHOLDER_BODY ? argument_size != 0 : colon == NULL || counts;
+    return (tlo_placeholder){sound ? (tlo_placeholder_type)type : TLO_PLACEHOLDER_UNKNOWN,
+                             (size_t)(end - text) + 1, argument, argument_size};
+}
+
+// What is filled in is never read again, so a user's text cannot act as a placeholder.
+static bool placeholders_fill(const tillonce_profile *profile, tillonce_draft *draft) {
+    for (size_t at = 0; at < draft->size;) {
+        tlo_placeholder found = tlo_placeholder_read(draft->text + at, draft->size - at);
+        if (found.type == TLO_PLACEHOLDER_NONE || found.type == TLO_PLACEHOLDER_ID) {
+            at += found.size;
+        } else if (!placeholder_fill(profile, draft, &at, &found)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool tlo_query_draft(const tillonce_profile *profile, const tillonce_route *route,
+                     tillonce_draft *draft) {
+    size_t at = 0;
+    return put(draft, &at, route->path, strlen(route->path) + 1) &&
+           (route->body == NULL || put_text(draft, &at, route->body)) &&
+           placeholders_fill(profile, draft);
+}
+
+// An operation that could not be asked about is refused before it is sent. Each query is tried
+// in the room behind it, where the core will draft it.
+static bool queries_fit(const tillonce_profile *profile, const tillonce_draft *send) {
+    const tillonce_route routes[] = {
+        profile->lookup, profile->close, {.path = profile->poll_paths[send->kind]}};
+    for (size_t i = 0; i < sizeof routes / sizeof routes[0]; i++) {
+        tillonce_draft query = *send;
+        query.text += send->size;
+        query.capacity -= send->size;
+        query.size = 0;
+        if (routes[i].path != NULL && !tlo_query_draft(profile, &routes[i], &query)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool tillonce_profile_rewrite(const tillonce_profile *profile, tillonce_draft *draft) {
+    if (draft->purpose != TILLONCE_SEND) {
+        return placeholders_fill(profile, draft);
+    }
+    bool takes_key =
+        profile->key_field != NULL && (profile->key_field_kinds == 0 ||
+                                       (profile->key_field_kinds & TILLONCE_BIT(draft->kind)) != 0);
+    return queries_fit(profile, draft) && (!takes_key || key_insert(profile->key_field, draft));
+}

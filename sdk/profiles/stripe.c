@@ -1,0 +1,49 @@
+// Stripe's v1 API: PaymentIntents, charges and refunds.
+#include "provider.h"
+
+static const tillonce_rule rules[] = {
+    OBJECT(OF(PAYMENT), AUTHORIZED, {"status", "succeeded"}, {"captured", "false"}),
+    OBJECT(OF(PAYMENT), AUTHORIZED, {"status", "requires_capture"}),
+    OBJECT(OF(PAYMENT) | OF(CAPTURE) | OF(REFUND), COMPLETED, {"status", "succeeded"}),
+    OBJECT(OF(VOID), COMPLETED, {"object", "payment_intent"}, {"status", "canceled"}),
+    // An uncaptured charge is released by refunding it.
+    OBJECT(OF(VOID), COMPLETED, {"object", "refund"}, {"status", "succeeded"}),
+    OBJECT(MONEY_KINDS, DECLINED, {"status", "failed|canceled"}),
+    OBJECT(MONEY_KINDS, PROCESSING, {"status", "processing|pending"}),
+    // Even after a failed attempt, whoever holds the client secret can still pay the intent.
+    OBJECT(OF(PAYMENT) | OF(REFUND), ACTION_REQUIRED,
+           {"status", "requires_action|requires_confirmation|requires_payment_method"}),
+    OBJECT(OF(ACTION), COMPLETED, {"object", NULL}),
+
+    SEND_ERROR(400, 599, NOTHING, {"@Stripe-Should-Retry", "true"}),
+    // A stored 500 never changes, though Stripe may yet complete the charge.
+    SEND_ERROR(500, 599, UNRECOGNISED, {"@Stripe-Should-Retry", "false"}),
+    // Something else has run under this key.
+    SEND_ERROR(400, 400, UNRECOGNISED, {"error.type", "idempotency_error"}),
+    SEND_ERROR(400, 400, NOTHING, {"error.code", "rate_limit"}),
+    ANSWER(TO(SEND), ALL_KINDS, 402, 402, DECLINED, KEY, {"error.type", "card_error"}),
+    SEND_ERROR(400, 400, REJECTED, {"error.type", "invalid_request_error"}),
+    SEND_ERROR(402, 402, REJECTED, {"error.type", "invalid_request_error"}),
+    SEND_ERROR(404, 404, REJECTED, {"error.type", "invalid_request_error"}),
+};
+
+const tillonce_profile tillonce_profile_stripe = {
+    .name = "stripe",
+    .content_type = "application/x-www-form-urlencoded",
+    .headers = {{"Stripe-Version", "2026-12-16.endive"}},
+    BEARER,
+    .needs_secret = true,
+    .key_header = "Idempotency-Key",
+    .key_ttl_s = HOURS(24),
+    .atomic = true,
+    .replay_header = "Idempotent-Replayed",
+    .timeout_s = 80,
+    .poll_paths = {[TILLONCE_PAYMENT] = "{path:2}/{id}",
+                   [TILLONCE_CAPTURE] = "{path:2}/{id}",
+                   [TILLONCE_VOID] = "{path:2}/{id}",
+                   [TILLONCE_REFUND] = "/v1/refunds/{id}"},
+    .id_field = "id",
+    .approved_field = "amount_capturable|amount_received",
+    RULES(rules),
+    .rewrite = tillonce_profile_rewrite,
+};
