@@ -6,6 +6,8 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(UUID_INCLUDE_DIR uuid.h PATH_SUFFIXES uuid REQUIRED)
 find_library(UUID_LIBRARY uuid REQUIRED)
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
 
 add_library(tillonce-linux OBJECT
     curl/curl_link.c curl/transfer.c
@@ -14,11 +16,12 @@ add_library(tillonce-linux OBJECT
     posix/platform.c posix/queue.c posix/report.c posix/submit.c posix/threads.c posix/url.c
     posix/worker.c
     posix/check.c posix/salvage_file.c
+    profiles/load.c profiles/print.c profiles/schema.c profiles/values.c
     words/advice.c words/words.c)
 set_target_properties(tillonce-linux PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(tillonce-linux PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
 target_include_directories(tillonce-linux PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(tillonce-linux SYSTEM PRIVATE ${UUID_INCLUDE_DIR})
+target_include_directories(tillonce-linux SYSTEM PRIVATE ${UUID_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
 target_link_libraries(tillonce-linux PRIVATE CURL::libcurl ZLIB::ZLIB Threads::Threads)
 
 add_library(tillonce SHARED)
@@ -29,7 +32,8 @@ foreach(library tillonce tillonce-static)
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${library} PRIVATE CURL::libcurl ZLIB::ZLIB Threads::Threads
-                          $<BUILD_INTERFACE:${UUID_LIBRARY}> $<INSTALL_INTERFACE:uuid>)
+                          $<BUILD_INTERFACE:${UUID_LIBRARY}> $<INSTALL_INTERFACE:uuid>
+                          $<BUILD_INTERFACE:${JANSSON_LIBRARY}> $<INSTALL_INTERFACE:jansson>)
 endforeach()
 set_target_properties(tillonce PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})

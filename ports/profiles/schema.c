@@ -1,0 +1,45 @@
+#include "schema.h"
+
+#define MEMBER(name, type)                                                                         \
+    { #name, offsetof(tillonce_profile, name), TL_MEMBER_##type }
+
+const tl_member tl_profile_members[] = {
+    MEMBER(name, NAME),
+    MEMBER(content_type, HEADER_VALUE),
+    MEMBER(headers, HEADERS),
+    MEMBER(auth_header, HEADER_NAME),
+    MEMBER(auth_prefix, HEADER_VALUE),
+    MEMBER(auth_base64, SWITCH),
+    MEMBER(needs_secret, SWITCH),
+    MEMBER(key_header, HEADER_NAME),
+    MEMBER(key_field, FIELD),
+    MEMBER(key_field_kinds, KINDS),
+    MEMBER(unkeyed_kinds, KINDS),
+    MEMBER(key_quoted, SWITCH),
+    MEMBER(key_length, KEY_LENGTH),
+    MEMBER(key_ttl_s, RETENTION),
+    MEMBER(atomic, SWITCH),
+    MEMBER(atomic_with_lookup, SWITCH),
+    MEMBER(replay_header, HEADER_NAME),
+    MEMBER(timeout_s, SECONDS),
+    MEMBER(lookup, ROUTE),
+    MEMBER(close, ROUTE),
+    MEMBER(poll_paths, POLLS),
+    MEMBER(id_field, FIELDS),
+    MEMBER(approved_field, FIELDS),
+    MEMBER(retention_field, FIELDS),
+    MEMBER(wrapped_status, FIELDS),
+    MEMBER(wrapped_body, FIELD),
+    {"rules", 0, TL_MEMBER_RULES},
+    {0},
+};
+
+const char *const tl_purpose_words[] = {"send", "lookup", "close", "poll", NULL};
+const char *const tl_kind_words[] = {"payment",     "capture", "void", "refund",
+                                     "reservation", "action",  NULL};
+const char *const tl_meaning_words[] = {"nothing",    "processing", "action_required", "completed",
+                                        "authorized", "declined",   "rejected",        "review",
+                                        "partial",    "absent",     "running",         "closed",
+                                        "wrapped",    "no_route",   "unauthorized",    NULL};
+const char *const tl_proof_words[] = {"request", "key", "none", NULL};
+const char *const tl_method_words[] = {"POST", "PATCH", "PUT", "DELETE", "GET", NULL};

@@ -1,0 +1,44 @@
+// The members of a profile's JSON file, which the reader and the printer share.
+#ifndef TILLONCE_PROFILES_SCHEMA_H
+#define TILLONCE_PROFILES_SCHEMA_H
+
+#include <tillonce/providers.h>
+
+typedef enum tl_member_type {
+    // Texts.
+    TL_MEMBER_NAME,
+    TL_MEMBER_HEADER_NAME,
+    TL_MEMBER_HEADER_VALUE,
+    TL_MEMBER_FIELD,  // one path, of objects only
+    TL_MEMBER_FIELDS, // alternatives
+    // The rest.
+    TL_MEMBER_SWITCH,
+    TL_MEMBER_KINDS,
+    TL_MEMBER_KEY_LENGTH,
+    TL_MEMBER_SECONDS,
+    TL_MEMBER_RETENTION, // seconds, or null
+    TL_MEMBER_HEADERS,
+    TL_MEMBER_ROUTE,
+    TL_MEMBER_POLLS,
+    TL_MEMBER_RULES,
+} tl_member_type;
+
+typedef struct tl_member {
+    const char *name; // as in tillonce_profile
+    size_t offset;
+    tl_member_type type;
+} tl_member;
+
+// Ends with a NULL name.
+extern const tl_member tl_profile_members[];
+
+// Each is indexed by its enum, and ends with NULL.
+extern const char *const tl_purpose_words[];
+extern const char *const tl_kind_words[];
+extern const char *const tl_meaning_words[];
+extern const char *const tl_proof_words[];
+extern const char *const tl_method_words[];
+
+#define TL_PROFILE_HEADERS (sizeof((tillonce_profile *)0)->headers / sizeof(tillonce_header))
+
+#endif
