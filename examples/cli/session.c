@@ -100,6 +100,17 @@ static void log_print(void *context, tillonce_log_level level, const char *messa
     }
 }
 
+tillonce_http_options session_http_options(const struct session *session) {
+    const struct options *options = &session->options;
+    return (tillonce_http_options){
+        .ca_file = options->cacert,
+        .cert_file = options->cert,
+        .key_file = options->key,
+        .pinned_key = options->pinnedpubkey,
+        .proxy = options->proxy,
+    };
+}
+
 static tillonce_config config_make(struct session *session) {
     const struct options *options = &session->options;
     tillonce_config config = tillonce_defaults(options->store, options->url);
@@ -109,11 +120,7 @@ static tillonce_config config_make(struct session *session) {
     config.seal = session->seal;
     config.start_paused = true;
     config.headers = options->headers;
-    config.http.ca_file = options->cacert;
-    config.http.cert_file = options->cert;
-    config.http.key_file = options->key;
-    config.http.pinned_key = options->pinnedpubkey;
-    config.http.proxy = options->proxy;
+    config.http = session_http_options(session);
     config.context = session;
     config.log = log_print;
     if (options_have(options, OPTION(STORE_SIZE))) {

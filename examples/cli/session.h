@@ -31,6 +31,8 @@ int session_check(const struct session *session, tillonce_error error);
 
 void session_close(struct session *session);
 
+tillonce_http_options session_http_options(const struct session *session);
+
 // How long to wait next: at most a slice, and 0 once --wait is over or Ctrl-C was pressed.
 uint32_t session_slice_ms(const struct session *session);
 

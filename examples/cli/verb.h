@@ -45,5 +45,7 @@ extern const struct verb verb_list, verb_review, verb_show, verb_export, verb_to
 extern const struct verb verb_move, verb_compact;
 // verbs_recovery.c
 extern const struct verb verb_check, verb_salvage;
+// verbs_profile.c
+extern const struct verb verb_profile, verb_check_server;
 
 #endif
