@@ -87,7 +87,8 @@ typedef struct dialect {
     habit answers_queries; // serves the profile's lookup and close
     habit stores_declines;
     habit marks_replays;
-    bool names_key; // a lookup's answer says which key it is about
+    bool names_key;          // a lookup's answer says which key it is about
+    bool close_does_nothing; // it only asks to stop, and always comes too late
     // The text must differ when the amount does.
     void (*compose)(const order *wanted, order_text *text);
     // Copies the key out of a send, a lookup or a close. False if the provider would find none.

@@ -7,10 +7,14 @@
 #include <string.h>
 #include <strings.h>
 
-extern const dialect dialect_generic;
+extern const dialect dialect_generic, dialect_ietf, dialect_key_in_body, dialect_stripe,
+    dialect_adyen, dialect_adyen_terminal, dialect_square, dialect_paypal, dialect_mollie,
+    dialect_checkout_com, dialect_moyasar;
 
 const dialect *const dialects[] = {
-    &dialect_generic,
+    &dialect_generic, &dialect_ietf,           &dialect_key_in_body, &dialect_stripe,
+    &dialect_adyen,   &dialect_adyen_terminal, &dialect_square,      &dialect_paypal,
+    &dialect_mollie,  &dialect_checkout_com,   &dialect_moyasar,
 };
 const size_t dialect_count = sizeof dialects / sizeof(const dialect *);
 

@@ -85,8 +85,13 @@ record *server_record(world *w, const char *key) {
 }
 
 record *server_record_of_id(world *w, const char *path) {
-    const char *id = strstr(path, ID_PREFIX);
-    unsigned long index = id ? strtoul(id + strlen(ID_PREFIX), NULL, 10) : RECORDS_MAX;
+    const char *id = strrchr(path, '/') + 1;
+    // Some providers make the key the id.
+    if (strlen(id) == TILLONCE_KEY_LENGTH) {
+        return server_record(w, id);
+    }
+    bool is_id = strncmp(id, ID_PREFIX, strlen(ID_PREFIX)) == 0;
+    unsigned long index = is_id ? strtoul(id + strlen(ID_PREFIX), NULL, 10) : RECORDS_MAX;
     return index < w->server.record_count ? &w->records[index] : NULL;
 }
 
@@ -292,7 +297,7 @@ static void receive_lookup(world *w, message *m) {
 }
 
 static void receive_close(world *w, message *m) {
-    if (m->record->state == RECORD_ABSENT) {
+    if (m->record->state == RECORD_ABSENT && !w->dialect->close_does_nothing) {
         TRACE(w, m->attempt, "server closes the key");
         m->record->state = RECORD_CLOSED;
         m->record->claimed_at = w->now;

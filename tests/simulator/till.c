@@ -290,7 +290,8 @@ static setting setting_of(const world *w) {
         return w->server.type == SERVER_STORES_LATE ? SETTING_STORES_LATE
                                                     : SETTING_NO_DEDUPLICATION;
     }
-    if (!w->server.answers_queries || !w->dialect->profile->close.path) {
+    if (!w->server.answers_queries || !w->dialect->profile->close.path ||
+        w->dialect->close_does_nothing) {
         return SETTING_NO_CLOSE;
     }
     if (w->device.wall != WALL_TRUE) {

@@ -116,7 +116,7 @@ static void trade_again(world *w) {
     till_start_sale(w, 0, true);
     run_until_still(w);
     const sale *last = &w->sales[w->sale_count - 1];
-    if (!last->latest || last->latest->reason != TILLONCE_REASON_COMPLETED) {
+    if (!last->latest || last->latest->verdict != TILLONCE_SUCCEEDED) {
         world_fail(w, last, "broken promise 5 (an end): a sale fails with no fault about");
     }
 }

@@ -1,0 +1,53 @@
+// Checkout.com's payments. A decline is a 201, and so is stored.
+#include "provider.h"
+
+static void compose(const order *wanted, order_text *text) {
+    snprintf(text->path, sizeof text->path, "/payments");
+    order_json(text,
+               "{'source':{'type':'token','token':'tok_1'},'amount':%" PRId64
+               ",'currency':'GBP','reference':'%s'}",
+               wanted->amount, wanted->ref);
+}
+
+static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
+    return key_after(request_header(request, "Cko-Idempotency-Key"), "", key);
+}
+
+static void word(const reply *said, answer *out) {
+    static const fixed_answers fixed = {
+        [REPLY_RUNNING] = {409, ""}, [REPLY_NO_ROUTE] = {404, ""}, [REPLY_UNAUTHORIZED] = {401, ""},
+        [REPLY_BUSY] = {429, ""},    [REPLY_ERROR] = {502, ""},
+    };
+    static const char *const words[RESULT_COUNT] = {
+        [RESULT_DONE] = "Captured",         [RESULT_AUTHORIZED] = "Authorized",
+        [RESULT_PARTIAL] = "Authorized",    [RESULT_DECLINED] = "Declined",
+        [RESULT_STRANGE] = "Card Verified",
+    };
+    result outcome = result_as_stored(said);
+    bool send = said->purpose == TILLONCE_SEND;
+    if (said->type != REPLY_RESULT) {
+        answer_fixed(out, &fixed[said->type]);
+    } else if (outcome == RESULT_REJECTED) {
+        answer_json(out, 422,
+                    "{'request_id':'1','error_type':'request_invalid',"
+                    "'error_codes':['payment_source_required']}");
+    } else if (outcome == RESULT_PROCESSING || outcome == RESULT_ACTION_REQUIRED) {
+        answer_json(out, send ? 202 : 200, "{'id':'%s','status':'Pending','_links':{%s}}", said->id,
+                    outcome == RESULT_PROCESSING ? "" : "'redirect':{'href':'/3ds/1'}");
+    } else {
+        answer_json(out, send ? 201 : 200,
+                    "{'id':'%s',%s'amount':%" PRId64 ",'approved':%s,'status':'%s'}", said->id,
+                    send ? "'action_id':'act_1'," : "", said->amount,
+                    outcome == RESULT_DECLINED ? "false" : "true", words[outcome]);
+    }
+}
+
+const dialect dialect_checkout_com = {
+    .profile = &tillonce_profile_checkout_com,
+    .kinds = KIND(PAYMENT),
+    .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED) | CAN(PARTIAL),
+    .stores_declines = HABIT_ALWAYS,
+    .compose = compose,
+    .find_key = find_key,
+    .word = word,
+};

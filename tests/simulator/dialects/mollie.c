@@ -1,0 +1,63 @@
+// Mollie's payments, captures and refunds.
+#include "provider.h"
+
+#define ERROR(status, title) status, "{'status':" #status ",'title':'" title "','detail':''}"
+
+static const struct {
+    const char *resource;
+    const char *done;
+} kinds[] = {
+    [TILLONCE_PAYMENT] = {"payment", "paid"},
+    [TILLONCE_CAPTURE] = {"capture", "succeeded"},
+    [TILLONCE_REFUND] = {"refund", "refunded"},
+};
+
+static void compose(const order *wanted, order_text *text) {
+    snprintf(text->path, sizeof text->path, "/v2/payments");
+    if (wanted->kind != TILLONCE_PAYMENT) {
+        snprintf(text->path, sizeof text->path, "/v2/payments/%s/%ss", wanted->parent,
+                 kinds[wanted->kind].resource);
+    }
+    order_json(text, "{'description':'%s','amount':{'currency':'JPY','value':'%" PRId64 "'}}",
+               wanted->ref, wanted->amount);
+}
+
+static void word(const reply *said, answer *out) {
+    static const fixed_answers fixed = {
+        [REPLY_RUNNING] = {ERROR(409, "Conflict")},
+        [REPLY_NO_ROUTE] = {ERROR(404, "Not Found")},
+        [REPLY_UNAUTHORIZED] = {ERROR(401, "Unauthorized Request")},
+        [REPLY_BUSY] = {ERROR(429, "Too Many Requests")},
+        [REPLY_ERROR] = {ERROR(500, "Internal Server Error")},
+    };
+    const char *const words[RESULT_COUNT] = {
+        [RESULT_DONE] = kinds[said->kind].done, [RESULT_AUTHORIZED] = "authorized",
+        [RESULT_DECLINED] = "failed",           [RESULT_PROCESSING] = "pending",
+        [RESULT_ACTION_REQUIRED] = "open",      [RESULT_STRANGE] = "charged_back",
+    };
+    result outcome = result_as_stored(said);
+    if (said->type != REPLY_RESULT) {
+        answer_fixed(out, &fixed[said->type]);
+    } else if (outcome == RESULT_REJECTED) {
+        answer_json(out, ERROR(422, "Unprocessable Entity"));
+    } else {
+        answer_json(out, said->purpose == TILLONCE_SEND ? 201 : 200,
+                    "{'resource':'%s','id':'%s','status':'%s','_links':{%s}}",
+                    kinds[said->kind].resource, said->id, words[outcome],
+                    outcome == RESULT_ACTION_REQUIRED ? "'checkout':{'href':'/checkout/1'}" : "");
+    }
+    if (said->replayed && said->purpose == TILLONCE_SEND) {
+        answer_header(out, "Idempotent-Replayed", "true");
+    }
+}
+
+const dialect dialect_mollie = {
+    .profile = &tillonce_profile_mollie,
+    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(REFUND),
+    .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED),
+    .stores_declines = HABIT_ALWAYS,
+    .marks_replays = HABIT_ALWAYS,
+    .compose = compose,
+    .find_key = key_in_usual_header,
+    .word = word,
+};

@@ -1,0 +1,44 @@
+#include "provider.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+__attribute__((format(printf, 2, 0))) static void json_format(char text[DIALECT_TEXT_MAX],
+                                                              const char *format, va_list values) {
+    vsnprintf(text, DIALECT_TEXT_MAX, format, values);
+    for (char *quote = text; (quote = strchr(quote, '\''));) {
+        *quote = '"';
+    }
+}
+
+void answer_json(answer *out, uint32_t status, const char *format, ...) {
+    char text[DIALECT_TEXT_MAX];
+    va_list values;
+    va_start(values, format);
+    json_format(text, format, values);
+    va_end(values);
+    out->status = status;
+    answer_print(out, "%s", text);
+}
+
+void order_json(order_text *text, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    json_format(text->body, format, values);
+    va_end(values);
+}
+
+void answer_fixed(answer *out, const fixed_answer *fixed) {
+    answer_json(out, fixed->status, "%s", fixed->body);
+    if (fixed->header.name) {
+        answer_header(out, fixed->header.name, fixed->header.value);
+    }
+}
+
+result result_as_stored(const reply *said) {
+    return said->purpose == TILLONCE_SEND ? said->first_outcome : said->outcome;
+}
+
+bool key_in_usual_header(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
+    return key_after(request_header(request, "Idempotency-Key"), "", key);
+}

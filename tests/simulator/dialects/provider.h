@@ -1,0 +1,39 @@
+// What the providers' dialects share. Their JSON is written with ' for ".
+#ifndef SIMULATOR_DIALECTS_PROVIDER_H
+#define SIMULATOR_DIALECTS_PROVIDER_H
+
+#include "../dialect.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <tillonce/providers.h>
+
+#define KIND(name) TILLONCE_BIT(TILLONCE_##name)
+#define CAN(name) TILLONCE_BIT(RESULT_##name)
+#define USUAL_RESULTS (CAN(DONE) | CAN(DECLINED) | CAN(REJECTED) | CAN(STRANGE))
+#define OPEN_RESULTS (CAN(PROCESSING) | CAN(ACTION_REQUIRED))
+
+// An answer that is always the same.
+typedef struct fixed_answer {
+    uint32_t status;
+    const char *body;
+    tillonce_header header;
+} fixed_answer;
+
+// By reply_type.
+typedef fixed_answer fixed_answers[REPLY_ERROR + 1];
+
+extern const dialect dialect_generic;
+
+void answer_fixed(answer *out, const fixed_answer *fixed);
+// Sets the status, and appends to the body.
+__attribute__((format(printf, 3, 4))) void answer_json(answer *out, uint32_t status,
+                                                       const char *format, ...);
+__attribute__((format(printf, 2, 3))) void order_json(order_text *text, const char *format, ...);
+
+// A provider that stores answers repeats the first, though the result has moved on.
+result result_as_stored(const reply *said);
+
+bool key_in_usual_header(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]);
+
+#endif
