@@ -54,14 +54,16 @@ static void progress_print(tillonce_client *client, const tillonce_intent *inten
 }
 
 // Waiting brings neither another credential nor a parent that has been waited for already.
-static bool intent_may_advance(const tillonce_intent *intents, size_t index) {
+static bool intent_may_advance(const tillonce_intent *intents, size_t index, bool was_paused) {
     const tillonce_intent *intent = &intents[index];
     for (size_t i = 0; i < index && intent->reason == TILLONCE_REASON_AWAITING_PARENT; i++) {
         if (intents[i].id == intent->parent && !intent_is_settled(&intents[i])) {
             return false;
         }
     }
-    return !tillonce_is_over(intent->state) && intent->reason != TILLONCE_REASON_CREDENTIALS;
+    // A reason that came from the store is about an earlier run's credential.
+    bool refused = intent->reason == TILLONCE_REASON_CREDENTIALS && !was_paused;
+    return !tillonce_is_over(intent->state) && !refused;
 }
 
 static tillonce_error intents_wait(struct session *session, tillonce_intent *intents,
@@ -73,6 +75,7 @@ static tillonce_error intents_wait(struct session *session, tillonce_intent *int
     tillonce_error error = TILLONCE_OK;
     for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
         const char *shown = NULL;
+        bool was_paused = intents[i].reason == TILLONCE_REASON_CREDENTIALS;
         uint32_t slice_ms;
         do {
             slice_ms = session_slice_ms(session);
@@ -80,7 +83,8 @@ static tillonce_error intents_wait(struct session *session, tillonce_intent *int
             if (watched && error == TILLONCE_OK) {
                 progress_print(session->client, &intents[i], &shown);
             }
-        } while (error == TILLONCE_OK && slice_ms > 0 && intent_may_advance(intents, i));
+        } while (error == TILLONCE_OK && slice_ms > 0 &&
+                 intent_may_advance(intents, i, was_paused));
     }
     // Nothing may leave between this last look and the exit, or a printed "queued" would be false.
     tillonce_pause(session->client);

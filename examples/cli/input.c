@@ -64,6 +64,22 @@ char *input_body(const char *option, const char *value) {
     return body;
 }
 
+void input_body_check(const char *body, const char *content_type) {
+    if (!*body || !content_type || !strstr(content_type, "json")) {
+        return;
+    }
+    json_error_t error;
+    json_t *parsed =
+        json_loads(body, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
+    if (!parsed) {
+        // Not jansson's own words, which quote the body.
+        complain(
+            "warning: the body is not JSON in UTF-8 (line %d, column %d); it is taken as it is",
+            error.line, error.column);
+    }
+    json_decref(parsed);
+}
+
 char *input_token(void) {
     const char *saved = getenv("TILLONCE_TOKEN");
     char *token = saved_text_clean(saved ? saved : "");

@@ -24,7 +24,7 @@ static void string_set(json_t *object, const char *name, const char *text) {
     json_object_set_new(object, name, text_json(text, strlen(text)));
 }
 
-static json_t *facts_gather(const tillonce_intent *intent) {
+static json_t *facts_gather(const tillonce_intent *intent, const tillonce_intent *reversal) {
     const struct {
         const char *name;
         int64_t value;
@@ -54,6 +54,7 @@ static json_t *facts_gather(const tillonce_intent *intent) {
     string_set(facts, "key", intent->key);
     string_set(facts, "state", tillonce_state_name(intent->state));
     string_set(facts, "reason", tillonce_reason_name(intent->reason));
+    string_set(facts, "reversal", reversal->id ? tillonce_state_name(reversal->state) : "");
     string_set(facts, "kind", tillonce_kind_name(intent->kind));
     string_set(facts, "provider_id", intent->provider_id);
     string_set(facts, "tag", intent->tag);
@@ -125,14 +126,13 @@ static void fact_print(const char *name, const json_t *value) {
     putchar('\n');
 }
 
-static void advice_print(tillonce_client *client, const tillonce_intent *intent) {
-    const char *reversed = reversal_advice(client, intent);
+static void advice_print(const tillonce_intent *intent, const tillonce_intent *reversal) {
     headline_print(intent);
     putchar('\n');
     if (intent->acknowledged) {
         puts("  Acknowledged: it has been dealt with.");
     } else {
-        printf("  %s\n", reversed ? reversed : tillonce_advice(intent));
+        printf("  %s\n", reversal->id ? reversal_advice(reversal) : tillonce_advice(intent));
     }
 }
 
@@ -160,31 +160,39 @@ static void record_print(json_t *facts) {
     }
 }
 
-static void facts_print(struct session *session, const tillonce_intent *intent,
-                        enum report_form form, json_t *facts) {
+static tillonce_error intent_print(struct session *session, const tillonce_intent *intent,
+                                   enum report_form form) {
+    tillonce_intent reversal;
+    tillonce_error error = reversal_find(session->client, intent, &reversal);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    json_t *facts = facts_gather(intent, &reversal);
+    error = parts_gather(session->client, intent, form, facts);
+    if (error != TILLONCE_OK) {
+        json_decref(facts);
+        return error;
+    }
     if (form == REPORT_EXPORT || options_have(&session->options, OPTION(JSON))) {
         json_print(json_incref(facts));
     } else if (form == REPORT_LINE) {
         line_print(intent);
     } else if (form == REPORT_OUTCOME) {
-        advice_print(session->client, intent);
+        advice_print(intent, &reversal);
         outcome_print(intent, facts);
     } else {
-        advice_print(session->client, intent);
+        advice_print(intent, &reversal);
         record_print(facts);
     }
+    json_decref(facts);
+    return TILLONCE_OK;
 }
 
 int report_intents(struct session *session, const tillonce_intent *intents, size_t count,
                    enum report_form form) {
     tillonce_error error = TILLONCE_OK;
     for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
-        json_t *facts = facts_gather(&intents[i]);
-        error = parts_gather(session->client, &intents[i], form, facts);
-        if (error == TILLONCE_OK) {
-            facts_print(session, &intents[i], form, facts);
-        }
-        json_decref(facts);
+        error = intent_print(session, &intents[i], form);
     }
     return session_check(session, error);
 }

@@ -26,18 +26,23 @@ tillonce_error reversal_submit(struct session *session, const tillonce_intent *p
     return tillonce_submit(session->client, &operation, reversal);
 }
 
-const char *reversal_advice(tillonce_client *client, const tillonce_intent *payment) {
-    char ref[TILLONCE_REF_MAX + 1];
-    tillonce_intent reversal;
-    reversal_name(payment, ref);
-    if (payment->state != TILLONCE_SUCCEEDED ||
-        tillonce_find(client, ref, NULL, &reversal) != TILLONCE_OK) {
-        return NULL;
+tillonce_error reversal_find(tillonce_client *client, const tillonce_intent *payment,
+                             tillonce_intent *reversal) {
+    *reversal = (tillonce_intent){0};
+    if (payment->state != TILLONCE_SUCCEEDED) {
+        return TILLONCE_OK;
     }
-    if (reversal.state == TILLONCE_SUCCEEDED) {
+    char ref[TILLONCE_REF_MAX + 1];
+    reversal_name(payment, ref);
+    tillonce_error error = tillonce_find(client, ref, NULL, reversal);
+    return error == TILLONCE_ERR_NOT_FOUND ? TILLONCE_OK : error;
+}
+
+const char *reversal_advice(const tillonce_intent *reversal) {
+    if (reversal->state == TILLONCE_SUCCEEDED) {
         return "It went through and has been reversed. Do not hand over the goods.";
     }
-    if (tillonce_is_over(reversal.state)) {
+    if (tillonce_is_over(reversal->state)) {
         return "It went through, and its reversal is not confirmed. Ask a supervisor to check that "
                "the customer gets the money back.";
     }

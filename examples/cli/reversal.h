@@ -9,8 +9,12 @@
 tillonce_error reversal_submit(struct session *session, const tillonce_intent *payment,
                                tillonce_intent *reversal);
 
-// What to tell a cashier in place of "hand over the goods", or NULL if there is no reversal.
-const char *reversal_advice(tillonce_client *client, const tillonce_intent *payment);
+// The reversal of a succeeded payment. With none, its id is 0.
+tillonce_error reversal_find(tillonce_client *client, const tillonce_intent *payment,
+                             tillonce_intent *reversal);
+
+// What to tell a cashier about such a payment, in place of "hand over the goods".
+const char *reversal_advice(const tillonce_intent *reversal);
 
 // The exit code of a succeeded payment, given its reversal.
 int reversal_exit_code(const tillonce_intent *reversal);

@@ -194,6 +194,9 @@ int session_open(struct session *session) {
     if (!config.profile) {
         return EXIT_USAGE;
     }
+    if (session->body) {
+        input_body_check(session->body, config.profile->content_type);
+    }
     char *token = options->url ? input_token() : NULL;
     config.token = token;
     int code = store_open(session, &config);

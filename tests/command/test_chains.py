@@ -50,6 +50,7 @@ class Reversal(TillTest):
         paths = [charge.path for charge in self.gateway.charges]
         self.assertEqual(paths, ["/payments", "/payments/pay_1/void"])
         self.assertIn("has been reversed. Do not hand over", self.tillonce("resume", human=True).out)
+        self.assertEqual([row["reversal"] for row in self.tillonce("resume").rows], ["succeeded", ""])
         self.assertEqual(self.tillonce("totals").rows[0]["net"], 0)
 
     def test_cancel_in_time_sends_no_reversal(self):

@@ -7,7 +7,7 @@ import uuid
 
 from gateway import (
     CANCEL, LOOKUP, SEND, answer, arrive_after, cut_answer, decline, lose_answer, lose_request,
-    no_route, result, unavailable, withhold_answer,
+    no_route, reply, result, serve, unavailable, withhold_answer,
 )
 from till import BODY, COMMAND, TOKEN, TillTest, sleep_past
 
@@ -133,6 +133,18 @@ class Resume(TillTest):
         self.assertIn("TILLONCE_TOKEN", paused.err)
         self.expect(self.tillonce("resume", token="fresh"), "succeeded")
         self.expect_charges(BODY)
+
+    def test_refusal_in_an_earlier_run_does_not_end_the_wait(self):
+        def slow(call):
+            time.sleep(0.3)
+            serve(call)
+
+        self.gateway.next(SEND, result(200, {"id": "pay_1", "status": "pending"}, charge=False))
+        self.gateway.always(LOOKUP, reply(401, {}))
+        key = self.expect(self.submit(), "pending", "credentials")["key"]
+        self.gateway.settle(key, answer(200, {"id": "pay_1", "status": "succeeded"}))
+        self.gateway.always(LOOKUP, slow)
+        self.expect(self.tillonce("resume"), "succeeded")
 
     def test_intents_of_another_endpoint_are_named_and_left_alone(self):
         self.use_gateway(online=False)

@@ -100,7 +100,7 @@ class Https(TillTest):
     def test_wrong_host_name_leaves_it_queued(self):
         self.serve(host="DNS:other.invalid")
         self.expect_untrusted(*self.trust)
-        self.assertIn("host name '127.0.0.1'", self.submit_until("cannot verify", *self.trust, "--verbose").err)
+        self.submit_until("host name '127.0.0.1'", *self.trust, "--verbose")
 
     def test_pinning(self):
         self.serve()

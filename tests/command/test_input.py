@@ -36,6 +36,13 @@ class Bodies(TillTest):
             self.expect_error(self.submit(body=f"@{path}"), 2, "--data", cause)
         self.assertFalse(self.store.exists())
 
+    def test_body_that_is_not_json_is_sent_with_a_warning_that_does_not_quote_it(self):
+        broken = '{"amount": 1,\n "name": PRIVATE}'
+        warned = self.submit(body=broken)
+        self.assertRegex(warned.err, r"not JSON.*line 2")
+        self.assertNotIn("PRIVATE", warned.err)
+        self.expect_charges(broken)
+
     def test_64_kib_each_way(self):
         body, paid = padded(64 * KIB), padded(64 * KIB, status="succeeded")
         self.gateway.next(SEND, result(201, paid.encode()))
