@@ -12,19 +12,21 @@
 typedef struct connection {
     char *text;
     size_t size;
+    bool used;
 } connection;
 
 static struct {
     char url[64];
     stub_reply replies[8];
     size_t reply_count;
+    size_t next_reply;
     pthread_t thread;
-    // The first is the listener. No slot is used twice, so a slot's number names a connection.
+    // The first is the listener.
     struct pollfd sockets[CONNECTIONS];
     connection connections[CONNECTIONS];
     nfds_t socket_count;
     char *requests[REQUESTS];
-    int came_on[REQUESTS];
+    bool reused[REQUESTS];
     atomic_int request_count;
 } stub;
 
@@ -33,6 +35,17 @@ static bool is_whole(const connection *peer) {
     const char *length = strstr(peer->text, "Content-Length: ");
     size_t body_size = length ? strtoul(strchr(length, ' '), NULL, 10) : 0;
     return end && peer->size >= (size_t)(end + 4 - peer->text) + body_size;
+}
+
+static const stub_reply *reply_for(const char *request) {
+    static const stub_reply busy = {
+        "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n"};
+    const stub_reply *reply = &stub.replies[stub.next_reply];
+    if (reply->to_lookup != (strncmp(request, "GET", 3) == 0)) {
+        return &busy;
+    }
+    stub.next_reply += stub.next_reply + 1 < stub.reply_count;
+    return reply;
 }
 
 // False when the connection is to be closed.
@@ -50,11 +63,11 @@ static bool serve(nfds_t slot) {
         return true;
     }
     stub.requests[number] = strdup(peer->text);
-    stub.came_on[number] = (int)slot;
+    stub.reused[number] = peer->used;
+    peer->used = true;
     stub.request_count++;
     peer->size = 0;
-    const stub_reply *reply =
-        &stub.replies[number < stub.reply_count ? number : stub.reply_count - 1];
+    const stub_reply *reply = reply_for(peer->text);
     if (reply->bytes) {
         send(fd, reply->bytes, strlen(reply->bytes), MSG_NOSIGNAL);
     }
@@ -82,6 +95,7 @@ const char *stub_start(const stub_reply *replies, size_t count) {
     assert_in_range(count, 1, COUNT(stub.replies));
     memcpy(stub.replies, replies, count * sizeof *replies);
     stub.reply_count = count;
+    stub.next_reply = 0;
     stub.request_count = 0;
     stub.sockets[0] = (struct pollfd){.fd = rig_socket(stub.url), .events = POLLIN};
     stub.socket_count = 1;
@@ -104,20 +118,33 @@ void stub_stop(void) {
     }
 }
 
-const char *stub_request(int number) {
-    assert_true(rig_reaches(&stub.request_count, number + 1));
-    return stub.requests[number];
+static bool begins(int index, const char *start) {
+    return strncmp(stub.requests[index], start, strlen(start)) == 0;
 }
 
-int stub_connection(int number) {
-    stub_request(number);
-    return stub.came_on[number];
+static int request_await(const char *start, int number) {
+    uint64_t deadline = tillonce_now().monotonic_ms + PATIENCE_MS;
+    for (int index = 0;; index++) {
+        assert_true(tillonce_now().monotonic_ms < deadline);
+        assert_true(rig_reaches(&stub.request_count, index + 1));
+        if (begins(index, start) && number-- == 0) {
+            return index;
+        }
+    }
+}
+
+const char *stub_request(const char *start, int number) {
+    return stub.requests[request_await(start, number)];
+}
+
+bool stub_reused(const char *start, int number) {
+    return stub.reused[request_await(start, number)];
 }
 
 int stub_count(const char *start) {
     int count = 0;
     for (int i = 0; i < stub.request_count; i++) {
-        count += strncmp(stub.requests[i], start, strlen(start)) == 0;
+        count += begins(i, start);
     }
     return count;
 }

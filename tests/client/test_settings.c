@@ -149,9 +149,9 @@ static void a_hook_may_answer_later_and_sign_the_request(void **state) {
     stage = 2;
     assert_ok(tillonce_credentials_ready(client, NULL));
     rig_await(client, &intent, TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED);
-    assert_non_null(strstr(stub_request(0), "\nSignature: POST /payments 44\r"));
-    assert_non_null(strstr(stub_request(0), "Bearer from-the-hook"));
-    assert_null(strstr(stub_request(0), "demo"));
+    assert_non_null(strstr(stub_request("POST", 0), "\nSignature: POST /payments 44\r"));
+    assert_non_null(strstr(stub_request("POST", 0), "Bearer from-the-hook"));
+    assert_null(strstr(stub_request("POST", 0), "demo"));
     tillonce_close(client);
     stub_stop();
     assert_false(rig_logged("from-the-hook") || rig_logged("Secret"));

@@ -285,7 +285,7 @@ static void *close_when_waiting(void *client) {
 static void close_ends_a_wait_and_leaves_no_stale_promise(void **state) {
     tillonce_client *client = rig_client(STUB({NULL}));
     tillonce_intent intent = rig_submit(client, "sale", NULL);
-    stub_request(0);
+    stub_request("POST", 0);
     faults.waits = 0;
     pthread_t closer;
     assert_int_equal(pthread_create(&closer, NULL, close_when_waiting, client), 0);

@@ -14,23 +14,34 @@ static void assert_has(const char *request, const char *text) {
     }
 }
 
+// The client asks about the intent, and has neither settled it nor sent it again.
+static void assert_asked_about(tillonce_client *client, tillonce_intent *intent, int posts) {
+    char lookup[64];
+    snprintf(lookup, sizeof lookup, "GET /intents/%s", intent->key);
+    stub_request(lookup, 0);
+    assert_ok(tillonce_wait(client, intent, 0));
+    assert_int_equal(intent->state, TILLONCE_UNKNOWN);
+    assert_int_equal(stub_count("POST"), posts);
+}
+
 static void libcurl_does_not_resend_on_a_connection_that_died(void **state) {
-    tillonce_client *client = rig_client(STUB({STUB_PAID}, {NULL, true}, {STUB_BUSY}));
+    tillonce_client *client = rig_client(STUB({STUB_PAID}, {NULL, true}));
     rig_pay(client, "first");
     tillonce_intent intent = rig_submit(client, "second", NULL);
-    assert_int_equal(stub_connection(1), stub_connection(0));
-    assert_has(stub_request(2), "GET /intents/");
-    assert_ok(tillonce_wait(client, &intent, 0));
-    assert_int_equal(intent.state, TILLONCE_UNKNOWN);
-    assert_int_equal(stub_count("POST"), 2);
+    assert_true(stub_reused("POST", 1));
+    assert_asked_about(client, &intent, 2);
     finish(client);
 }
 
 static void a_silence_is_asked_about_on_a_new_connection(void **state) {
-    tillonce_client *client = rig_client(STUB({NULL}, {STUB_BUSY}));
+    tillonce_client *client = rig_client(STUB({NULL}));
     rig_submit(client, "sale", NULL);
-    assert_has(stub_request(1), "GET /intents/");
-    assert_int_not_equal(stub_connection(1), stub_connection(0));
+    // The lookup's 503 leaves an idle connection, which the next silence must not trust.
+    stub_request("GET", 0);
+    tillonce_intent intent = rig_submit(client, "next", NULL);
+    char lookup[64];
+    snprintf(lookup, sizeof lookup, "GET /intents/%s", intent.key);
+    assert_false(stub_reused(lookup, 0));
     finish(client);
 }
 
@@ -39,22 +50,19 @@ static void a_warm_up_leaves_a_connection_for_the_sale(void **state) {
     config.log = rig_log;
     tillonce_client *client = rig_open(&config);
     tillonce_warm_up(client);
-    assert_has(stub_request(0), "OPTIONS / ");
-    assert_null(strstr(stub_request(0), "demo"));
+    assert_null(strstr(stub_request("OPTIONS / ", 0), "demo"));
     rig_await_log("HTTP 204");
     rig_pay(client, "sale");
-    assert_int_equal(stub_connection(1), stub_connection(0));
+    assert_true(stub_reused("POST", 0));
     finish(client);
 }
 
 // The first answer must settle nothing: the client goes on to ask.
 static void assert_says_nothing(const char *bytes) {
     remove(STORE);
-    tillonce_client *client = rig_client(STUB({bytes, true}, {STUB_BUSY}));
+    tillonce_client *client = rig_client(STUB({bytes, true}));
     tillonce_intent intent = rig_submit(client, "sale", NULL);
-    assert_has(stub_request(1), "GET /intents/");
-    assert_ok(tillonce_wait(client, &intent, 0));
-    assert_int_equal(intent.state, TILLONCE_UNKNOWN);
+    assert_asked_about(client, &intent, 1);
     finish(client);
 }
 
@@ -72,25 +80,24 @@ static void a_redirect_is_not_followed(void **state) {
 }
 
 static void an_action_is_not_done_until_its_headers_have_all_come(void **state) {
-    tillonce_client *client =
-        rig_client(STUB({"HTTP/1.1 204 No Content\r\nServer: s\r\n", true}, {STUB_BUSY}));
+    tillonce_client *client = rig_client(STUB({"HTTP/1.1 204 No Content\r\nServer: s\r\n", true}));
     tillonce_intent intent;
     tillonce_operation action = {.ref = "note", .kind = TILLONCE_ACTION, .path = "/notes"};
     assert_ok(tillonce_submit(client, &action, &intent));
-    assert_has(stub_request(1), "GET /intents/");
+    assert_asked_about(client, &intent, 1);
     finish(client);
 }
 
 // A 404 that is not a status document would turn the next question into a resend.
 static void half_a_status_document_does_not_pass_for_a_missing_route(void **state) {
-    tillonce_config config = rig_config(
-        STUB({NULL, true}, {"HTTP/1.0 404 Not Found\r\n\r\n{\"note\":\"\\\"}\",\"a\":{}", true},
-             {"HTTP/1.0 404 Not Found\r\n\r\n", true}, {STUB_BUSY}));
+    tillonce_config config = rig_config(STUB(
+        {NULL, true}, {"HTTP/1.0 404 Not Found\r\n\r\n{\"note\":\"\\\"}\",\"a\":{}", true, true},
+        {"HTTP/1.0 404 Not Found\r\n\r\n", true, true}));
     config.settings.quiet_ms = 1;
     tillonce_client *client = rig_open(&config);
     rig_submit(client, "sale", NULL);
-    assert_has(stub_request(2), "GET /intents/");
-    assert_has(stub_request(3), "GET /intents/");
+    stub_request("GET", 3);
+    assert_int_equal(stub_count("POST"), 1);
     finish(client);
 }
 
@@ -140,7 +147,7 @@ static void long_answers_are_kept_cut_or_refused(void **state) {
     char *answers[] = {padded(head, 65536), padded(head, 1000000),
                        padded(head, TILLONCE_ANSWER_MAX)};
     tillonce_client *client =
-        rig_client(STUB({answers[0], true}, {answers[1], true}, {answers[2], true}, {STUB_BUSY}));
+        rig_client(STUB({answers[0], true}, {answers[1], true}, {answers[2], true}));
     for (size_t i = 0; i < 2; i++) {
         tillonce_intent intent = rig_pay(client, i ? "cut" : "whole");
         char *text;
@@ -171,7 +178,7 @@ static void a_request_leaves_as_it_was_written(void **state) {
         .ref = "put", .method = TILLONCE_PUT, .path = "/a/../b?c=%20", .body = body};
     tillonce_intent intent;
     assert_ok(tillonce_submit(client, &put, &intent));
-    const char *request = stub_request(0);
+    const char *request = stub_request("PUT", 0);
     const char *expected[] = {"PUT /v1/a/../b?c=%20 HTTP/1.1\r\n",
                               "\nAuthorization: Bearer demo\r",
                               "\nX-Till: 7\r\nX-Till: 8\r",
@@ -206,7 +213,7 @@ static void a_basic_credential_is_encoded(void **state) {
         snprintf(line, sizeof line, "\nAuthorization: Basic %s\r", cases[i][1]);
         assert_ok(tillonce_credentials_ready(client, cases[i][0]));
         rig_pay(client, cases[i][0]);
-        assert_has(stub_request(stub_count("") - 1), line);
+        assert_has(stub_request("POST", i), line);
     }
     finish(client);
 }
@@ -217,13 +224,13 @@ static void handle_meddle(void *context, void *curl) {
 }
 
 static void the_handle_hook_cannot_undo_the_promises(void **state) {
-    tillonce_config config = rig_config(STUB(
-        {"HTTP/1.1 307 Moved\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"}, {STUB_BUSY}));
+    tillonce_config config = rig_config(
+        STUB({"HTTP/1.1 307 Moved\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"}));
     config.http = (tillonce_http_options){.on_handle = handle_meddle, .context = "kiosk/2"};
     tillonce_client *client = rig_open(&config);
-    rig_submit(client, "sale", NULL);
-    assert_has(stub_request(0), "User-Agent: kiosk/2");
-    assert_has(stub_request(1), "GET /intents/");
+    tillonce_intent intent = rig_submit(client, "sale", NULL);
+    assert_has(stub_request("POST", 0), "User-Agent: kiosk/2");
+    assert_asked_about(client, &intent, 1);
     finish(client);
 }
 
@@ -241,7 +248,7 @@ static void loopback_skips_the_environments_proxy_but_not_a_given_one(void **sta
     config.url = rig_nowhere();
     client = rig_open(&config);
     rig_pay(client, "proxied");
-    assert_has(stub_request(stub_count("") - 1), "POST http://127.0.0.1:");
+    assert_has(stub_request("POST", 1), "POST http://127.0.0.1:");
     finish(client);
 }
 
