@@ -12,7 +12,7 @@ target_compile_definitions(client-rig PUBLIC _GNU_SOURCE PROJECT_VERSION="${PROJ
 target_compile_options(client-rig PUBLIC -Wno-unused-parameter -Wno-missing-field-initializers)
 target_link_libraries(client-rig PUBLIC tillonce-static PkgConfig::CLIENT_TEST_LIBRARIES
                       CURL::libcurl Threads::Threads)
-foreach(call adjtimex fdatasync getrandom pthread_cond_timedwait pthread_create pwrite64)
+foreach(call adjtimex fdatasync getrandom pread64 pthread_cond_timedwait pthread_create pwrite64)
     target_link_options(client-rig PUBLIC LINKER:--wrap=${call})
 endforeach()
 

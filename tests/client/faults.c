@@ -24,6 +24,15 @@ WRAP(ssize_t, pwrite64, (int fd, const void *data, size_t size, off64_t offset))
     return real_pwrite64(fd, data, size, offset);
 }
 
+WRAP(ssize_t, pread64, (int fd, void *data, size_t size, off64_t offset)) {
+    void (*interrupt)(void) = size > 65536 ? atomic_exchange(&faults.during_read, NULL) : NULL;
+    ssize_t got = real_pread64(fd, data, interrupt ? 65536 : size, offset);
+    if (interrupt) {
+        interrupt();
+    }
+    return got;
+}
+
 WRAP(int, fdatasync, (int fd)) {
     faults.syncs++;
     while (faults.syncs_stall) {

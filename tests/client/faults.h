@@ -15,6 +15,8 @@ typedef struct fault_switches {
     atomic_int waits;       // timed waits that have begun
     atomic_int threads_begun;
     atomic_int threads_ended;
+    // Once: the next read of over 64 KiB stops there, and this runs before the rest is read.
+    void (*_Atomic during_read)(void);
 } fault_switches;
 
 extern fault_switches faults;

@@ -395,6 +395,37 @@ static void a_reader_sees_every_intent_beside_a_writer_that_compacts(void **stat
     tillonce_close(writer);
 }
 
+static tillonce_client *compacting;
+
+static void store_compact(void) {
+    assert_ok(tillonce_compact(compacting));
+}
+
+static void a_snapshot_that_a_compaction_overtakes_is_taken_again(void **state) {
+    tillonce_config config = small_config(rig_nowhere());
+    config.start_paused = true;
+    compacting = rig_open(&config);
+    config.read_only = true;
+    for (size_t count = 1; count <= 8; count++) {
+        sale made;
+        rig_submit(compacting, sale_numbered(&made, count)->ref, NULL);
+        faults.during_read = store_compact;
+        tillonce_file *file;
+        assert_ok(
+            tillonce_file_open(&(tillonce_file_options){.path = STORE, .read_only = true}, &file));
+        assert_false(tillonce_file_is_stale(file));
+        store_compact();
+        assert_true(tillonce_file_is_stale(file));
+        tillonce_file_close(file);
+
+        faults.during_read = store_compact;
+        tillonce_client *reader = rig_open(&config);
+        assert_int_equal(rig_count(reader, NULL), count);
+        tillonce_close(reader);
+    }
+    tillonce_close(compacting);
+}
+
 static void without_entropy_no_key_is_made(void **state) {
     tillonce_client *client = rig_client(rig_server());
     sale made;
@@ -455,6 +486,7 @@ int main(void) {
         RIG_TEST(a_damaged_store_is_left_as_it_is),
         RIG_TEST(a_restored_copy_cannot_prove_that_a_sale_never_left),
         RIG_TEST(a_reader_sees_every_intent_beside_a_writer_that_compacts),
+        RIG_TEST(a_snapshot_that_a_compaction_overtakes_is_taken_again),
         RIG_TEST(without_entropy_no_key_is_made),
         RIG_TEST(the_application_may_bring_its_own_entropy),
         RIG_TEST(the_date_counts_only_when_the_kernel_vouches_for_it),
