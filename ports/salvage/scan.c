@@ -156,7 +156,13 @@ static uint32_t checkpoint_read(tlr_scanner *scanner, uint32_t at, uint32_t *vou
         return 0;
     }
     *vouched = at - gap;
-    return (tlo_get32(frame + 4) ^ tlo_crc32(storage, 0, frame, 4)) - tlo_salt(0, at);
+    // Each bit of the sequence number flips that bit of the salt, and no lower one.
+    uint32_t salt = tlo_get32(frame + 4) ^ tlo_crc32(storage, 0, frame, 4);
+    uint32_t sequence = 0;
+    for (uint32_t bit = 1; bit != 0; bit <<= 1U) {
+        sequence |= (tlo_salt(sequence, at) ^ salt) & bit;
+    }
+    return sequence;
 }
 
 // From the block's header or, with that gone, from what its checkpoints were salted with: the
@@ -228,12 +234,25 @@ static void stretch_scan(tlr_scanner *scanner, stretch span, tlr_visitor *visit,
     }
 }
 
+// Where the next block's header says that this one's records end, or 0.
+static uint32_t stated_end(tlr_scanner *scanner, uint32_t block, uint32_t sequence) {
+    const tillonce_storage *storage = scanner->storage;
+    tlo_record next;
+    bool stated =
+        sequence != 0 &&
+        tlr_read_header(scanner, (block + 1) % storage->block_count * storage->block_size, &next) &&
+        next.value[TLO_SEQUENCE] == sequence + 1 &&
+        next.value[TLO_PREVIOUS_END] < storage->block_size;
+    return stated ? next.value[TLO_PREVIOUS_END] : 0;
+}
+
 // As in a mount, what lies between a checkpoint and the end that it vouches for never counted.
 static void block_scan(tlr_scanner *scanner, uint32_t block, tlr_visitor *visit, void *context) {
     const tillonce_storage *storage = scanner->storage;
     uint32_t align = align_of(scanner);
-    uint32_t limit = (block + 1) * storage->block_size;
     stretch span = {sequence_find(scanner, block), block * storage->block_size, 0, true};
+    uint32_t stated = stated_end(scanner, block, span.sequence);
+    uint32_t limit = span.at + (stated != 0 ? stated : storage->block_size);
     scanner->blocks += span.sequence != 0;
     for (uint32_t at = span.at + align; at < limit && span.sequence != 0; at += align) {
         if (checkpoint_read(scanner, at, &span.end) == span.sequence) {
@@ -242,7 +261,7 @@ static void block_scan(tlr_scanner *scanner, uint32_t block, tlr_visitor *visit,
         }
     }
     span.end = limit;
-    span.vouched = false;
+    span.vouched = stated != 0;
     stretch_scan(scanner, span, visit, context);
 }
 

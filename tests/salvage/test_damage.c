@@ -40,11 +40,25 @@ static void outcome_count(bench *rig, tally *count) {
     count->forgotten += counters->live - counters->submitted < SHOP_LEFT;
 }
 
+// Leaves a torn intent in the store, and a later sale under the same id.
+static void power_cut_suffer(bench *rig) {
+    tillonce_intent intent;
+    medium_plan(rig->source, MEDIUM_CUT, 0);
+    assert_int_equal(shop_sell(rig->till, SHOP_PAID, true, &intent), TILLONCE_ERR_STORAGE);
+    medium_reboot(rig->source);
+    assert_int_equal(shop_open(rig->till, rig->config.source, rig->config.seal, false),
+                     TILLONCE_OK);
+    assert_int_equal(shop_sell(rig->till, SHOP_PAID, true, &intent), TILLONCE_OK);
+}
+
 // Each change sets `width` bytes to other values.
 static void sweep(const medium_shape *shape, const tillonce_seal *seal, uint32_t width,
                   tally *count) {
     bench rig;
     bench_begin(&rig, shape, seal, FINISHED);
+    if (shape == &bench_two_sectors || shape == &bench_file) {
+        power_cut_suffer(&rig);
+    }
     medium *clean = medium_new(shape, 0);
     medium_copy(clean, rig.source, 0);
     uint64_t chance = width;

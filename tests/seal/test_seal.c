@@ -208,7 +208,7 @@ static bool witness_seal(void *context, const void *label, size_t label_size, ui
 // Restores one copy again and again, sells something on it, and cuts the power.
 static void restores_watch(witness *seen, const tillonce_entropy *entropy) {
     bench rig;
-    bench_begin(&rig, &bench_file, bench_seal(0), FINISHED);
+    bench_begin(&rig, &bench_flash, bench_seal(0), FINISHED);
     medium_copy(rig.target, rig.source, 0);
     tillonce_seal seal = {seen, witness_seal, bench_seal(0)->open};
     for (uint32_t turn = 0; turn < 240; turn++) {
