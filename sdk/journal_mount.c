@@ -34,12 +34,13 @@ static uint32_t written_end(tillonce_core *core, uint32_t at, uint32_t limit) {
 }
 
 // On flash a cut write may read well today and not tomorrow. It is sound only if the program after
-// it, the checkpoint, was at least begun; if not, nobody has acted on it.
-static bool commit_was_finished(tillonce_core *core, uint32_t end, uint32_t limit) {
+// it, the checkpoint, was at least begun; if not, nobody has acted on it. For a block's `first`
+// commit any later program will do, as none is made in a block that was not accepted.
+static bool commit_was_finished(tillonce_core *core, uint32_t end, uint32_t limit, bool first) {
     uint32_t checkpoint = tlo_align_up(core, end + 1);
     uint8_t mark = 0;
     return checkpoint < limit && tlo_journal_get(core, end, &mark, 1) && mark == TLO_COMMIT_END &&
-           written_end(core, checkpoint, checkpoint + 1) != 0;
+           written_end(core, checkpoint, first ? limit : checkpoint + 1) != 0;
 }
 
 static void find_tail(tillonce_core *core, tail *found) {
@@ -62,7 +63,8 @@ static void find_tail(tillonce_core *core, tail *found) {
         whole |= record.type == TLO_COPIED;
     }
     if (whole && end != from &&
-        (core->storage->rewritable || commit_was_finished(core, end, limit))) {
+        (core->storage->rewritable ||
+         commit_was_finished(core, end, limit, found->checkpoint == 0))) {
         found->kept = true;
         found->end = end;
         from = end + 1;
@@ -215,8 +217,10 @@ void tlo_journal_mount(tillonce_core *core) {
     tlo_ledger_check(core);
 
     core->must_resume = true;
-    core->out_at =
-        core->storage->rewritable ? found.checkpoint : found.free + tlo_align_up(core, FLASH_PAGE);
+    // Flash goes on past the page that an unseen commit could take, and past its checkpoint.
+    core->out_at = core->storage->rewritable
+                       ? found.checkpoint
+                       : found.free + tlo_align_up(core, FLASH_PAGE) + core->align;
     if (!core->config->read_only) {
         settle_tail(core, &found);
         if (unfinished) {
