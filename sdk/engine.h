@@ -62,5 +62,8 @@ void tlo_chain_resolve(tillonce_core *core, tlo_slot *slot);
 uint32_t tlo_currency_code(const char *currency);
 tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operation,
                           uint32_t send_within, uint32_t traits, tillonce_intent *intent);
+// Follows each tlo_submit() that succeeds. Apart, they need less stack.
+tillonce_error tlo_submit_finish(tillonce_core *core, const tillonce_operation *operation,
+                                 const tillonce_intent *intent, tillonce_durability durability);
 
 #endif

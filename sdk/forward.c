@@ -48,5 +48,5 @@ tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *n
     if (error == TILLONCE_OK) {
         error = tlo_submit(core, operation, limits->age_ms, TLO_FORWARDED, intent);
     }
-    return error == TILLONCE_OK ? tillonce_core_commit(core) : error;
+    return error == TILLONCE_OK ? tlo_submit_finish(core, operation, intent, TILLONCE_SYNC) : error;
 }

@@ -105,8 +105,10 @@ static void measure_capacity(tillonce_core *core) {
     uint32_t usable = (core->block_count - 1) * per_block / 8 * 7;
     counters->refs_remembered = core->block_size * core->block_count / STORAGE_PER_REF;
     counters->bytes_capacity = usable - tlo_min(counters->refs_remembered * 192, usable / 8 * 5);
-    counters->request_max =
-        tlo_min(core->config->limits.record_bytes, core->block_size / 2) - RECORD_SPARE;
+    // However small the store, the largest request fits in it when it is empty.
+    counters->bytes_capacity = tlo_max(counters->bytes_capacity, 1200);
+    uint32_t record = tlo_min(core->config->limits.record_bytes, core->block_size / 2);
+    counters->request_max = tlo_min(record, counters->bytes_capacity - 104) - RECORD_SPARE;
     core->checkout_size = RECORD_SPARE;
 }
 

@@ -76,6 +76,17 @@ static tillonce_error check(const tillonce_core *core, submission *given, uint32
     return TILLONCE_OK;
 }
 
+static bool has_same_bytes(const submission *given, const tlo_record *known) {
+    const char *stored = known->text[TLO_SECRET];
+    uint32_t size = known->value[TLO_SECRET];
+    // Salvage leaves none where it could not read them.
+    return size == 0 ||
+           (size == given->path_size + given->body_size &&
+            memcmp(stored, given->operation->path, given->path_size) == 0 &&
+            (given->body_size == 0 ||
+             memcmp(stored + given->path_size, given->operation->body, given->body_size) == 0));
+}
+
 static tillonce_error join(tillonce_core *core, submission *given, tillonce_intent *intent) {
     const tillonce_operation *operation = given->operation;
     if (intent->acknowledged) {
@@ -87,22 +98,17 @@ static tillonce_error join(tillonce_core *core, submission *given, tillonce_inte
     if (!tlo_secret_load(core, tlo_slot_find(core, intent->id)->intent_at, known)) {
         return tlo_error(core);
     }
-    const char *stored = known->text[TLO_SECRET];
+
     if (intent->other_endpoint || intent->amount != operation->amount ||
         (intent->parent != 0) != (operation->parent_ref != NULL) ||
         known->value[TLO_CURRENCY] != currency ||
         ((known->value[TLO_TRAITS] ^ traits) & (TLO_KIND_MASK | TLO_METHOD_MASK)) != 0 ||
-        known->value[TLO_SECRET] != given->path_size + given->body_size ||
-        memcmp(stored, operation->path, given->path_size) != 0 ||
-        (given->body_size != 0 &&
-         memcmp(stored + given->path_size, operation->body, given->body_size) != 0)) {
+        !has_same_bytes(given, known)) {
         return TILLONCE_ERR_CONFLICT;
     }
     intent->duplicate = true;
     core->counters.duplicates++;
-    return operation->acknowledges != 0
-               ? tillonce_core_acknowledge(core, operation->acknowledges, TILLONCE_SYNC)
-               : TILLONCE_OK;
+    return TILLONCE_OK;
 }
 
 static uint32_t copy_request(tillonce_core *core, const submission *given) {
@@ -235,11 +241,20 @@ tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operati
         intent->reason = TILLONCE_REASON_AWAITING_PARENT;
         slot->reason = TILLONCE_REASON_AWAITING_PARENT;
     }
+    return TILLONCE_OK;
+}
+
+tillonce_error tlo_submit_finish(tillonce_core *core, const tillonce_operation *operation,
+                                 const tillonce_intent *intent, tillonce_durability durability) {
+    if (intent->duplicate && operation->acknowledges != 0) {
+        return tillonce_core_acknowledge(core, operation->acknowledges, TILLONCE_SYNC);
+    }
+    tlo_slot *slot = tlo_slot_find(core, intent->id);
     // These are meant to wait, so their proof of a non-send is written at once.
-    if (tlo_has(slot, TLO_WAITING | TLO_STORED_SALE)) {
+    if (!intent->duplicate && tlo_has(slot, TLO_WAITING | TLO_STORED_SALE)) {
         tlo_park(core, slot);
     }
-    return tlo_error(core);
+    return durability == TILLONCE_SYNC ? tillonce_core_commit(core) : tlo_error(core);
 }
 
 tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *now,
@@ -249,5 +264,5 @@ tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *no
     uint32_t send_within = operation->send_within_ms != 0 ? operation->send_within_ms
                                                           : core->config->settings.send_within_ms;
     tillonce_error error = tlo_submit(core, operation, send_within, 0, intent);
-    return error == TILLONCE_OK && durability == TILLONCE_SYNC ? tillonce_core_commit(core) : error;
+    return error == TILLONCE_OK ? tlo_submit_finish(core, operation, intent, durability) : error;
 }

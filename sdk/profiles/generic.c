@@ -1,26 +1,12 @@
 // The protocol of docs/protocol.md.
-#include <tillonce/profile.h>
+#include "plain_rules.h"
 
-#define SEND TILLONCE_BIT(TILLONCE_SEND)
-#define QUERY (TILLONCE_BIT(TILLONCE_LOOKUP) | TILLONCE_BIT(TILLONCE_CLOSE))
-
-#define KIND(name) TILLONCE_BIT(TILLONCE_##name)
-#define ALL_KINDS 0
+#define QUERY (TO(LOOKUP) | TO(CLOSE))
 
 #define DOCUMENT(purposes_, status, state, meaning_)                                               \
     {                                                                                              \
         .when = {{"key", "{key}"}, {"state", state}}, .status_min = (status),                      \
         .status_max = (status), .purposes = (purposes_), .meaning = TILLONCE_MEANS_##meaning_      \
-    }
-#define RESULT(kinds_, words, meaning_)                                                            \
-    {                                                                                              \
-        .when = {{"status", words}}, .status_min = 200, .status_max = 299, .purposes = SEND,       \
-        .kinds = (kinds_), .meaning = TILLONCE_MEANS_##meaning_                                    \
-    }
-#define REFUSAL(from, to, meaning_, proof_)                                                        \
-    {                                                                                              \
-        .status_min = (from), .status_max = (to), .purposes = SEND,                                \
-        .meaning = TILLONCE_MEANS_##meaning_, .proof = TILLONCE_PROOF_##proof_                     \
     }
 
 static const tillonce_rule rules[] = {
@@ -28,7 +14,7 @@ static const tillonce_rule rules[] = {
     DOCUMENT(QUERY, 200, "processing", RUNNING),
     DOCUMENT(QUERY, 200, "cancelled", CLOSED),
     DOCUMENT(QUERY, 404, "absent", ABSENT),
-    DOCUMENT(SEND, 410, "cancelled", CLOSED),
+    DOCUMENT(TO(SEND), 410, "cancelled", CLOSED),
     // A status document about another key does not show that the route is missing.
     {.when = {{"key", NULL}, {"state", NULL}},
      .status_min = 404,
@@ -36,32 +22,7 @@ static const tillonce_rule rules[] = {
      .purposes = QUERY,
      .meaning = TILLONCE_MEANS_NOTHING},
 
-    RESULT(ALL_KINDS, "succeeded|completed", COMPLETED),
-    RESULT(KIND(PAYMENT) | KIND(CAPTURE), "paid|captured|approved", COMPLETED),
-    RESULT(KIND(PAYMENT), "authorized", AUTHORIZED),
-    RESULT(KIND(VOID), "voided|reversed|cancelled|canceled", COMPLETED),
-    RESULT(KIND(REFUND), "refunded|approved", COMPLETED),
-    RESULT(KIND(RESERVATION), "reserved|held|confirmed", COMPLETED),
-    RESULT(KIND(RESERVATION), "unavailable", DECLINED),
-    RESULT(KIND(ACTION), "ok|done|sent|delivered", COMPLETED),
-    RESULT(ALL_KINDS, "failed|declined|refused|cancelled|canceled", DECLINED),
-    RESULT(ALL_KINDS, "pending|processing", PROCESSING),
-    RESULT(ALL_KINDS, "requires_action", ACTION_REQUIRED),
-    RESULT(ALL_KINDS, "partially_approved|partially_authorized", PARTIAL),
-    {.status_min = 204,
-     .status_max = 204,
-     .purposes = SEND,
-     .kinds = KIND(ACTION),
-     .meaning = TILLONCE_MEANS_COMPLETED,
-     .any_body = true},
-
-    REFUSAL(402, 402, DECLINED, REQUEST),
-    REFUSAL(400, 400, REJECTED, REQUEST),
-    REFUSAL(404, 404, REJECTED, REQUEST),
-    REFUSAL(422, 422, REJECTED, REQUEST),
-    // The protocol gives these no meaning, but the same bytes would get the same answer.
-    REFUSAL(405, 406, REJECTED, NONE),
-    REFUSAL(410, 415, REJECTED, NONE),
+    PLAIN_RULES,
 };
 
 const tillonce_profile tillonce_profile_generic = {
