@@ -1,6 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(server)
 add_subdirectory(proxy)
+add_subdirectory(powercut)
 add_subdirectory(journal)
 add_subdirectory(demo)
 add_subdirectory(simulator)

@@ -117,6 +117,9 @@ void medium_reboot(medium *self);
 // Gives `self` the contents and hidden damage of another medium of the same shape, and a new seed.
 void medium_copy(medium *self, const medium *from, uint64_t seed);
 
+// Whether any unit of flash in the range has been programmed, or torn, since its last whole erase.
+bool medium_is_spent(const medium *self, uint32_t offset, uint32_t size);
+
 // Makes the unit of flash at `offset` fail its ECC check until it is erased.
 void medium_spoil(medium *self, uint32_t offset);
 

@@ -109,12 +109,17 @@ static void settle_weak(medium *self, const medium_change *change) {
     }
 }
 
+// A program only moves bits away from blank.
+static uint8_t with_bits_of(const medium *self, uint8_t byte, uint8_t other) {
+    return self->shape.blank ? byte & other : byte | other;
+}
+
 // The trace's bits join the data's in one of the two readings.
 static void program_over_trace(medium *self, uint32_t offset, const uint8_t *data) {
-    uint8_t blank = self->shape.blank;
     for (uint32_t i = 0; i < self->shape.unit; i++) {
-        uint8_t trace = (self->bytes[offset + i] ^ blank) | (self->shadow[offset + i] ^ blank);
-        self->shadow[offset + i] = (uint8_t)(((data[i] ^ blank) | trace) ^ blank);
+        uint8_t trace = with_bits_of(self, self->bytes[offset + i], self->shadow[offset + i]);
+        self->shadow[offset + i] = with_bits_of(self, trace, data[i]);
+        self->bytes[offset + i] = data[i];
     }
     self->counters.haunted++;
     if (self->shape.ecc && chance_one_in(&self->chance, 2)) {
@@ -136,11 +141,14 @@ static void nor_apply(medium *self, const medium_change *change) {
         uint8_t *condition = &self->units[(change->offset + done) / unit];
         if (*condition & FAINT) {
             program_over_trace(self, change->offset + done, change->data + done);
-        } else {
-            *condition = USED;
+            continue;
+        }
+        *condition = USED | (*condition & UNREADABLE);
+        for (uint32_t i = done; i < done + unit; i++) {
+            uint8_t *byte = &self->bytes[change->offset + i];
+            *byte = with_bits_of(self, *byte, change->data[i]);
         }
     }
-    memcpy(self->bytes + change->offset, change->data, change->size);
 }
 
 // The bits of byte `i` that have reached their new value.
@@ -226,6 +234,15 @@ static void nor_lose_power(medium *self) {
             swap_readings(self, weak->offset, weak->size);
         }
     }
+}
+
+bool medium_is_spent(const medium *self, uint32_t offset, uint32_t size) {
+    for (uint32_t at = offset; at < offset + size; at += self->shape.unit) {
+        if (self->units[at / self->shape.unit] & USED) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void medium_spoil(medium *self, uint32_t offset) {

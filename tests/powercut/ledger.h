@@ -1,0 +1,73 @@
+// The truth that the core is judged against: what the server did, and what the till was told.
+// It is a plain value that outlives every power cut, so a sweep can copy it at any instant.
+#ifndef TILLONCE_TESTS_LEDGER_H
+#define TILLONCE_TESTS_LEDGER_H
+
+#include <tillonce/core.h>
+
+// A finished sale's place goes to a later one.
+#define LEDGER_SALES 64
+#define SALE_PADDING_MAX 1500
+
+// What the server makes of a sale.
+typedef enum sale_fate {
+    SALE_APPROVED,
+    SALE_DECLINED,
+    SALE_ODD,  // charged, with a result that goes to review
+    SALE_SLOW, // charged, and pending when first asked
+} sale_fate;
+
+typedef struct sale {
+    uint32_t number; // 0 for an empty place; it gives the reference and the body
+    uint32_t body_size;
+    sale_fate fate;
+    uint32_t answer_padding; // spaces after each answer, up to SALE_PADDING_MAX
+
+    // The server's side.
+    char served_key[TILLONCE_KEY_LENGTH + 1]; // of any request that has left the till
+    bool sent;
+    bool delayed; // a send is still on its way
+    bool ran;
+    bool closed;
+    bool charged;
+
+    // The till's side. A `tried` call may or may not have taken effect.
+    bool accepted;
+    uint32_t id;
+    char key[TILLONCE_KEY_LENGTH + 1];
+    tillonce_state shown; // the last state that was over, or QUEUED
+    bool cancelled;
+    bool resolve_tried;
+    bool fulfilled;
+    bool acknowledge_tried;
+    bool acknowledged;
+} sale;
+
+typedef struct ledger {
+    sale sales[LEDGER_SALES];
+    uint32_t last_number;
+} ledger;
+
+typedef struct ledger_answer {
+    uint32_t status;
+    bool replayed;
+    char body[320 + SALE_PADDING_MAX];
+} ledger_answer;
+
+// A new sale, or NULL if every place holds an unfinished one.
+sale *ledger_add(ledger *self, sale_fate fate, uint32_t body_size);
+// NULL if the sale's place has been reused.
+sale *ledger_find(ledger *self, const char *ref);
+sale *ledger_find_key(ledger *self, const char *text);
+
+void sale_ref(const sale *self, char ref[TILLONCE_REF_MAX + 1]);
+// Writes body_size bytes, which are at least SALE_BODY_MIN.
+void sale_body(const sale *self, char *body);
+#define SALE_BODY_MIN 24
+
+// Each of these returns the promise that was broken, or NULL.
+const char *sale_depart(sale *self, tillonce_purpose purpose, const char *key);
+const char *sale_serve(sale *self, tillonce_purpose purpose, ledger_answer *answer);
+const char *sale_show(sale *self, const tillonce_intent *intent);
+
+#endif

@@ -1,0 +1,348 @@
+#include "chance.h"
+#include "till_network.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <zlib.h>
+
+enum {
+    SETTLE_MS = 30 * 60 * 1000,
+    STEPS_MAX = 100000,
+};
+
+static bool entropy_fill(void *context, uint8_t bytes[16]) {
+    till *self = context;
+    uint64_t words[2] = {chance_next(&self->chance), 0};
+    words[1] = chance_next(&self->chance);
+    memcpy(bytes, words, sizeof words);
+    return true;
+}
+
+static uint32_t fast_crc32(uint32_t crc, const void *data, size_t size) {
+    return (uint32_t)crc32_z(crc, data, size);
+}
+
+static void scramble(uint8_t *data, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        data[i] ^= 0xA5;
+    }
+}
+
+static void make_trailer(const void *label, size_t label_size, const uint8_t *data, size_t size,
+                         uint8_t trailer[TILLONCE_SEAL_OVERHEAD]) {
+    uint64_t state = fast_crc32(fast_crc32(0, label, label_size), data, size);
+    for (size_t i = 0; i < TILLONCE_SEAL_OVERHEAD; i++) {
+        trailer[i] = (uint8_t)chance_next(&state);
+    }
+}
+
+static bool seal(void *context, const void *label, size_t label_size, uint8_t *data, size_t size) {
+    (void)context;
+    scramble(data, size);
+    make_trailer(label, label_size, data, size, data + size);
+    return true;
+}
+
+static bool unseal(void *context, const void *label, size_t label_size, uint8_t *data,
+                   size_t size) {
+    (void)context;
+    uint8_t trailer[TILLONCE_SEAL_OVERHEAD];
+    make_trailer(label, label_size, data, size, trailer);
+    scramble(data, size);
+    return memcmp(trailer, data + size, sizeof trailer) == 0;
+}
+
+void till_seal(till *self) {
+    static const tillonce_seal stand_in = {NULL, seal, unseal};
+    self->config.seal = &stand_in;
+}
+
+till *till_new(const medium_shape *shape, uint64_t seed) {
+    till *self = calloc(1, sizeof *self);
+    if (!self) {
+        abort();
+    }
+    self->chance = seed;
+    self->store = medium_new(shape, chance_next(&self->chance));
+    self->store->storage.crc32 = fast_crc32;
+    self->down = true;
+    snprintf(self->label, sizeof self->label, "%s", shape->name);
+
+    tillonce_limits limits = {
+        .intents = TILL_INTENTS,
+        .exchanges = TILL_EXCHANGES,
+        .record_bytes = self->store->storage.block_size / 2 + 512,
+        .write_bytes = shape->unit > 256 ? 2 * shape->unit : 256,
+        .filter_bytes = self->store->size / 400,
+    };
+    self->entropy = (tillonce_entropy){self, entropy_fill};
+    self->transport = till_transport(self);
+    self->config = (tillonce_core_config){
+        .storage = &self->store->storage,
+        .entropy = &self->entropy,
+        .transport = &self->transport,
+        .endpoint = {"https://pay.example", NULL, &tillonce_profile_generic},
+        .settings = tillonce_default_settings(),
+        .limits = limits,
+        .create = true,
+    };
+    self->memory_size = TILLONCE_CORE_MEMORY(limits.intents, limits.exchanges, limits.record_bytes,
+                                             limits.write_bytes, limits.filter_bytes);
+    self->memory = malloc(self->memory_size);
+    self->body = malloc(limits.record_bytes);
+    if (!self->memory || !self->body) {
+        abort();
+    }
+    return self;
+}
+
+void till_free(till *self) {
+    medium_free(self->store);
+    free(self->memory);
+    free(self->body);
+    free(self);
+}
+
+void till_copy(till *self, const till *from, uint64_t seed) {
+    self->chance = seed;
+    medium_copy(self->store, from->store, chance_next(&self->chance));
+    self->books = from->books;
+    self->network = from->network;
+    self->now = from->now;
+    self->down = true;
+}
+
+void till_fail(const till *self, const sale *about, const char *broken) {
+    fprintf(stderr, "Broken promise: %s\n  sale %u; %s\n", broken,
+            about ? (unsigned)about->number : 0, self->label);
+    // Skips the leak check, whose report would bury the message.
+    _Exit(EXIT_FAILURE);
+}
+
+bool till_check(till *self, tillonce_error error, const char *call) {
+    bool may_fail = self->faulty || self->damaged || self->store->counters.haunted != 0;
+    if ((error == TILLONCE_ERR_STORAGE && may_fail) ||
+        (error == TILLONCE_ERR_DAMAGED && self->damaged)) {
+        self->down = true;
+    } else if (error != TILLONCE_OK) {
+        char broken[96];
+        snprintf(broken, sizeof broken, "%s gave error %d", call, (int)error);
+        till_fail(self, NULL, broken);
+    }
+    return error == TILLONCE_OK;
+}
+
+static sale *show(till *self, const tillonce_intent *intent) {
+    sale *item = ledger_find(&self->books, intent->ref);
+    const char *broken = item ? sale_show(item, intent) : "a finished or refused sale came back";
+    if (broken) {
+        till_fail(self, item, broken);
+    }
+    return item;
+}
+
+tillonce_error till_try_open(till *self) {
+    memset(self->flights, 0, sizeof self->flights);
+    tillonce_error error =
+        tillonce_core_open(&self->config, self->memory, self->memory_size, &self->now, &self->core);
+    self->down = error != TILLONCE_OK;
+    return error;
+}
+
+void till_audit(till *self) {
+    bool listed[LEDGER_SALES] = {false};
+    tillonce_intent intent;
+    tillonce_error error = TILLONCE_OK;
+    while ((error = tillonce_core_next_change(self->core, &intent)) == TILLONCE_OK) {
+        sale *item = show(self, &intent);
+        if (listed[item - self->books.sales]) {
+            till_fail(self, item, "one reference has two intents");
+        }
+        listed[item - self->books.sales] = true;
+    }
+    if (error != TILLONCE_ERR_NOT_FOUND && !till_check(self, error, "next_change")) {
+        return;
+    }
+    for (size_t i = 0; i < LEDGER_SALES; i++) {
+        sale *item = &self->books.sales[i];
+        if (!listed[i] && (item->accepted || item->sent) && !item->acknowledge_tried) {
+            till_fail(self, item, "lost intent: it was accepted or sent, and is not in the store");
+        }
+        // An acknowledgement that the store has shown must stay.
+        item->acknowledged = item->acknowledge_tried = item->acknowledge_tried && !listed[i];
+    }
+}
+
+void till_open(till *self) {
+    self->store->counters.haunted = 0;
+    self->faulty = self->store->planned != MEDIUM_SOUND;
+    if (till_check(self, till_try_open(self), "open")) {
+        till_audit(self);
+    }
+}
+
+void till_reboot(till *self) {
+    medium_reboot(self->store);
+    self->now.monotonic_ms += 1000;
+    till_open(self);
+}
+
+uint32_t till_body_max(till *self) {
+    return tillonce_core_counters(self->core)->request_max - (uint32_t)strlen(TILL_PATH);
+}
+
+tillonce_error till_submit(till *self, sale *item, tillonce_durability durability) {
+    if (self->down) {
+        return TILLONCE_ERR_STORAGE;
+    }
+    char ref[TILLONCE_REF_MAX + 1];
+    sale_ref(item, ref);
+    sale_body(item, self->body);
+    tillonce_operation operation = {.ref = ref,
+                                    .path = TILL_PATH,
+                                    .body = self->body,
+                                    .body_size = item->body_size,
+                                    .amount = item->number,
+                                    .currency = "EUR"};
+    tillonce_intent intent;
+    tillonce_error error =
+        tillonce_core_submit(self->core, &self->now, &operation, durability, &intent);
+    if (error == TILLONCE_ERR_FULL && !item->accepted) {
+        *item = (sale){0};
+        return error;
+    }
+    if (error == TILLONCE_ERR_ACKNOWLEDGED && item->acknowledge_tried) {
+        error = TILLONCE_OK;
+    }
+    if (!till_check(self, error, "submit")) {
+        return error;
+    }
+    if (durability == TILLONCE_LAZY && !item->accepted) {
+        memcpy(item->key, intent.key, sizeof item->key);
+    } else {
+        show(self, &intent);
+    }
+    return error;
+}
+
+void till_repeat(till *self, sale *item, uint32_t newest) {
+    if (item->acknowledged && self->books.last_number - item->number < newest) {
+        till_submit(self, item, TILLONCE_SYNC);
+    }
+}
+
+static void take_changes(till *self) {
+    tillonce_intent intent;
+    tillonce_error error = TILLONCE_OK;
+    while ((error = tillonce_core_next_change(self->core, &intent)) == TILLONCE_OK) {
+        show(self, &intent);
+    }
+    if (error != TILLONCE_ERR_NOT_FOUND) {
+        till_check(self, error, "next_change");
+    }
+}
+
+void till_run(till *self, uint32_t span_ms) {
+    uint64_t end = self->now.monotonic_ms + span_ms;
+    for (int steps = 0; !self->down; steps++) {
+        uint32_t sleep_ms = 0;
+        if (steps == STEPS_MAX) {
+            till_fail(self, NULL, "the core never comes to rest");
+        }
+        if (!till_check(self, tillonce_core_step(self->core, &self->now, &sleep_ms), "step")) {
+            return;
+        }
+        // The network goes first, so that showing a change cannot be what makes it durable.
+        if (till_carry(self)) {
+            continue;
+        }
+        take_changes(self);
+        if (self->now.monotonic_ms + sleep_ms > end) {
+            return;
+        }
+        self->now.monotonic_ms += sleep_ms;
+    }
+}
+
+void till_cancel(till *self, sale *item) {
+    if (!self->down) {
+        item->cancelled = till_check(self, tillonce_core_cancel(self->core, item->id), "cancel") ||
+                          item->cancelled;
+    }
+}
+
+// The person asks the server, and so is right.
+static void resolve(till *self, sale *item) {
+    item->closed = !item->ran;
+    item->resolve_tried = true;
+    tillonce_state truth = item->charged ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
+    char note[TILLONCE_NOTE_MAX + 1] = {0};
+    memset(note, 'n', item->number % 2 ? TILLONCE_NOTE_MAX : 12);
+    if (till_check(self, tillonce_core_resolve(self->core, item->id, truth, note), "resolve")) {
+        item->shown = truth;
+    }
+}
+
+static void fulfil(till *self, sale *item) {
+    tillonce_error error = tillonce_core_begin_fulfilment(self->core, item->id);
+    if (error == TILLONCE_OK && item->fulfilled) {
+        till_fail(self, item, "the goods were handed over twice");
+    }
+    if (error == TILLONCE_ERR_ALREADY_BEGUN || till_check(self, error, "begin_fulfilment")) {
+        item->fulfilled = true;
+    }
+}
+
+void till_finish(till *self, sale *item, tillonce_durability durability) {
+    if (!self->down && item->shown == TILLONCE_REVIEW) {
+        resolve(self, item);
+    }
+    if (!self->down && item->shown == TILLONCE_SUCCEEDED && !item->acknowledge_tried &&
+        item->number % 4 == 0) {
+        fulfil(self, item);
+    }
+    if (self->down) {
+        return;
+    }
+    item->acknowledge_tried = true;
+    if (till_check(self, tillonce_core_acknowledge(self->core, item->id, durability),
+                   "acknowledge") &&
+        durability == TILLONCE_SYNC) {
+        item->acknowledged = true;
+    }
+}
+
+void till_commit(till *self) {
+    if (self->down || !till_check(self, tillonce_core_commit(self->core), "commit")) {
+        return;
+    }
+    for (sale *item = self->books.sales; item < self->books.sales + LEDGER_SALES; item++) {
+        item->acknowledged = item->acknowledge_tried;
+    }
+    take_changes(self);
+}
+
+void till_idle(till *self) {
+    if (!self->down) {
+        till_check(self, tillonce_core_idle(self->core), "idle");
+    }
+}
+
+void till_settle(till *self) {
+    sale *sales = self->books.sales;
+    self->network = TILL_ONLINE;
+    for (sale *item = sales; item < sales + LEDGER_SALES; item++) {
+        if (item->number != 0 && !item->acknowledge_tried) {
+            till_submit(self, item, TILLONCE_SYNC);
+        }
+    }
+    till_run(self, SETTLE_MS);
+    till_deliver_delayed(self);
+    for (sale *item = sales; item < sales + LEDGER_SALES && !self->down; item++) {
+        if (item->number != 0 && !tillonce_is_over(item->shown)) {
+            till_fail(self, item, "no end: still open long after the faults stopped");
+        }
+    }
+}
