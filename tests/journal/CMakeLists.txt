@@ -1,4 +1,5 @@
 find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 function(storage_test name)
@@ -10,5 +11,8 @@ endfunction()
 storage_test(medium)
 storage_test(flash_port)
 storage_test(self_test tillonce-self-test)
+storage_test(journal tillonce-test-till)
+storage_test(mount tillonce-test-till ZLIB::ZLIB)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/ports/template template)
+storage_test(template tillonce-template tillonce-core)
