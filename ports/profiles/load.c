@@ -169,10 +169,11 @@ static bool headers_read(const tl_value *value, tillonce_header *headers) {
 }
 
 static bool key_length_read(const tl_value *value, uint8_t *length) {
-    json_int_t digits = json_integer_value(value->json);
+    uint32_t digits = 0;
+    bool sound = tl_value_number(value, 0, KEY_DIGITS_MAX, &digits) &&
+                 (digits == 0 || digits >= KEY_DIGITS_MIN);
     *length = (uint8_t)digits;
-    return (json_is_integer(value->json) &&
-            (digits == 0 || (digits >= KEY_DIGITS_MIN && digits <= KEY_DIGITS_MAX))) ||
+    return sound ||
            tl_value_fault(value, "must be 0 for the whole UUID, or %d to %d for its last digits",
                           KEY_DIGITS_MIN, KEY_DIGITS_MAX);
 }
