@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(proxy)
 add_subdirectory(powercut)

@@ -1,0 +1,13 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(tillonce-rig STATIC rig/message.c rig/network.c rig/rig.c rig/server.c rig/store.c
+            rig/story.c)
+target_include_directories(tillonce-rig PUBLIC rig)
+target_link_libraries(tillonce-rig PUBLIC tillonce-medium PkgConfig::CMOCKA PRIVATE tillonce-core)
+
+foreach(topic promises never_sent evidence resending clocks)
+    add_executable(test_core_${topic} ${topic}.c)
+    target_link_libraries(test_core_${topic} PRIVATE tillonce-rig)
+    add_test(NAME core_${topic} COMMAND test_core_${topic})
+endforeach()
