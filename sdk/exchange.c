@@ -140,7 +140,11 @@ uint32_t tlo_exchanges_reap(tillonce_core *core) {
         uint32_t limit = time_limit(exchange);
         if (waited < limit && core->error == TILLONCE_OK &&
             tlo_slot_is_open(core, tlo_slot_find(core, exchange->id))) {
-            sleep = tlo_min(sleep, limit - waited);
+            // It may connect at any moment, and its patience runs from then, with or without a
+            // step.
+            sleep = tlo_min(sleep, exchange->sent
+                                       ? limit - waited
+                                       : tlo_min(limit - waited, core->counters.patience_ms));
             continue;
         }
         abort_in_transport(exchange);
