@@ -50,7 +50,8 @@ static void find_tail(tillonce_core *core, tail *found) {
     for (uint32_t at = from + core->align; at < limit; at += core->align) {
         uint32_t vouched = tlo_checkpoint_read(core, at);
         if (vouched != 0) {
-            found->paired = at == from;
+            // Only a resume's pair lies this far from the records.
+            found->paired = at == from && at - vouched > 4 * core->align;
             found->checkpoint = at;
             found->end = vouched;
             from = tlo_after_checkpoint(core, at);

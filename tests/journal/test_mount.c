@@ -144,13 +144,13 @@ static void nothing_is_sent_after_a_failed_write_or_sync(void **state) {
     }
 }
 
-static void tear_the_tail(till *counter) {
-    medium *store = counter->store;
-    uint32_t end = store->size;
-    while (store->bytes[end - 1] == store->shape.blank) {
-        end--;
+// The offset of the last byte that is not blank.
+static uint32_t last_written(const medium *store) {
+    uint32_t at = store->size - 1;
+    while (store->bytes[at] == store->shape.blank) {
+        at--;
     }
-    store->bytes[end + 16] ^= 0x10;
+    return at;
 }
 
 static void a_torn_tail_voids_the_proof_of_a_non_send(void **state) {
@@ -163,7 +163,7 @@ static void a_torn_tail_voids_the_proof_of_a_non_send(void **state) {
         sale *item = submit(counter, TILLONCE_OK);
         till_run(counter, 0);
         if (torn) {
-            tear_the_tail(counter);
+            counter->store->bytes[last_written(counter->store) + 17] ^= 0x10;
         }
         counter->config.read_only = true;
         open_changes_nothing(counter, TILLONCE_OK);
@@ -179,6 +179,26 @@ static void a_torn_tail_voids_the_proof_of_a_non_send(void **state) {
         }
         till_free(counter);
     }
+}
+
+static void two_weak_checkpoints_in_a_row_do_not_confirm_each_other(void **state) {
+    (void)state;
+    till *counter = in_use(&medium_nor_256k);
+    medium *store = counter->store;
+    uint8_t *checkpoint = store->bytes + last_written(store) / 8 * 8;
+    // This boot reads it torn, writes another behind it, and is cut.
+    checkpoint[4] ^= 1;
+    medium_plan(store, MEDIUM_CUT, 1);
+    till_open(counter);
+    assert_true(counter->down);
+    assert_int_equal(checkpoint[8], checkpoint[0]);
+    // The next reads both well and shows the verdict. Then both fade.
+    checkpoint[4] ^= 1;
+    till_reboot(counter);
+    memset(checkpoint, store->shape.blank, 16);
+    till_reboot(counter);
+    assert_false(counter->down);
+    till_free(counter);
 }
 
 static void the_built_in_checksum_agrees_with_zlib(void **state) {
@@ -200,6 +220,7 @@ int main(void) {
         cmocka_unit_test(failing_reads_are_not_taken_for_blank_storage),
         cmocka_unit_test(nothing_is_sent_after_a_failed_write_or_sync),
         cmocka_unit_test(a_torn_tail_voids_the_proof_of_a_non_send),
+        cmocka_unit_test(two_weak_checkpoints_in_a_row_do_not_confirm_each_other),
         cmocka_unit_test(the_built_in_checksum_agrees_with_zlib),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
