@@ -48,6 +48,7 @@ void store_tear_next_write(void) {
 }
 
 void store_lose_power(void) {
+    store.medium->unsynced_size = 0; // the worst luck: none of them has reached the disk
     medium_reboot(store.medium);
     tearing = false;
     torn = false;

@@ -1,4 +1,4 @@
-// The rig's storage: an emulated file, whose unsynced writes a power cut may lose.
+// The rig's storage: an emulated file, whose unsynced writes a power cut loses.
 #ifndef RIG_STORE_H
 #define RIG_STORE_H
 

@@ -1,0 +1,191 @@
+// What the core refuses, and that it stores and sends nothing when it does.
+#include "rig.h"
+
+static void expect_refused(tillonce_operation operation, tillonce_error error) {
+    rig_core();
+    uint32_t writes = store_writes();
+    assert_int_equal(rig_submit(operation), error);
+    assert_int_equal(store_writes(), writes);
+    assert_int_equal(rig_counters()->live, 0);
+}
+
+#define expect_member_refused(member, value, error)                                                \
+    do {                                                                                           \
+        tillonce_operation sale = rig_sale("A104");                                                \
+        sale.member = (value);                                                                     \
+        expect_refused(sale, TILLONCE_ERR_##error);                                                \
+    } while (0)
+
+static const char *repeated(char letter, size_t count) {
+    static char text[8192];
+    memset(text, letter, count);
+    text[count] = '\0';
+    return text;
+}
+
+STORY(reference_is_1_to_64_bytes_of_utf8) {
+    const char *bad[] = {NULL,
+                         "",
+                         "\xFF",
+                         "a\xC3",
+                         "\xC3(",
+                         "\xC0\x80",
+                         "\xE0\x80\x80",
+                         "\xED\xA0\x80",
+                         "\xF4\x90\x80\x80",
+                         "\xF0\x80\x80\x80",
+                         repeated('r', 65)};
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        expect_member_refused(ref, bad[i], BAD_REF);
+    }
+    expect_paid_once(rig_pay(repeated('r', 64)));
+    expect_paid_once(rig_pay("\xF0\x9F\xA7\xBE\xE2\x82\xAC\n"));
+}
+
+STORY(path_cannot_break_out_of_the_request_line) {
+    const char *bad[] = {NULL,         "",      "payments",
+                         "/a\r\nX: y", "/a b",  "/a#b",
+                         "/\xC3\xA9",  "/\x7F", repeated('/', TILLONCE_PATH_MAX + 1)};
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        expect_member_refused(path, bad[i], BAD_PATH);
+    }
+}
+
+STORY(each_other_member_has_its_own_error) {
+    expect_member_refused(kind, (tillonce_kind)6, BAD_KIND);
+    expect_member_refused(method, TILLONCE_GET, BAD_KIND);
+    expect_member_refused(tag, repeated('t', TILLONCE_TAG_MAX + 1), BAD_TAG);
+    expect_member_refused(amount, -1, BAD_AMOUNT);
+    expect_member_refused(currency, "SA", BAD_AMOUNT);
+    expect_member_refused(currency, "S4R", BAD_AMOUNT);
+    expect_member_refused(send_within_ms, TILLONCE_DURATION_MAX_MS + 1, BAD_DURATION);
+    expect_member_refused(body_size, SIZE_MAX, TOO_LARGE);
+}
+
+STORY(largest_request_is_sent_whole_and_a_larger_one_is_refused) {
+    size_t room = rig_counters()->request_max - strlen("/payments");
+    expect_member_refused(body, repeated('b', room + 1), TOO_LARGE);
+    tillonce_operation sale = rig_sale(NULL);
+    char ref[TILLONCE_REF_MAX + 1];
+    sale.ref = memcpy(ref, repeated('r', TILLONCE_REF_MAX), sizeof ref);
+    sale.body = repeated('b', room);
+    net_once(TILLONCE_SEND, LOSE_REQUEST);
+    expect_paid_once(rig_accept(sale));
+    assert_string_equal(net_request(TILLONCE_SEND, 1)->body, sale.body);
+}
+
+STORY(every_member_of_an_operation_is_kept) {
+    tillonce_operation given = {.ref = "A104",
+                                .kind = TILLONCE_ACTION,
+                                .method = TILLONCE_DELETE,
+                                .path = "/a?b={key}",
+                                .body = "x\0{parent}",
+                                .body_size = 10,
+                                .amount = INT64_MAX,
+                                .currency = "jpy",
+                                .tag = "split 1"};
+    uint32_t id = rig_accept(given);
+    rig_restart(0);
+    assert_true(rig_get(id)->amount == INT64_MAX);
+    assert_string_equal(rig.intent.currency, "JPY");
+    assert_string_equal(rig.intent.tag, "split 1");
+    assert_string_equal(rig_read(id, TILLONCE_PART_PATH), given.path);
+    assert_memory_equal(rig_read(id, TILLONCE_PART_BODY), given.body, 10);
+    expect_paid_once(id);
+    const request *sent = net_request(TILLONCE_SEND, 0);
+    assert_string_equal(sent->method, "DELETE");
+    assert_string_equal(sent->path, given.path);
+    assert_memory_equal(sent->body, given.body, 10);
+}
+
+#define expect_open_refused(member, value, error)                                                  \
+    do {                                                                                           \
+        rig_reset();                                                                               \
+        (member) = (value);                                                                        \
+        expect_error(rig_open(), error);                                                           \
+        assert_int_equal(store_writes(), 0);                                                       \
+    } while (0)
+
+STORY(unusable_configuration_is_refused_before_any_write) {
+    expect_open_refused(rig.config.storage, NULL, CONFIG);
+    expect_open_refused(rig.config.entropy, NULL, CONFIG);
+    expect_open_refused(rig.config.endpoint.url, NULL, CONFIG);
+    expect_open_refused(rig.config.endpoint.url, repeated('u', 5000), BAD_URL);
+    expect_open_refused(rig.config.endpoint.profile, NULL, CONFIG);
+    expect_open_refused(rig.config.limits.intents, 0, CONFIG);
+    expect_open_refused(rig.config.limits.exchanges, 256, CONFIG);
+    expect_open_refused(rig.config.limits.record_bytes, 1023, CONFIG);
+    expect_open_refused(rig.config.limits.write_bytes, 0, CONFIG);
+    expect_open_refused(rig.config.limits.write_bytes, 520, CONFIG);
+    expect_open_refused(rig.config.settings.give_up_ms, 0, BAD_DURATION);
+    expect_open_refused(rig.config.settings.connect_timeout_ms, 0, BAD_DURATION);
+    expect_open_refused(rig.config.settings.request_timeout_ms, 0, BAD_DURATION);
+    expect_open_refused(rig.config.settings.transit_ms, UINT32_MAX, BAD_DURATION);
+    expect_open_refused(rig.profile.rule_count, TILLONCE_RULES_MAX + 1, BAD_PROFILE);
+    expect_open_refused(rig.profile.key_length, 13, BAD_PROFILE);
+    expect_open_refused(rig.profile.key_field, "key", BAD_PROFILE);
+    expect_open_refused(rig.profile.key_header, NULL, BAD_PROFILE);
+    expect_open_refused(store.port.unit, 0, GEOMETRY);
+    expect_open_refused(store.port.unit, 24, GEOMETRY);
+    expect_open_refused(store.port.block_size, 1024, GEOMETRY);
+    expect_open_refused(store.port.block_size, 32769, GEOMETRY);
+    expect_open_refused(store.port.block_count, 1, GEOMETRY);
+    rig_reset();
+    uint64_t little[8];
+    tillonce_core *core = NULL;
+    expect_error(tillonce_core_open(&rig.config, little, sizeof little, rig_time(), &core), MEMORY);
+}
+
+static tillonce_error body_submit(const char *body) {
+    tillonce_operation sale = rig_sale("A104");
+    sale.body = body;
+    rig.has_entropy = false; // so that a body which passes takes no room
+    return rig_submit(sale);
+}
+
+STORY(unsealed_store_refuses_card_data) {
+    static const char *const bodies[] = {
+        "{\"card\":{\"number\":\"4242424242424242\"}}",
+        "{\"order\":\"7\",\"card\":{\"exp_month\":1,\"number\":4242424242424242}}",
+        "{\"cardNumber\":\"5555555555554444\"}",
+        "{\"PAN\":\"378282246310005\"}",
+        "{\"note\":\"4111 1111 1111 1111\"}",
+        "{\"card_number\":\"4111-1111-1111-1111\"}",
+        "{\"track2\":\";4111111111111111=2512\"}",
+        "{\"cvv2\":\"123\"}",
+        "{\"security_code\":1234}",
+        "amount=5&card%5Bnumber%5D=4242424242424242",
+        "card[cvc]=123",
+        "<CardNumber>4111111111111111</CardNumber>",
+    };
+    for (size_t i = 0; i < COUNT(bodies); i++) {
+        if (body_submit(bodies[i]) != TILLONCE_ERR_CARD_DATA) {
+            fail_msg("accepted: %s", bodies[i]);
+        }
+    }
+    assert_false(store_holds("4242"));
+}
+
+STORY(order_ids_and_barcodes_are_not_taken_for_cards) {
+    static const char *const forms[][2] = {
+        {"{\"order_id\":\"", "\"}"},
+        {"{\"order\":{\"total\":5,\"number\":\"", "\"}}"},
+        {"{\"items\":[{\"barcode\":", "}]}"},
+        {"{\"card\":{\"last4\":\"4242\",\"token\":\"tok_", "\"}}"},
+        {"{\"the_loyalty_programme_card_number\":\"", "\"}"},
+        {"cvc_check=pass&receiptNumber=", ""},
+    };
+    for (unsigned i = 0; i < 30000; i++) {
+        char digits[20] = "";
+        for (unsigned digit = 0; digit < 13 + i % 7; digit++) {
+            digits[digit] = (char)('0' + rig_random() % 10);
+        }
+        char body[96];
+        const char *const *form = forms[i % COUNT(forms)];
+        snprintf(body, sizeof body, "%s%s%s", form[0], digits, form[1]);
+        if (body_submit(body) != TILLONCE_ERR_ENTROPY) {
+            fail_msg("refused: %s", body);
+        }
+    }
+    expect_error(body_submit("{\"card_number\":\"4242424242424241\"}"), ENTROPY);
+}
