@@ -61,8 +61,8 @@ tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
     return error == TILLONCE_OK && durability == TILLONCE_SYNC ? tillonce_core_commit(core) : error;
 }
 
-tillonce_error tillonce_core_resolve(tillonce_core *core, uint32_t id, tillonce_state as,
-                                     const char *note) {
+tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now, uint32_t id,
+                                     tillonce_state as, const char *note) {
     if (!tlo_is_settled(as)) {
         return TILLONCE_ERR_NOT_SETTLED;
     }
@@ -74,6 +74,9 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, uint32_t id, tillonce_
     if (slot == NULL || slot->state != TILLONCE_REVIEW) {
         return error;
     }
+    // Its reference is remembered from now, however long the review has taken.
+    tlo_clock_advance(core, now);
+    tlo_clear(slot, TLO_DATED);
     tlo_date(core, slot);
     tlo_slot_show(core, slot, as, TILLONCE_REASON_RESOLVED);
     core->settled = true;

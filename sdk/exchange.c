@@ -55,7 +55,7 @@ static void abort_in_transport(tillonce_exchange *exchange) {
     transport->abort(transport->context, exchange);
 }
 
-// Frees an exchange of the intent's own for its next request.
+// Frees one of the intent's exchanges for a request that matters more.
 static void give_way(tlo_slot *slot, tillonce_exchange *exchange) {
     abort_in_transport(exchange);
     release(exchange);
@@ -79,8 +79,26 @@ bool tlo_has_turn(const tillonce_core *core, const tlo_slot *slot) {
     return core->open_exchanges < (in_backlog ? (limit + 1) / 2 : limit) && gate_is_open(core);
 }
 
+// A customer's first request does not wait behind another intent's recovery.
+static void make_way_for_sale(tillonce_core *core) {
+    tillonce_exchange *exchange = core->exchanges;
+    for (; core->open_exchanges == core->config->limits.exchanges &&
+           exchange < core->exchanges + core->open_exchanges;
+         exchange++) {
+        tlo_slot *owner = tlo_slot_find(core, exchange->id);
+        if (owner != NULL && exchange->sent &&
+            (exchange->purpose != TILLONCE_SEND || owner->attempts > 1)) {
+            give_way(owner, exchange);
+        }
+    }
+}
+
 bool tlo_exchange_start(tillonce_core *core, tlo_slot *slot, unsigned purpose,
                         const tlo_traffic *traffic) {
+    if (slot == &core->slots[core->newest_slot] && !tlo_has(slot, TLO_SENT | TLO_TRIED) &&
+        gate_is_open(core)) {
+        make_way_for_sale(core);
+    }
     bool crowded = traffic->count == EXCHANGES_PER_INTENT ||
                    core->open_exchanges == core->config->limits.exchanges;
     // A send that can never be repeated is worth more than any question about it.

@@ -142,8 +142,8 @@ TILLONCE_API tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint3
                                                       tillonce_durability durability);
 
 // Settles an intent in review as succeeded or failed, on a person's word.
-TILLONCE_API tillonce_error tillonce_core_resolve(tillonce_core *core, uint32_t id,
-                                                  tillonce_state as, const char *note);
+TILLONCE_API tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now,
+                                                  uint32_t id, tillonce_state as, const char *note);
 
 // Durably marks a succeeded intent, before the goods are handed over. Only one call ever returns
 // TILLONCE_OK; later ones return ALREADY_BEGUN.

@@ -107,7 +107,8 @@ tillonce_error tillonce_resolve(tillonce_client *client, tillonce_intent *intent
                                 const char *note) {
     tillonce_error error = intent_enter(client, intent);
     if (error == TILLONCE_OK) {
-        error = tillonce_core_resolve(client->core, intent->id, as, note);
+        tillonce_time now = tillonce_now();
+        error = tillonce_core_resolve(client->core, &now, intent->id, as, note);
     }
     return change_leave(client, error, intent);
 }

@@ -280,7 +280,8 @@ static void resolve(till *self, sale *item) {
     tillonce_state truth = item->charged ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
     char note[TILLONCE_NOTE_MAX + 1] = {0};
     memset(note, 'n', item->number % 2 ? TILLONCE_NOTE_MAX : 12);
-    if (till_check(self, tillonce_core_resolve(self->core, item->id, truth, note), "resolve")) {
+    if (till_check(self, tillonce_core_resolve(self->core, &self->now, item->id, truth, note),
+                   "resolve")) {
         item->shown = truth;
     }
 }

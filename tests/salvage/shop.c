@@ -160,7 +160,8 @@ tillonce_error shop_trade(shop *self, uint32_t finished) {
         if (error == TILLONCE_OK && i == 1) {
             error = tillonce_core_begin_fulfilment(self->core, intent.id);
         } else if (error == TILLONCE_OK && i == 3) {
-            error = tillonce_core_resolve(self->core, intent.id, TILLONCE_SUCCEEDED, "on the slip");
+            error = tillonce_core_resolve(self->core, &self->now, intent.id, TILLONCE_SUCCEEDED,
+                                          "on the slip");
         }
     }
     return error;

@@ -73,7 +73,8 @@ static void target_expect_whole(bench *rig, bool with_secrets) {
 static void trade_expect(bench *rig) {
     shop *till = rig->till;
     uint32_t id = sale_find(rig, UNANSWERED).id;
-    assert_int_equal(tillonce_core_resolve(till->core, id, TILLONCE_SUCCEEDED, "ok"), TILLONCE_OK);
+    assert_int_equal(tillonce_core_resolve(till->core, &till->now, id, TILLONCE_SUCCEEDED, "ok"),
+                     TILLONCE_OK);
     assert_int_equal(tillonce_core_acknowledge(till->core, id, TILLONCE_SYNC), TILLONCE_OK);
     for (int i = 0; i < 3; i++) {
         tillonce_intent intent;

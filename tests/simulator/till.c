@@ -269,8 +269,10 @@ static void resolve(world *w, event *e) {
         return;
     }
     a->resolving = a->effects ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
-    if (survived(w, a, "resolve",
-                 tillonce_core_resolve(w->device.core, a->id, a->resolving, "from the ledger"))) {
+    tillonce_time now = device_time(w);
+    if (survived(
+            w, a, "resolve",
+            tillonce_core_resolve(w->device.core, &now, a->id, a->resolving, "from the ledger"))) {
         device_turn(w);
     }
 }
