@@ -58,6 +58,10 @@ void tlo_outcome_apply(tillonce_exchange *exchange, tlo_slot *slot, const tillon
 // chain.c: lets a child go once its parent has succeeded, or orphans it.
 void tlo_chain_resolve(tillonce_core *core, tlo_slot *slot);
 
+// forward.c. It is not static, so that its record is off the stack before the submit.
+tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_operation *operation,
+                                 const tillonce_forward_limits *limits);
+
 // submit.c
 uint32_t tlo_currency_code(const char *currency);
 tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operation,

@@ -4,8 +4,8 @@
 #include "ledger.h"
 #include "text.h"
 
-static tillonce_error check_limits(tillonce_core *core, const tillonce_operation *operation,
-                                   const tillonce_forward_limits *limits) {
+tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_operation *operation,
+                                 const tillonce_forward_limits *limits) {
     uint32_t currency = tlo_currency_code(operation->currency);
     if (operation->amount <= 0 || currency == 0) {
         return TILLONCE_ERR_BAD_AMOUNT;
@@ -43,7 +43,7 @@ tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *n
     if (error == TILLONCE_ERR_NOT_FOUND ||
         (error == TILLONCE_OK && tlo_one_of(operation->replaces, intent->key) &&
          intent->state == TILLONCE_FAILED)) {
-        error = check_limits(core, operation, limits);
+        error = tlo_forward_check(core, operation, limits);
     }
     if (error == TILLONCE_OK) {
         error = tlo_submit(core, operation, limits->age_ms, TLO_FORWARDED, intent);
