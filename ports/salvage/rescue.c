@@ -18,7 +18,8 @@ static char *text_of(tlr_job *job, const tlo_record *record, unsigned which) {
 static void load(tlr_job *job, tlr_place place, uint32_t type, tlo_record *record) {
     if (place.trust == TLR_ABSENT) {
         tlo_record_init(record, type);
-    } else if (tlr_read(&job->scanner, place.at, place.sequence, record) == TLR_ABSENT) {
+    } else if (tlr_read(&job->scanner, place.at, place.sequence, place.expected, record) !=
+               place.trust) {
         // Weak bits have read differently this time. Another run will settle on one reading.
         tlo_fail(job->core, TILLONCE_ERR_STORAGE);
         tlo_record_init(record, type);

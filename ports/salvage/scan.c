@@ -40,6 +40,10 @@ static bool decode(tlr_scanner *scanner, uint32_t size, tlo_record *record) {
         return false;
     }
     const uint32_t *value = record->value;
+    if (record->type == TLO_HEADER) {
+        return value[TLO_NAME] == sizeof TLO_MAGIC - 1 &&
+               memcmp(record->text[TLO_NAME], TLO_MAGIC, sizeof TLO_MAGIC - 1) == 0;
+    }
     if (tlr_is_intent(record)) {
         return value[TLO_NAME] - TLO_KEY_BYTES - 1 < TILLONCE_REF_MAX &&
                value[TLO_LABEL] <= TILLONCE_TAG_MAX &&
@@ -100,9 +104,15 @@ static uint32_t length_mend(tlr_scanner *scanner, uint32_t at, uint32_t word, ui
     return 0;
 }
 
-// Mending costs much, so it is tried only where a record is `expected`, or seems to begin.
-static tlr_trust record_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, bool expected,
-                             tlo_record *record) {
+static bool has_uuid(const tlo_record *intent) {
+    const uint8_t *key = (const uint8_t *)intent->text[TLO_NAME];
+    return key[6] >> 4U == 4 && key[8] >> 6U == 2;
+}
+
+// Chance bytes would now and then be mended into a record, or parse as an intent. So more is asked
+// of them where no record is `expected`.
+tlr_trust tlr_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, bool expected,
+                   tlo_record *record) {
     uint32_t offset = at % scanner->storage->block_size;
     uint32_t room = tlo_min(scanner->storage->block_size - offset, scanner->buffer_size + 1);
     if (room <= TLO_FRAME_BYTES) {
@@ -118,7 +128,7 @@ static tlr_trust record_read(tlr_scanner *scanner, uint32_t at, uint32_t sequenc
     }
     if (size < room) {
         uint32_t difference = frame_load(scanner, at, word, salt);
-        if ((difference == 0 || frame_mend(scanner->buffer, size - 4, difference)) &&
+        if ((difference == 0 || (expected && frame_mend(scanner->buffer, size - 4, difference))) &&
             decode(scanner, size, record)) {
             return difference == 0 ? TLR_SOUND : TLR_MENDED;
         }
@@ -129,17 +139,12 @@ static tlr_trust record_read(tlr_scanner *scanner, uint32_t at, uint32_t sequenc
     }
     size = tlo_min(size, room - 1);
     get(scanner, at, scanner->buffer, size);
-    return decode(scanner, size, record) && tlr_is_intent(record) ? TLR_DOUBTFUL : TLR_ABSENT;
-}
-
-tlr_trust tlr_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, tlo_record *record) {
-    return record_read(scanner, at, sequence, true, record);
+    bool parses = decode(scanner, size, record) && tlr_is_intent(record);
+    return parses && (expected || has_uuid(record)) ? TLR_DOUBTFUL : TLR_ABSENT;
 }
 
 bool tlr_read_header(tlr_scanner *scanner, uint32_t at, tlo_record *header) {
-    return tlr_read(scanner, at, 0, header) >= TLR_MENDED && header->type == TLO_HEADER &&
-           header->value[TLO_NAME] == sizeof TLO_MAGIC - 1 &&
-           memcmp(header->text[TLO_NAME], TLO_MAGIC, sizeof TLO_MAGIC - 1) == 0;
+    return tlr_read(scanner, at, 0, true, header) >= TLR_MENDED && header->type == TLO_HEADER;
 }
 
 static uint32_t align_of(const tlr_scanner *scanner) {
@@ -218,7 +223,7 @@ static void stretch_scan(tlr_scanner *scanner, stretch span, tlr_visitor *visit,
         tlo_record record;
         tlr_trust trust = span.sequence == 0
                               ? TLR_ABSENT
-                              : record_read(scanner, at, span.sequence, expected, &record);
+                              : tlr_read(scanner, at, span.sequence, expected, &record);
         uint32_t next = trust >= TLR_MENDED ? at + record.size : at + 1;
         if (trust < TLR_MENDED) {
             uint8_t byte = get_byte(scanner, at);
@@ -227,7 +232,7 @@ static void stretch_scan(tlr_scanner *scanner, stretch span, tlr_visitor *visit,
             scanner->unreadable_bytes += span.vouched ? next - at : !harmless;
         }
         if (trust != TLR_ABSENT) {
-            visit(context, &record, (tlr_place){at, span.sequence, (uint8_t)trust});
+            visit(context, &record, (tlr_place){at, span.sequence, (uint8_t)trust, expected});
         }
         expected = trust >= TLR_MENDED;
         at = next;

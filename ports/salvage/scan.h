@@ -15,6 +15,7 @@ typedef struct tlr_place {
     uint32_t at;
     uint32_t sequence; // of its block
     uint8_t trust;
+    bool expected; // it follows a record or a checkpoint, or starts the block
 } tlr_place;
 
 typedef struct tlr_scanner {
@@ -30,7 +31,8 @@ typedef struct tlr_scanner {
 typedef void tlr_visitor(void *context, tlo_record *record, tlr_place place);
 
 // Reads the record at `at`, in a block with this sequence number.
-tlr_trust tlr_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, tlo_record *record);
+tlr_trust tlr_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, bool expected,
+                   tlo_record *record);
 // True for a header that passes its check, mended or not.
 bool tlr_read_header(tlr_scanner *scanner, uint32_t at, tlo_record *header);
 // Visits every record of every block, the retired one too, in the order of their offsets.

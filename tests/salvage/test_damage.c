@@ -103,6 +103,65 @@ static void test_four_wrong_bytes_do_no_harm_unwarned(void **state) {
     assert_int_equal(sweep_all(4).unwarned, 0);
 }
 
+// The ring has gone round many times, and the oldest references are forgotten.
+static void test_an_old_store_remembers_the_same_after_salvage(void **state) {
+    (void)state;
+    for (uint32_t sales = 60; sales < 300; sales += 13) {
+        bench rig;
+        bench_begin(&rig, sales % 2 ? &bench_flash : &bench_two_sectors, NULL, sales);
+        uint32_t promised = tillonce_core_counters(rig.till->core)->refs_remembered;
+        uint32_t oldest = rig.till->sales - promised + 1;
+        static tillonce_intent known[SHOP_SALES_MAX];
+        for (uint32_t id = oldest; id <= sales; id++) {
+            assert_int_equal(tillonce_core_get(rig.till->core, id, &known[id]), TILLONCE_OK);
+        }
+        rig.config.known_damaged = true;
+        assert_int_equal(bench_salvage(&rig), TILLONCE_OK);
+        assert_int_equal(rig.report.review, SHOP_LEFT);
+        assert_int_equal(rig.report.missing + rig.report.unreadable_bytes, 0);
+        assert_int_equal(shop_open(rig.till, rig.config.target, NULL, false), TILLONCE_OK);
+        for (uint32_t id = oldest; id <= sales; id++) {
+            tillonce_intent intent;
+            assert_int_equal(tillonce_core_get(rig.till->core, id, &intent), TILLONCE_OK);
+            assert_memory_equal(&intent, &known[id], sizeof intent);
+        }
+        bench_end(&rig);
+    }
+}
+
+// Whatever is left, the till trades again, and no sale has a verdict that it did not have.
+static void test_stretches_of_noise_and_blanks(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 1500 / stride; seed++) {
+        uint64_t chance = seed;
+        bench rig;
+        bench_begin(&rig, seed % 2 ? &bench_flash : &bench_file, bench_seal(0), 20);
+        uint32_t size = 1 + chance_below(&chance, 3000);
+        uint32_t at = bench_find(rig.source, "T1/") + chance_below(&chance, 3000);
+        for (; size > 0 && at < rig.source->size; size--) {
+            rig.source->bytes[at++] =
+                seed % 3 ? (uint8_t)chance_next(&chance) : rig.source->shape.blank;
+        }
+        rig.config.known_damaged = true;
+        assert_int_equal(bench_salvage(&rig), TILLONCE_OK);
+        assert_int_equal(shop_open(rig.till, rig.config.target, bench_seal(0), false), TILLONCE_OK);
+        for (uint32_t number = 1; number <= rig.till->sales; number++) {
+            shop_sale sale;
+            shop_describe(number, &sale);
+            tillonce_intent intent;
+            if (tillonce_core_find(rig.till->core, sale.ref, NULL, &intent) == TILLONCE_OK &&
+                intent.state != TILLONCE_REVIEW) {
+                assert_true(intent.acknowledged);
+                assert_int_equal(intent.state,
+                                 rig.till->charges[number] ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
+            }
+        }
+        tillonce_intent intent;
+        assert_int_equal(shop_sell(rig.till, SHOP_PAID, true, &intent), TILLONCE_OK);
+        bench_end(&rig);
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc > 1) {
         values_per_byte = (uint32_t)strtoul(argv[1], NULL, 10);
@@ -111,6 +170,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_one_wrong_byte_does_no_harm),
         cmocka_unit_test(test_four_wrong_bytes_do_no_harm_unwarned),
+        cmocka_unit_test(test_an_old_store_remembers_the_same_after_salvage),
+        cmocka_unit_test(test_stretches_of_noise_and_blanks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
