@@ -57,6 +57,7 @@ static void salvage_print(const tillonce_salvage_report *report, const char *kep
         {"mended", report->mended, "records had one wrong byte, and were put right"},
         {"missing", report->missing, "recent references were not found: a repeat is not stopped"},
         {"unreadable_bytes", report->unreadable_bytes, "bytes were unreadable, or cut off"},
+        {"percent_full", report->percent_full, "percent of the new store is in use"},
     };
     json_t *object = allocated(json_pack("{ss}", "cause", tillonce_strerror(report->cause)));
     json_object_set_new(object, "kept", text_json(kept, strlen(kept)));

@@ -34,6 +34,8 @@ typedef struct tillonce_salvage_report {
     uint32_t missing;
     // In no record that passes its check. They may have held newer intents than any that is known.
     uint32_t unreadable_bytes;
+    // How much of the new store's room, in bytes or in intents, the review list takes.
+    uint32_t percent_full;
     uint32_t reserved[4];
 } tillonce_salvage_report;
 

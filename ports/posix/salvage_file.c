@@ -18,6 +18,7 @@
 
 #define LOCK_POLL_US 2000
 #define KEPT_MAX 999
+#define CROWDED_PERCENT 75
 #define STORAGE_PER_ID 64
 #define NAME_BYTES (PATH_MAX + sizeof ".salvaging")
 
@@ -186,7 +187,8 @@ static tillonce_error draft_fill(salvage *job) {
     return error != TILLONCE_OK ? refuse(job, error) : TILLONCE_OK;
 }
 
-// A store that was nearly full grows, so that the review list keeps its bodies.
+// A store that was nearly full grows, so that the review list keeps its bodies and leaves room
+// to trade.
 static tillonce_error draft_build(salvage *job) {
     for (uint32_t size = job->original->size;; size *= 2) {
         tillonce_error error = draft_make(job, size);
@@ -194,7 +196,7 @@ static tillonce_error draft_build(salvage *job) {
             error = draft_fill(job);
         }
         bool cramped = error == TILLONCE_ERR_FULL ||
-                       (error == TILLONCE_OK && job->report->secrets_dropped != 0);
+                       (error == TILLONCE_OK && (job->report->secrets_dropped != 0 || job->report->percent_full > CROWDED_PERCENT));
         if (!cramped || size > TILLONCE_STORE_MAX / 2 || size / 8 >= job->original->size) {
             return error;
         }

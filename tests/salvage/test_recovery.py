@@ -196,7 +196,16 @@ class Salvage(DamagedTest):
         status = self.store.stat()
         self.assertEqual((status.st_uid, status.st_gid, status.st_mode & 0o777), (4711, 4712, 0o660))
 
-    def test_a_full_store_grows_when_lost_acknowledgements_fill_the_list(self):
+    def test_a_full_store_grows_so_that_the_till_can_trade(self):
+        sale = {"body": '{"text":"' + "x" * 20000 + '"}'}
+        sold = 0
+        while self.submit("--store-size", "256K", ref=f"big-{sold}", **sale).code == 0:
+            sold += 1
+        self.damage(b"big-1")
+        self.assertEqual(self.salvage()["review"], sold)
+        self.expect(self.submit(ref=f"big-{sold}", **sale), "succeeded")
+
+    def test_a_store_grows_when_lost_acknowledgements_fill_the_list(self):
         body = '{"text":"' + "x" * 20000 + '"}'
         for number in range(6):
             words = ("--ack", "--store-size", "256K")

@@ -5,7 +5,7 @@
 
 #include <psa/crypto.h>
 #include <pthread.h>
-#include <stdio.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -135,9 +135,26 @@ static void test_a_key_that_psa_holds(void **state) {
     assert_int_equal(psa_destroy_key(id), PSA_SUCCESS);
 }
 
+static atomic_int threads_in_psa;
+static atomic_bool psa_was_shared;
+
+// A race inside PSA seldom shows, so the linker sends one of its calls through here, to linger.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+psa_status_t __real_psa_hash_abort(psa_hash_operation_t *operation);
+psa_status_t __wrap_psa_hash_abort(psa_hash_operation_t *operation);
+psa_status_t __wrap_psa_hash_abort(psa_hash_operation_t *operation) {
+    if (++threads_in_psa > 1) {
+        psa_was_shared = true;
+    }
+    usleep(10);
+    threads_in_psa--;
+    return __real_psa_hash_abort(operation);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 static void *sealers_churn(void *shared) {
     bool sound = true;
-    for (int i = 0; i < 300 && sound; i++) {
+    for (int i = 0; i < 100 && sound; i++) {
         tillonce_sealer own;
         tillonce_seal_options options = {.get_key = key_give, .entropy = &tillonce_system_entropy};
         sound = tillonce_sealer_open(&options, &own) == TILLONCE_OK &&
@@ -147,7 +164,7 @@ static void *sealers_churn(void *shared) {
     return sound ? shared : NULL;
 }
 
-static void test_threads_share_psa(void **state) {
+static void test_threads_take_turns_in_psa(void **state) {
     (void)state;
     pthread_t threads[4];
     void *shared = (void *)bench_seal(0);
@@ -159,6 +176,7 @@ static void test_threads_share_psa(void **state) {
         assert_int_equal(pthread_join(threads[i], &result), 0);
         assert_non_null(result);
     }
+    assert_false(psa_was_shared);
 }
 
 static void test_a_forked_child_draws_other_nonces(void **state) {
@@ -383,7 +401,7 @@ int main(void) {
         cmocka_unit_test(test_any_change_to_a_message_is_refused),
         cmocka_unit_test(test_unusable_options),
         cmocka_unit_test(test_a_key_that_psa_holds),
-        cmocka_unit_test(test_threads_share_psa),
+        cmocka_unit_test(test_threads_take_turns_in_psa),
         cmocka_unit_test(test_a_forked_child_draws_other_nonces),
         cmocka_unit_test(test_no_nonce_repeats_after_cuts_and_restores),
         cmocka_unit_test(test_a_stuck_generator_repeats_a_nonce_only_for_the_same_message),
