@@ -10,6 +10,7 @@ import unittest
 from till import BODY, TillTest
 
 REFS = ("done-1", "paid-2", "lost-3")
+MONEY = ("--amount", 1250, "--currency", "SAR")
 
 
 class DamagedTest(TillTest):
@@ -17,8 +18,7 @@ class DamagedTest(TillTest):
         """One sale is acknowledged, one paid, and one charged without an answer."""
         self.expect(self.submit("--ack", *words, ref=REFS[0]), "succeeded")
         self.expect(self.submit(*words, ref=REFS[1]), "succeeded")
-        money = ("--amount", 1250, "--currency", "SAR")
-        self.key = self.expect(self.submit_unknown(*money, *words, ref=REFS[2]), "unknown")["key"]
+        self.key = self.expect(self.submit_unknown(*MONEY, *words, ref=REFS[2]), "unknown")["key"]
         self.gateway.recover()
 
     def damage(self, text=REFS[2].encode()):
@@ -50,8 +50,9 @@ class DamagedTest(TillTest):
         self.assertEqual([(row["ref"], row["state"], row["reason"]) for row in rows],
                          [(ref, "review", "salvaged") for ref in REFS[1:]])
         self.assertEqual((rows[1]["key"], rows[1]["amount"]), (self.key, 1250))
-        for ref in REFS:
-            self.assertIn(self.submit(*words, ref=ref).code, (1, 12))
+        self.expect_error(self.submit(*words, ref=REFS[0]), 1, "acknowledged")
+        self.expect(self.submit(*words, ref=REFS[1]), "review", "salvaged")
+        self.expect(self.submit(*MONEY, *words, ref=REFS[2]), "review", "salvaged")
         self.assertEqual(self.tillonce("resume", *words).code, 12)
         self.expect_charges(*[BODY] * 3)
         settle = ("--as", "succeeded", "--note", "on the statement")
