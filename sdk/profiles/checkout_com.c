@@ -23,8 +23,9 @@ static const tillonce_rule rules[] = {
     OBJECT(MODIFICATIONS, PROCESSING, {"status", "Authorized|Captured"}),
 
     SEND_ERROR(422, 422, REJECTED, {"error_type", NULL}),
-    // Only 2xx is stored. After any 5xx the same key attempts the payment again.
-    ANY_BODY(TO(SEND), ALL_KINDS, 500, 599, UNRECOGNISED),
+    // Only 2xx is stored. After any 5xx the same key attempts the payment again. A 511 comes
+    // from a login page, not from the provider.
+    ANY_BODY(TO(SEND), ALL_KINDS, 500, 510, UNRECOGNISED),
     // This says that the payment does not allow the action, not that the credential is bad.
     ANY_BODY(TO(SEND), MODIFICATIONS, 403, 404, UNRECOGNISED),
 };
