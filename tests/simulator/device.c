@@ -88,16 +88,19 @@ static void go_down(world *w, bool power_lost) {
     agenda_add(w, downtime, SCOPE_WORLD, start_program)->number = power_lost;
 }
 
-bool device_died(world *w) {
-    if (!w->device.store->off) {
+bool device_died(world *w, tillonce_error error) {
+    const device *d = &w->device;
+    // On flash with ECC, a program may fail where an earlier cut left a trace that does not show.
+    bool haunted = error == TILLONCE_ERR_STORAGE && d->store->counters.haunted > d->haunted;
+    if (!d->store->off && !haunted) {
         return false;
     }
-    go_down(w, true);
+    go_down(w, d->store->off);
     return true;
 }
 
 static bool works(world *w, const char *call, tillonce_error error) {
-    if (device_died(w)) {
+    if (device_died(w, error)) {
         return false;
     }
     if (error != TILLONCE_OK) {
@@ -133,8 +136,7 @@ void device_turn(world *w) {
 
 static void plan_cut(world *w) {
     // A clock that is set by hand is harmless only while the boot lasts.
-    if (w->device.wall != WALL_SET_BY_HAND && w->device.store->shape.file &&
-        world_fault(w, FAULT_CUT_IN_WRITE)) {
+    if (w->device.wall != WALL_SET_BY_HAND && world_fault(w, FAULT_CUT_IN_WRITE)) {
         medium_plan(w->device.store, MEDIUM_CUT, (uint32_t)random_below(w, 6));
     }
 }
@@ -149,6 +151,7 @@ static void start_program(world *w, event *e) {
         plan_cut(w);
     }
     d->credential = w->server.credential;
+    d->haunted = d->store->counters.haunted;
     tillonce_time now = device_time(w);
     if (!works(w, "open", tillonce_core_open(&d->config, memory, sizeof memory, &now, &d->core)) ||
         !show_changes(w)) {

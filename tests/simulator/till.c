@@ -20,7 +20,7 @@ static void schedule_tap(world *w, uint64_t delay, sale *s, attempt *replaced) {
 
 // False if the power went during the call. No other error is expected.
 static bool survived(world *w, const attempt *a, const char *call, tillonce_error error) {
-    if (device_died(w)) {
+    if (device_died(w, error)) {
         return false;
     }
     if (error != TILLONCE_OK) {
@@ -147,7 +147,8 @@ static void tap_by_mistake(world *w, const sale *s) {
     tillonce_intent intent;
     other.amount++;
     tillonce_error error = submit(w, &other, NULL, false, &intent);
-    if (!device_died(w) && error != TILLONCE_ERR_CONFLICT && error != TILLONCE_ERR_ACKNOWLEDGED) {
+    if (!device_died(w, error) && error != TILLONCE_ERR_CONFLICT &&
+        error != TILLONCE_ERR_ACKNOWLEDGED) {
         world_fail(w, s,
                    "broken promise 2 (no second tap): another request under the reference "
                    "gives: %s",
@@ -202,7 +203,7 @@ static void tap(world *w, event *e) {
     tillonce_intent intent;
     w->device.fresh_entropy = false;
     tillonce_error error = submit(w, s, replaces, lazy, &intent);
-    if (device_died(w)) {
+    if (device_died(w, error)) {
         s->interrupted_at = w->device.fresh_entropy ? w->now : s->interrupted_at;
         schedule_tap(w, 0, s, e->attempt);
         return;

@@ -190,6 +190,7 @@ typedef struct device {
     medium *store;
     medium *twin; // for seeing what a power cut would leave
     medium *backup;
+    uint64_t haunted; // the store's counter of that name, when the program started
     bool idles;
     uint32_t run; // counts starts of the program
     uint64_t available_at;
@@ -303,8 +304,8 @@ void device_free(world *w);
 tillonce_time device_time(const world *w);
 // Runs the main loop once.
 void device_turn(world *w);
-// True if the power went during the last call into the core. The device is then down.
-bool device_died(world *w);
+// True if the call that gave this error met a power cut, or its trace. The device is then down.
+bool device_died(world *w, tillonce_error error);
 // May bring on a power cut, an outage or the like, soon.
 void device_tempt_fate(world *w);
 // Finds the attempt as a restart would, if the power went now. False if it would be lost.
