@@ -196,7 +196,8 @@ static tillonce_error draft_build(salvage *job) {
             error = draft_fill(job);
         }
         bool cramped = error == TILLONCE_ERR_FULL ||
-                       (error == TILLONCE_OK && (job->report->secrets_dropped != 0 || job->report->percent_full > CROWDED_PERCENT));
+                       (error == TILLONCE_OK && (job->report->secrets_dropped != 0 ||
+                                                 job->report->percent_full > CROWDED_PERCENT));
         if (!cramped || size > TILLONCE_STORE_MAX / 2 || size / 8 >= job->original->size) {
             return error;
         }

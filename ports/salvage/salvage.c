@@ -194,8 +194,9 @@ static tillonce_error target_fill(tlr_job *job, batch ids) {
     }
     tlr_target_release(job);
     const tillonce_counters *counters = &core->counters;
-    job->report->percent_full = tlo_max((uint32_t)(100ULL * counters->bytes_used / counters->bytes_capacity),
-                                        100 * counters->live / job->config->limits.intents);
+    job->report->percent_full =
+        tlo_max((uint32_t)(100ULL * counters->bytes_used / counters->bytes_capacity),
+                100 * counters->live / job->config->limits.intents);
     return tillonce_core_commit(core);
 }
 
