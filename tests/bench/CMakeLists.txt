@@ -1,0 +1,15 @@
+# Built with the tests, so that it cannot rot; tests/suites/bench runs it.
+find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(bench-common STATIC bench.c desk.c world.c world_till.c)
+target_compile_definitions(bench-common PUBLIC _GNU_SOURCE)
+target_link_libraries(bench-common PUBLIC tillonce-static tillonce-medium ZLIB::ZLIB)
+
+add_custom_target(bench)
+foreach(program disk flash fleet scale sweep till)
+    add_executable(bench-${program} ${program}.c)
+    target_link_libraries(bench-${program} PRIVATE bench-common)
+    add_dependencies(bench bench-${program})
+endforeach()
+target_link_libraries(bench-disk PRIVATE SQLite::SQLite3)

@@ -1,0 +1,60 @@
+"""Runs the benchmark's parts, one after another. tests/suites/bench prepares for it."""
+
+import argparse
+import os
+import re
+import sys
+import time
+
+import local
+import race
+import virtual
+import wire
+from common import DOCS, Report
+
+PARTS = {
+    "race": race.measure,
+    "sweep": virtual.sweep,
+    "wire": wire.measure,
+    "outage": virtual.outage,
+    "flash": virtual.flash,
+    "disk": local.disk,
+    "command": local.command,
+    "scale": local.scale,
+}
+
+
+def write(name, report):
+    page = DOCS / "performance.md"
+    marked = rf"(?s)(<!-- bench {name} -->\n).*?(<!-- end -->)"
+    text, found = re.subn(marked, lambda match: f"{match[1]}\n{report.text()}\n{match[2]}",
+                          page.read_text())
+    assert found == 1, f"{page} has no place for the figures of {name}"
+    page.write_text(text)
+    for file, content in report.files.items():
+        (DOCS / file).write_text(content)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tests/run bench")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--write", action="store_true", help="update docs/performance.md")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no part is named {', '.join(sorted(unknown))}; try {', '.join(PARTS)}")
+    missed = []
+    for name in options.parts or PARTS:
+        print(f"== {name} (load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores)", flush=True)
+        start, report = time.monotonic(), Report()
+        PARTS[name](report)
+        print(f"\n{report.text()}\n({time.monotonic() - start:.0f} s)\n", flush=True)
+        missed += report.missed()
+        if options.write:
+            write(name, report)
+    if missed:
+        sys.exit("Missed:\n  " + "\n  ".join(missed))
+    print("Every target was met.")
+
+
+if __name__ == "__main__":
+    main()

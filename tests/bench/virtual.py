@@ -1,0 +1,51 @@
+"""The parts that run the real core in virtual time. Their figures are the same on any machine."""
+
+from common import rows_of
+
+
+def sweep(report):
+    rows = rows_of("sweep")
+    faulty = [row for row in rows if row["faults"]]
+    clean = [row for row in rows if not row["faults"]]
+
+    def link(row):
+        return f"{row['server']}{', TLS' * bool(row['handshakes'])}", row["rtt"]
+
+    def figures(score):
+        return f"{score['mean']:.2f} / {score['p95']:.2f} / {score['requests']:.2f}"
+
+    report.table(
+        ["Server", "Round trip, ms", "Faults", "Best retry loop", "No history", "With history",
+         "One request at a time"],
+        [[*link(row), f"{row['faults']}%",
+          *(figures(row[who]) for who in ("loop", "new", "known", "single"))] for row in faulty])
+    report.table(
+        ["Clean link: server", "Round trip, ms", "Requests, no history", "With history"],
+        [[*link(row), f"{row['new']['requests']:.2f}", f"{row['known']['requests']:.2f}"]
+         for row in clean])
+    report.at_most("Requests per checkout on a clean link with history, the worst link",
+                   max(row["known"]["requests"] for row in clean), 1.15, "{:.2f}")
+
+
+def outage(report):
+    report.table(
+        ["Till", "Told that the network is back", "Peak requests/s", "Requests", "Half drained, s",
+         "All drained, s"],
+        [[row["name"], "yes" if row["told"] else "no", f"{row['peak']:,}", f"{row['requests']:,}",
+          f"{row['half']:.0f}", f"{row['all']:.0f}"] for row in rows_of("fleet")])
+
+
+def flash(report):
+    rows = rows_of("flash")
+    report.table(
+        ["The 304 B are", "Live intents", "Erases per checkout", "Bytes programmed", "kB read",
+         "Hottest sector"],
+        [["key, reference, path, body" if row["key_counts"] else "reference, path, body",
+          row["live"], f"{row['erases']:.4f}", f"{row['programmed']:.0f}",
+          f"{row['read'] / 1000:.0f}", row["hottest"]] for row in rows])
+    judged = [row for row in rows if not row["key_counts"]]
+    for row in judged:
+        report.at_most(f"Erases per checkout, {row['live']} live", row["erases"], 0.135, "{:.4f}")
+    report.at_most("Erases between a submit's start and its verdict",
+                   sum(row["in_checkouts"] for row in rows), 0, "{}")
+    report.at_most("Erases of the hottest sector", max(row["hottest"] for row in judged), 25, "{}")

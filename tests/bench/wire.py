@@ -1,0 +1,140 @@
+"""TLS over real TCP, with packets delayed and dropped between two network namespaces."""
+
+import json
+import os
+import ssl
+import subprocess
+import sys
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from statistics import mean
+
+from common import BUILD, Session, curl_retries, p95, run, scratch, seconds
+from gateway import SEND, Gateway, Handler, serve
+from relay import Relay
+
+ROUND_TRIP_S = 0.3
+WORK_S = 0.5
+LOSS = 0.1
+TILLS = 8
+SALES = 12  # of each till
+BODY = json.dumps({"amount": 1250, "note": "x" * 247})  # as long as the open till's
+
+
+class Rig:
+    def __init__(self, folder):
+        self.folder = folder
+        self.certificate = f"{folder}/certificate"
+        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+            "-nodes", "-subj", "/CN=bench", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
+            f"{folder}/key", "-out", self.certificate, stderr=subprocess.DEVNULL)
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(self.certificate, f"{folder}/key")
+        self.relay = Relay(ROUND_TRIP_S)
+
+    def store(self):
+        return f"{self.folder}/{uuid.uuid4()}"
+
+    def session(self, gateway):
+        return Session(*self.relay.at_till, BUILD / "bin/bench-till", self.store(), gateway.url,
+                       self.certificate)
+
+    @contextmanager
+    def library(self, gateway):
+        with self.session(gateway) as session:
+            yield session.sell
+
+    @contextmanager
+    def command(self, gateway):
+        store = self.store()
+        yield lambda order: run(
+            *self.relay.at_till, BUILD / "bin/tillonce", "submit", "--store", store, "--url",
+            gateway.url, "--cacert", self.certificate, "--ref", order, "--data", BODY, "--ack",
+            "--wait", 240)
+
+    @contextmanager
+    def curl(self, gateway, timeout=30):
+        yield lambda _: run(
+            *self.relay.at_till, "curl", "--silent", "--fail", "--cacert", self.certificate,
+            "--header", f"Idempotency-Key: {uuid.uuid4()}", "--header", "Authorization: Bearer bench",
+            "--json", BODY, *curl_retries(timeout), f"{gateway.url}/payments")
+
+
+def clean_rows(rig):
+    def row(name, gateway, sell, order):
+        time.sleep(2 * ROUND_TRIP_S)  # for the last packets of what went before
+        before = rig.relay.bytes[gateway.port]
+        elapsed = seconds(sell, order)
+        time.sleep(2 * ROUND_TRIP_S)
+        return [name, f"{elapsed / ROUND_TRIP_S:.1f}", rig.relay.bytes[gateway.port] - before]
+
+    def serve_and_close(call):
+        serve(call)
+        call.answered = False
+
+    def serve_resumed(call):
+        assert call.handler.connection.session_reused, "the TLS session was not resumed"
+        serve(call)
+
+    with Gateway(tls=rig.tls) as gateway:
+        for name, make_till in ("curl", rig.curl), ("tillonce command", rig.command):
+            with make_till(gateway) as sell:
+                yield row(f"{name}, a new process", gateway, sell, 1)
+        with rig.session(gateway) as till:
+            till.tell("warm")
+            time.sleep(3 * ROUND_TRIP_S)
+            yield row("library, first sale after tillonce_warm_up", gateway, till.sell, 1)
+            yield row("library, on the last sale's connection", gateway, till.sell, 2)
+            gateway.next(SEND, serve_and_close, serve_resumed)
+            till.sell(3)
+            yield row("library, new connection, resumed session", gateway, till.sell, 4)
+
+
+def lossy_row(rig, name, make_till):
+    class Work:
+        wait = staticmethod(lambda _: time.sleep(WORK_S))
+
+    def trade(_):
+        with make_till(gateway) as sell:
+            return [seconds(sell, order) for order in range(SALES)]
+
+    with Gateway(tls=rig.tls) as gateway, ThreadPoolExecutor(TILLS) as pool:
+        gateway.always(SEND, lambda call: call.send(call.run(gate=Work)))
+        times = sum(pool.map(trade, range(TILLS)), [])
+        assert len(gateway.charges) == len(times), "some sale was not charged exactly once"
+        return [name, f"{mean(times):.2f}", f"{p95(times):.2f}",
+                f"{len(gateway.requests) / len(times):.2f}", rig.relay.bytes[gateway.port] // len(times)]
+
+
+def answer_options(handler):
+    handler.send_response(204)
+    handler.end_headers()
+
+
+def inside():
+    Handler.do_OPTIONS = answer_options  # its 501 would close the warmed connection
+    with scratch() as folder:
+        rig = Rig(folder)
+        clean = list(clean_rows(rig))
+        rig.relay.loss = LOSS
+        tills = {"tillonce library, kept open": rig.library, "tillonce command": rig.command,
+                 "curl, 2 s time-out": lambda gateway: rig.curl(gateway, 2),
+                 "curl, 4 s time-out": lambda gateway: rig.curl(gateway, 4),
+                 "curl, 30 s time-out": rig.curl}
+        with ThreadPoolExecutor(len(tills)) as pool:
+            lossy = list(pool.map(lambda till: lossy_row(rig, *till), tills.items()))
+    json.dump([clean, lossy], sys.stdout)
+
+
+def measure(report):
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    clean, lossy = json.loads(run("unshare", "--net", *as_root, sys.executable, "-B", __file__))
+    report.table(["No loss", "Round trips", "Bytes"], clean)
+    report.table([f"{LOSS:.0%} of packets lost each way", "Whole checkout, mean s", "p95 s", "Requests",
+                  "Bytes"], lossy)
+
+
+if __name__ == "__main__":
+    inside()
