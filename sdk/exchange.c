@@ -96,7 +96,7 @@ static void make_way_for_sale(tillonce_core *core) {
 bool tlo_exchange_start(tillonce_core *core, tlo_slot *slot, unsigned purpose,
                         const tlo_traffic *traffic) {
     if (slot == &core->slots[core->newest_slot] && !tlo_has(slot, TLO_SENT | TLO_TRIED) &&
-        gate_is_open(core)) {
+        traffic->count == 0 && gate_is_open(core)) {
         make_way_for_sale(core);
     }
     bool crowded = traffic->count == EXCHANGES_PER_INTENT ||

@@ -362,8 +362,10 @@ static void drop(void *context, tillonce_exchange *exchange) {
             TRACE(w, c->request.attempt, "the core aborts the %s",
                   purpose_names[c->request.reply.purpose]);
             c->exchange = NULL;
+            return;
         }
     }
+    world_fail(w, NULL, "broken rule: the core aborts a request that has ended");
 }
 
 // Dates are the port's business, so these are just "@" and Unix seconds.
