@@ -43,6 +43,7 @@ typedef struct tlo_evidence {
     tillonce_meaning meaning;
     tillonce_proof proof;
     bool wrapped;
+    bool by_status; // a rule took a body that is not JSON, which anything on the way may have sent
 } tlo_evidence;
 
 static inline bool tlo_is_result(tillonce_meaning meaning) {

@@ -169,6 +169,7 @@ static void judge(const tillonce_profile *profile, const answer *given, tlo_evid
         if (rule_fits(&profile->rules[i], i, given)) {
             evidence->meaning = (tillonce_meaning)profile->rules[i].meaning;
             evidence->proof = (tillonce_proof)profile->rules[i].proof;
+            evidence->by_status = !given->is_json;
             break;
         }
     }

@@ -286,7 +286,7 @@ void tlo_outcome_apply(tillonce_exchange *exchange, tlo_slot *slot, const tillon
     if (ending->failure == TILLONCE_REASON_NONE) {
         evidence = tlo_evidence_judge(exchange, slot, ending->http_status);
     }
-    if (evidence.meaning != TILLONCE_MEANS_NOTHING) {
+    if (evidence.meaning != TILLONCE_MEANS_NOTHING && !evidence.by_status) {
         tlo_wall_learn(core, exchange->date, core->now - exchange->started);
     }
     if (ending->http_status >= 400) {
