@@ -109,7 +109,7 @@ class Extending(FileTest):
         self.expect_charges(BODY, BODY, BODY)
 
     def test_an_open_result_is_polled(self):
-        shop = self.saved({"extends": "ietf", "poll_paths": {"payment": "{path}/{id}"}})
+        shop = self.saved({"extends": "generic", "lookup": None, "poll_paths": {"payment": "{path}/{id}"}})
         open_result = {"id": "pay_7", "status": "pending"}
         self.gateway.next(SEND, result(202, open_result), reply(200, open_result | {"status": "paid"}))
         self.expect(self.submit("--profile", shop), "succeeded")
