@@ -1,0 +1,18 @@
+// The kiosk's business: take a payment, vend once, and refund what may not have been vended.
+#ifndef KIOSK_VENDING_H
+#define KIOSK_VENDING_H
+
+#include <tillonce/core.h>
+
+// A second press for an order joins the first. `again` pays anew for an order that has failed.
+void vending_buy(tillonce_core *core, const char *order, long amount, bool again);
+
+// The drop sensor's verdict on the running motor.
+void vending_motor_stopped(tillonce_core *core, bool dropped);
+
+// Deals with one outcome, and gives true if there was one. Otherwise it may shorten `sleep_ms`.
+bool vending_poll(tillonce_core *core, uint32_t *sleep_ms);
+
+bool vending_motor_runs(void);
+
+#endif

@@ -1,0 +1,23 @@
+add_library(tillonce-llhttp STATIC
+    ${TILLONCE_LLHTTP}/api.c ${TILLONCE_LLHTTP}/http.c ${TILLONCE_LLHTTP}/llhttp.c)
+target_include_directories(tillonce-llhttp SYSTEM PUBLIC ${TILLONCE_LLHTTP})
+target_compile_options(tillonce-llhttp PRIVATE -w)
+
+# Firmware links this with its own Mbed TLS: target_link_libraries(tillonce-https PUBLIC ...).
+add_library(tillonce-https STATIC answer.c connection.c date.c drbg.c request.c transport.c trust.c)
+target_include_directories(tillonce-https PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tillonce-https PUBLIC tillonce-llhttp)
+if(NOT TILLONCE_LINUX)
+    return()
+endif()
+
+# The folder above has looked for the headers and the crypto library.
+find_library(MBEDTLS_TLS_LIBRARY mbedtls REQUIRED)
+find_library(MBEDTLS_X509_LIBRARY mbedx509 REQUIRED)
+target_include_directories(tillonce-https SYSTEM PUBLIC ${MBEDTLS_INCLUDE_DIR})
+target_link_libraries(tillonce-https PUBLIC
+    ${MBEDTLS_TLS_LIBRARY} ${MBEDTLS_X509_LIBRARY} ${MBEDTLS_CRYPTO_LIBRARY})
+
+add_library(tillonce-https-link STATIC linux/identity.c linux/link.c linux/socket.c)
+target_compile_definitions(tillonce-https-link PRIVATE _GNU_SOURCE)
+target_link_libraries(tillonce-https-link PUBLIC tillonce-https tillonce-static)

@@ -1,0 +1,39 @@
+// What the connections to one server share: TLS settings, certificate checks and a session.
+#ifndef TILLONCE_HTTPS_TRUST_H
+#define TILLONCE_HTTPS_TRUST_H
+
+#include <mbedtls/ssl.h>
+#include <tillonce/https.h>
+
+typedef struct tlh_trust {
+    const tillonce_tls *tls;
+    mbedtls_ssl_config settings;
+    mbedtls_ssl_session session;
+    int64_t session_expiry;  // of the chain that it rests on; 0 with no session
+    unsigned session_offers; // handshakes that offered it and have not succeeded
+} tlh_trust;
+
+// The check of one connection's certificates.
+typedef struct tlh_check {
+    tlh_trust *trust;
+    uint32_t wall;  // 0 while the clock is not set
+    uint32_t flags; // what Mbed TLS or the check found wrong
+    bool verified;  // the server showed a chain, as it does unless it resumes a session
+    bool ticketed;  // a TLS 1.3 ticket has come
+    int64_t expiry;
+} tlh_check;
+
+// Needs tlh_trust_free() even if it fails.
+tillonce_error tlh_trust_init(tlh_trust *trust, const tillonce_tls *tls);
+void tlh_trust_free(tlh_trust *trust);
+
+// Readies `ssl` for a handshake, with the last session if it is still good. An Mbed TLS result.
+int tlh_check_begin(tlh_check *check, mbedtls_ssl_context *ssl, uint32_t wall);
+
+// After a handshake or a new ticket: keeps the session for the next connection.
+void tlh_check_keep_session(const tlh_check *check, const mbedtls_ssl_context *ssl);
+
+// Why a handshake was refused.
+tillonce_reason tlh_check_refusal(const tlh_check *check, const char **detail);
+
+#endif

@@ -1,0 +1,53 @@
+# The end-to-end tests of the libcurl link, run over the Mbed TLS link. Their names start with https_.
+find_package(PkgConfig REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(CLI_JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_package(CURL REQUIRED)
+find_package(Threads REQUIRED)
+set(tests ${PROJECT_SOURCE_DIR}/tests)
+
+add_executable(test_https_parts test_https_parts.c)
+target_include_directories(test_https_parts PRIVATE ${PROJECT_SOURCE_DIR}/ports/mbedtls/https
+                           ${tests}/support)
+target_compile_options(test_https_parts PRIVATE -Wno-unused-parameter)
+target_link_libraries(test_https_parts PRIVATE tillonce-https tillonce-static PkgConfig::CMOCKA)
+add_test(NAME https_parts COMMAND test_https_parts)
+
+add_library(link-swap OBJECT link_swap.c)
+target_link_libraries(link-swap PUBLIC tillonce-https-link)
+target_link_options(link-swap PUBLIC LINKER:--wrap=tl_platform_link,--wrap=send,--wrap=recv)
+
+# Builds the target again with the link swapped, as TARGET-https.
+add_custom_target(https-tests DEPENDS test_https_parts tour tillonce-server)
+function(link_swapped target)
+    get_target_property(folder ${target} SOURCE_DIR)
+    get_target_property(sources ${target} SOURCES)
+    get_target_property(libraries ${target} LINK_LIBRARIES)
+    list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/$]")
+    add_executable(${target}-https ${sources})
+    target_compile_definitions(${target}-https PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+    target_link_libraries(${target}-https PRIVATE link-swap ${libraries})
+    add_dependencies(https-tests ${target}-https)
+endfunction()
+
+link_swapped(tillonce-cli)
+foreach(suite link checkout chains processes)
+    add_test(NAME https_command_${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+             COMMAND Python3::Interpreter -B ${tests}/command/parallel.py test_${suite})
+    set_tests_properties(https_command_${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT
+        "TILLONCE_COMMAND=$<TARGET_FILE:tillonce-cli-https>;PYTHONPATH=.:${tests}/command:${tests}/support")
+endforeach()
+
+link_swapped(test_client_checkout)
+add_test(NAME https_client_checkout COMMAND test_client_checkout-https)
+
+# All but those about libcurl's handle hook and proxies.
+link_swapped(test_client_wire)
+file(STRINGS ${tests}/client/test_wire.c cases REGEX "RIG_TEST")
+list(TRANSFORM cases REPLACE ".*\\((.*)\\).*" "\\1")
+list(FILTER cases EXCLUDE REGEX "handle_hook|proxy")
+foreach(case ${cases})
+    add_test(NAME https_${case} COMMAND test_client_wire-https)
+    set_tests_properties(https_${case} PROPERTIES TIMEOUT 600 ENVIRONMENT ONLY=${case})
+endforeach()

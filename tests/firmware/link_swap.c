@@ -1,0 +1,37 @@
+// Linked into the command and the easy API's tests, this puts the Mbed TLS link in libcurl's place.
+// With TRICKLE in the environment, its sockets move a few bytes at a time and often none.
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <tillonce/https.h>
+
+tillonce_error link_open(const struct tillonce_http_options *options, bool loopback,
+                         struct tillonce_link *link) __asm__("__wrap_tl_platform_link");
+ssize_t slow_send(int fd, const void *data, size_t size, int flags) __asm__("__wrap_send");
+ssize_t slow_receive(int fd, void *data, size_t size, int flags) __asm__("__wrap_recv");
+
+tillonce_error link_open(const struct tillonce_http_options *options, bool loopback,
+                         struct tillonce_link *link) {
+    (void)loopback;
+    return tillonce_https_link_open(options, link);
+}
+
+static bool size_limit(size_t *size) {
+    static _Thread_local size_t calls;
+    if (!getenv("TRICKLE")) {
+        return true;
+    }
+    calls++;
+    size_t limit = calls % 2 * (calls % 97);
+    *size = *size < limit ? *size : limit;
+    errno = EAGAIN;
+    return limit != 0;
+}
+
+ssize_t slow_send(int fd, const void *data, size_t size, int flags) {
+    return size_limit(&size) ? sendto(fd, data, size, flags, NULL, 0) : -1;
+}
+
+ssize_t slow_receive(int fd, void *data, size_t size, int flags) {
+    return size_limit(&size) ? recvfrom(fd, data, size, flags, NULL, NULL) : -1;
+}

@@ -1,0 +1,336 @@
+"""The firmware in QEMU, one hazard at a time, against a gateway that counts its charges."""
+
+import email.utils
+import json
+import random
+import ssl
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from emulation.machine import OFF, Machine
+from emulation.merchant import HOST, TOKEN, Authority
+from emulation.modem import Fate, Modem
+from emulation.trading import Trading
+from gateway import (LOOKUP, ROUTES, SEND, Gateway, answer, decline, lose_answer, lose_request,
+                     no_route, serve, withhold_answer)
+
+FIRMWARE = Path(__file__).resolve().parents[2] / "build-firmware/kiosk/bin"
+DAY_S = 86400
+PAID = b'{"id": "pay_1", "status": "succeeded"}'
+
+
+def raw(*pieces, close_notify=False):
+    """Charges, and answers with just these bytes."""
+
+    def behaviour(call):
+        call.run()
+        for piece in pieces:
+            call.handler.wfile.write(piece)
+        if close_notify:
+            call.handler.connection.unwrap()
+
+    return behaviour
+
+
+class KioskTest(unittest.TestCase):
+    def assemble(self, firmware="kiosk.elf", host=HOST, dates="-days 30", with_certificate=True):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.authority = Authority(self.folder / "authority")
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(*self.authority.issue(host, dates))
+        tls.load_verify_locations(self.authority.certificate)
+        tls.verify_mode = ssl.CERT_REQUIRED
+        self.gateway = self.enterContext(Gateway(tls=tls, token=TOKEN))
+        self.modem = Modem(self.gateway.port)
+        self.kiosk = Machine(FIRMWARE / firmware, self.folder / "kiosk", self.modem)
+        self.addCleanup(self.kiosk.power_off)
+        self.authority.provision(self.kiosk.folder, with_certificate)
+
+    def start(self, **clock):
+        self.kiosk.power_on(**clock)
+        self.kiosk.until("READY")
+
+    def buy(self, until, order="A1"):
+        self.kiosk.press(f"BUY {order} 250")
+        return self.kiosk.until(until)
+
+    def expect_vend(self, order="A1"):
+        self.kiosk.until(f"VEND {order}")
+        self.kiosk.press("DROPPED")
+        self.kiosk.until(f"DONE {order} succeeded")
+
+    def sell(self, order="A1"):
+        self.kiosk.press(f"BUY {order} 250")
+        self.expect_vend(order)
+
+    def expect_charges(self, *paths):
+        self.assertEqual([charge.path for charge in self.gateway.charges], list(paths))
+
+    def motor_runs(self):
+        return sum(line.startswith("VEND") for line in self.kiosk.said)
+
+
+class Vending(KioskTest):
+    def test_a_double_press_pays_and_vends_once(self):
+        self.assemble()
+        self.start()
+        self.kiosk.press("BUY A1 250")
+        self.sell()
+        self.buy("DONE A1 succeeded")
+        self.expect_charges("/payments")
+        self.assertEqual(self.motor_runs(), 1)
+        self.assertEqual(self.gateway.charges[0].headers["host"], HOST)
+
+    def test_a_decline_vends_nothing(self):
+        self.assemble()
+        self.gateway.next(SEND, decline)
+        self.start()
+        self.buy("DONE A1 failed")
+        self.assertEqual((self.gateway.charges, self.motor_runs()), ([], 0))
+        self.kiosk.press("AGAIN A1 250")
+        self.expect_vend()
+        self.expect_charges("/payments")
+
+    def test_a_brown_out_with_the_motor_on_refunds_and_never_vends_again(self):
+        self.assemble()
+        self.start(date_known=True)
+        self.buy("VEND A1")
+        self.modem.covered = False
+        self.start(date_known=True)
+        self.kiosk.until("DONE A1 refunding")
+        # The sale is acknowledged and the refund is stored, or neither would be.
+        self.modem.covered = True
+        self.start(date_known=True)
+        self.kiosk.until("DONE A1/refund succeeded")
+        self.expect_charges("/payments", "/refunds")
+        self.assertEqual(json.loads(self.gateway.charges[1].body),
+                         {"order": "A1", "payment": "pay_1", "amount": 250})
+        self.assertEqual(self.motor_runs(), 1)
+
+    def test_a_refund_that_expired_unsent_is_made_anew(self):
+        self.assemble()
+        self.start(date_known=True)
+        self.buy("VEND A1")
+        self.modem.covered = False
+        self.start(date_known=True)
+        self.kiosk.until("STATE A1/refund queued offline")
+        self.kiosk.skipped_s = 8 * DAY_S
+        self.start(date_known=True)
+        self.kiosk.until("STATE A1/refund failed expired")
+        self.modem.regain_coverage()
+        self.kiosk.until("DONE A1/refund succeeded")
+        self.expect_charges("/payments", "/refunds")
+
+    def test_the_audit_catches_a_kiosk_without_the_fulfilment_mark(self):
+        self.assemble("kiosk-unmarked.elf")
+        self.start()
+        self.buy("VEND A1")
+        self.start()
+        self.expect_vend()
+        trading = Trading(self.kiosk, random.Random(1))
+        trading.prices["A1"], trading.motor_runs["A1"] = 250, self.motor_runs()
+        ledger = [{"kind": "payment", **json.loads(charge.body)} for charge in self.gateway.charges]
+        self.assertEqual(trading.audit(ledger), ["A1 was vended 2 times"])
+        self.assertIn("A1 costs 250 and was charged [250, 250]", trading.audit(ledger * 2))
+        trading.motor_runs.clear()
+        self.assertEqual(trading.audit(ledger), ["A1 costs 250, was not served, and was refunded []"])
+
+    def test_bad_presses_are_refused(self):
+        self.assemble()
+        self.start()
+        for line in ('BUY a"b 250', "BUY A1/refund 250", "BUY A1", "BUY A1 -5", "BUY A1 2.50",
+                     "BUY A1 99999999999", "BUY " + "A" * 200 + " 250", "PAY"):
+            self.kiosk.press(line)
+            self.assertEqual(self.kiosk.hear()[0], "REFUSED", line)
+        self.assertEqual(self.modem.calls, 0)
+
+
+class Transport(KioskTest):
+    def test_a_long_chunked_answer_streams_through_the_small_buffer(self):
+        self.assemble()
+        body = b'{"padding": "%b", "id": "pay_1", "status": "succeeded"}' % (b"x" * 20000)
+        chunks = [b"%x\r\n%b\r\n" % (len(piece), piece) for piece in (body[:17000], body[17000:], b"")]
+        behaviour = raw(b"HTTP/1.1 201 Created\r\nTransfer-Encoding: chunked\r\n\r\n", *chunks)
+        # However slow the emulator, only such an answer can settle the sale.
+        self.gateway.always(SEND, behaviour)
+        self.gateway.always(LOOKUP, lambda call: call.send(answer(200, {
+            "padding": "x" * 20000, **json.loads(call.run().body)})))
+        self.start()
+        self.sell()
+        self.expect_charges("/payments")
+
+    def test_a_body_with_no_length_counts_only_with_close_notify(self):
+        self.assemble()
+        unframed = b"HTTP/1.0 201 Created\r\n\r\n" + PAID
+        self.gateway.next(SEND, raw(unframed))
+        self.gateway.always(SEND, raw(unframed, close_notify=True))
+        self.gateway.always(LOOKUP, no_route)
+        self.start(date_known=True)
+        self.buy("STATE A1 unknown")
+        self.expect_vend()
+        self.expect_charges("/payments")
+
+    def test_a_new_call_resumes_the_session(self):
+        self.assemble()
+        resumed = []
+        self.gateway.next(SEND, lose_answer)
+        self.gateway.always(LOOKUP, lambda call: (
+            resumed.append(call.handler.connection.session_reused), serve(call)))
+        self.start()
+        self.sell()
+        self.assertIs(resumed[-1], True)
+        self.expect_charges("/payments")
+
+    def test_a_silent_server_gives_up_the_only_exchange_to_a_lookup(self):
+        self.assemble()
+        self.gateway.next(SEND, withhold_answer)
+        self.start()
+        self.sell()
+        self.expect_charges("/payments")
+
+    def test_a_transport_with_no_headers_recovers_too(self):
+        self.assemble("kiosk-headerless.elf")
+        self.gateway.next(SEND, lose_request, lose_answer)
+        self.start()
+        self.sell()
+        self.expect_charges("/payments")
+
+    def test_calls_that_die_in_the_handshake_prove_a_non_send(self):
+        self.assemble()
+        fates = [Fate(bytes_up=size) for size in (0, 100, 400)] + [Fate(bytes_down=300)]
+        self.modem.plan = lambda: fates.pop() if fates else Fate(refused=True)
+        self.start()
+        self.buy("LINK could not connect")
+        states = {line.split()[2] for line in self.kiosk.said if line.startswith("STATE")}
+        self.assertEqual((states, self.gateway.requests), ({"queued"}, []))
+        self.modem.plan = Fate
+        self.modem.regain_coverage()
+        self.expect_vend()
+        self.expect_charges("/payments")
+
+
+class Trust(KioskTest):
+    def expect_held(self, reason, **clock):
+        self.start(**clock)
+        self.buy(f"STATE A1 queued {reason}")
+        self.assertEqual(self.gateway.requests, [])
+
+    def test_another_host_name(self):
+        self.assemble(host="other.kiosk.test")
+        self.expect_held("untrusted_server")
+
+    def test_another_authority(self):
+        self.assemble()
+        Authority(self.folder / "stranger").provision(self.kiosk.folder, with_certificate=False)
+        self.expect_held("untrusted_server")
+
+    def test_no_client_certificate(self):
+        self.assemble(with_certificate=False)
+        self.expect_held("untrusted_server")
+
+    def test_a_credential_that_would_start_another_header(self):
+        self.assemble()
+        (self.kiosk.folder / "authorization").write_text(f"Bearer {TOKEN}\r\nIdempotency-Key: 1")
+        self.expect_held("credentials")
+
+    def test_with_no_clock_what_expired_before_the_build_is_refused(self):
+        self.assemble(dates="-startdate 20000101000000Z -enddate 20200101000000Z")
+        self.expect_held("wrong_clock")
+
+    def test_with_a_clock_an_expired_certificate_is_refused(self):
+        self.assemble()
+        self.kiosk.skipped_s = 31 * DAY_S
+        self.expect_held("wrong_clock", date_known=True)
+
+    def test_a_start_date_counts_only_with_a_clock(self):
+        self.assemble(dates="-startdate 20900101000000Z -enddate 20910101000000Z")
+        self.expect_held("wrong_clock", date_known=True)
+        self.start(count_kept=True)
+        self.expect_vend()
+
+    def test_noise_that_is_stuck_or_missing_stops_the_kiosk(self):
+        self.assemble()
+        noise = self.kiosk.folder / "noise"
+        for content in (bytes(range(256)) * 4, b""):
+            noise.unlink()
+            noise.write_bytes(content)
+            self.kiosk.power_on()
+            self.assertEqual(self.kiosk.hear()[:3], ["FAULT", "random", "generator:"])
+            self.assertEqual(self.kiosk.hear(), OFF)
+
+
+class DeepSleep(KioskTest):
+    """A sale may be sent for five minutes. Each way of knowing its age is tried on both sides."""
+
+    def sleep_on_a_sale(self, slept_s, before, after, firmware="kiosk.elf"):
+        self.assemble(firmware)
+
+        def serve_dated(call):
+            date = email.utils.formatdate(time.time() + self.kiosk.skipped_s, usegmt=True)
+            call.handler.date_time_string = lambda: date
+            serve(call)
+
+        for route in ROUTES:
+            self.gateway.always(route, serve_dated)
+        self.start(**before)
+        self.sell("A0")
+        self.modem.covered = False
+        self.doze()
+        self.start(**before, count_kept=True)
+        self.buy("STATE A1 queued offline")
+        self.assertLess(self.doze(), 300_000)
+        self.kiosk.skipped_s += slept_s
+        self.modem.covered = True
+        self.start(**after)
+
+    def doze(self):
+        self.kiosk.press("DESERTED")
+        sleep_ms = int(self.kiosk.until("SLEEP")[1])
+        self.assertEqual(self.kiosk.hear(), OFF)
+        return sleep_ms
+
+    def expect_sent(self):
+        self.expect_vend()
+        self.expect_charges("/payments", "/payments")
+
+    def expect_expired(self):
+        self.kiosk.until("STATE A1 failed expired")
+        self.assertEqual(len({send.key for send in self.gateway.received(SEND)}), 1)
+        self.expect_charges("/payments")
+
+    def test_with_nothing_to_do_it_may_sleep_for_good(self):
+        self.assemble()
+        self.start()
+        self.sell()
+        self.assertEqual(self.doze(), 2**32 - 1)
+
+    # These two see no Date header, so only the count can tell.
+    def test_short_by_the_count(self):
+        self.sleep_on_a_sale(60, {}, {"count_kept": True}, "kiosk-headerless.elf")
+        self.expect_sent()
+
+    def test_long_by_the_count(self):
+        self.sleep_on_a_sale(301, {}, {"count_kept": True}, "kiosk-headerless.elf")
+        self.expect_expired()
+
+    def test_short_by_a_trusted_date(self):
+        self.sleep_on_a_sale(60, {"date_known": True}, {"date_known": True}, "kiosk-headerless.elf")
+        self.expect_sent()
+
+    def test_long_by_a_trusted_date(self):
+        self.sleep_on_a_sale(301, {"date_known": True}, {"date_known": True}, "kiosk-headerless.elf")
+        self.expect_expired()
+
+    def test_short_by_the_servers_date(self):
+        self.sleep_on_a_sale(60, {}, {})
+        self.expect_sent()
+
+    def test_long_by_the_servers_date(self):
+        self.sleep_on_a_sale(301, {}, {})
+        self.expect_expired()
+
+    def test_with_no_way_to_know_the_age_nothing_is_sent(self):
+        self.sleep_on_a_sale(1, {}, {}, "kiosk-headerless.elf")
+        self.expect_expired()

@@ -1,0 +1,40 @@
+"""The command's HTTPS tests over the Mbed TLS link, and what is particular to that link."""
+
+import json
+import ssl
+
+import test_https
+from gateway import LOOKUP, SEND, lose_answer, serve
+from till import BODY
+
+
+class OverMbedTls(test_https.Https):
+    def test_proxy(self):
+        self.expect_error(self.submit("--proxy", self.gateway.url), 2, "no proxy")
+
+    def expect_resumption(self, version):
+        self.serve().maximum_version = version
+        resumed = []
+
+        def noting(behaviour):
+            return lambda call: (resumed.append(call.handler.connection.session_reused),
+                                 behaviour(call))
+
+        self.gateway.next(SEND, noting(lose_answer))
+        self.gateway.always(LOOKUP, noting(serve))
+        self.gateway.next(LOOKUP, noting(lambda call: None))
+        self.expect(self.submit(*self.trust), "succeeded")
+        self.assertEqual((resumed[0], resumed[-1]), (False, True))
+        self.expect_charges(BODY)
+
+    def test_a_new_connection_resumes_a_tls_1_2_session(self):
+        self.expect_resumption(ssl.TLSVersion.TLSv1_2)
+
+    def test_a_new_connection_resumes_the_newest_kind_of_session(self):
+        self.expect_resumption(ssl.TLSVersion.MAXIMUM_SUPPORTED)
+
+    def test_a_stream_that_takes_and_gives_a_few_bytes_at_a_time(self):
+        self.serve()
+        body = json.dumps({"amount": 1250, "note": "abcdefg" * 6000})
+        self.expect(self.submit(*self.trust, body=body, env={"TRICKLE": "1"}), "succeeded")
+        self.expect_charges(body)
