@@ -88,7 +88,7 @@ static tillonce_error check_header(const tillonce_core *core, const tlo_record *
     uint32_t sequence = header->value[TLO_SEQUENCE];
     uint32_t first = header->value[TLO_FIRST_SEQUENCE];
     if (sequence % core->block_count != block || first < core->block_count || sequence < first ||
-        sequence > INT32_MAX) {
+        (sequence | (header->value[TLO_NEXT_ID] - 1)) > INT32_MAX) {
         return TILLONCE_ERR_DAMAGED;
     }
     if (core->config->seal == NULL) {
@@ -170,6 +170,10 @@ static void format(tillonce_core *core) {
     core->next_id = 1;
     core->spare_erased = true;
     tlo_journal_rotate(core);
+    // A checkpoint among the traces would pass for one of the next block.
+    if (blank_block + 1 == count) {
+        tlo_journal_erase_spare(core);
+    }
 }
 
 // Makes sure that every later mount finds the same end as this one did, before anyone acts on it.
@@ -213,7 +217,13 @@ void tlo_journal_mount(tillonce_core *core) {
     core->committed = found.end;
     core->counters.torn_tails = found.torn;
     for (uint32_t sequence = tlo_oldest_block(core); sequence <= core->head; sequence++) {
-        tlo_journal_walk(core, sequence, tlo_block_end(core, sequence), tlo_ledger_apply);
+        uint32_t end = tlo_block_end(core, sequence);
+        // No writer leaves a block so full that its copy would not fit in another.
+        if (end - tlo_block_start(core, sequence) + TLO_BLOCK_SLACK / 2 + core->align >
+            core->block_size) {
+            tlo_fail(core, TILLONCE_ERR_DAMAGED);
+        }
+        tlo_journal_walk(core, sequence, end, tlo_ledger_apply);
     }
     tlo_ledger_check(core);
 

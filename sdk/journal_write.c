@@ -14,6 +14,10 @@ static void program(tillonce_core *core) {
     const tillonce_storage *storage = core->storage;
     uint32_t size = tlo_align_up(core, core->out_size);
     memset(core->out + core->out_size, storage->blank, size - core->out_size);
+    // Only records that no writer makes can outgrow the room that was measured for them.
+    if (core->out_at + size - tlo_block_start(core, core->head) > core->block_size) {
+        tlo_fail(core, TILLONCE_ERR_DAMAGED);
+    }
     if (core->error == TILLONCE_OK) {
         check(core, storage->program(storage->context, core->out_at, core->out, size));
     }

@@ -172,7 +172,7 @@ static tillonce_error admit(tillonce_core *core, submission *given, tillonce_int
                     ? tlo_ledger_affords(core, size - tlo_min(size, finished->intent_size))
                     : core->counters.live < core->config->limits.intents &&
                           tlo_ledger_affords(core, size + TLO_VERDICT_BYTES);
-    return fits && tlo_endpoint_record(core) &&
+    return fits && core->next_id <= INT32_MAX && tlo_endpoint_record(core) &&
                    tlo_journal_make_room(core, size, core->counters.live == 0)
                ? TILLONCE_OK
                : TILLONCE_ERR_FULL;
