@@ -100,6 +100,7 @@ static tillonce_error join(tillonce_core *core, submission *given, tillonce_inte
     }
 
     if (intent->other_endpoint || intent->amount != operation->amount ||
+        (operation->key != NULL && strcmp(operation->key, intent->key) != 0) ||
         (intent->parent != 0) != (operation->parent_ref != NULL) ||
         known->value[TLO_CURRENCY] != currency ||
         ((known->value[TLO_TRAITS] ^ traits) & (TLO_KIND_MASK | TLO_METHOD_MASK)) != 0 ||
@@ -178,16 +179,36 @@ static tillonce_error admit(tillonce_core *core, submission *given, tillonce_int
                : TILLONCE_ERR_FULL;
 }
 
-static tillonce_error create(tillonce_core *core, submission *given, tillonce_intent *intent) {
+// Fills `key`, which starts as zeros, with a new key or the caller's own.
+static tillonce_error key_choose(const tillonce_core *core, const char *own, uint8_t *key) {
     const tillonce_entropy *entropy = core->config->entropy;
-    tlo_record *record = &given->record;
-    uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX] = {0};
     // Sixteen equal bytes come from a generator that is stuck, whatever it says.
-    if (!entropy->fill(entropy->context, name) || memcmp(name, name + 1, TLO_KEY_BYTES - 1) == 0) {
+    if (own == NULL &&
+        (!entropy->fill(entropy->context, key) || memcmp(key, key + 1, TLO_KEY_BYTES - 1) == 0)) {
         return TILLONCE_ERR_ENTROPY;
     }
-    name[6] = (name[6] & 0x0FU) | 0x40U; // a version 4 UUID
-    name[8] = (name[8] & 0x3FU) | 0x80U;
+    // Any text is read. Only a well-formed key is spelt the same way again.
+    unsigned digit = 0;
+    for (const char *at = own; at != NULL && *at != '\0' && digit < 2 * TLO_KEY_BYTES; at++) {
+        if (*at != '-') {
+            uint8_t *byte = &key[digit++ / 2];
+            *byte = (uint8_t)(*byte << 4U | ((*at > '9' ? *at + 9 : *at) & 0x0F));
+        }
+    }
+    key[6] = (key[6] & 0x0FU) | 0x40U; // a version 4 UUID
+    key[8] = (key[8] & 0x3FU) | 0x80U;
+    char text[TILLONCE_KEY_LENGTH + 1];
+    tlo_format_key(key, text);
+    return own == NULL || strcmp(own, text) == 0 ? TILLONCE_OK : TILLONCE_ERR_BAD_KEY;
+}
+
+static tillonce_error create(tillonce_core *core, submission *given, tillonce_intent *intent) {
+    tlo_record *record = &given->record;
+    uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX] = {0};
+    tillonce_error error = key_choose(core, given->operation->key, name);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
     size_t ref_size = strlen(given->operation->ref);
     memcpy(name + TLO_KEY_BYTES, given->operation->ref, ref_size);
     record->text[TLO_NAME] = (const char *)name;
@@ -226,6 +247,9 @@ tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operati
         if (intent->state != TILLONCE_FAILED) {
             return TILLONCE_ERR_NOT_FAILED;
         }
+        if (operation->key != NULL && tlo_search_ref(core, operation->ref, operation->key) != 0) {
+            return TILLONCE_ERR_BAD_KEY;
+        }
     } else if (error != TILLONCE_ERR_NOT_FOUND) {
         return error;
     }
@@ -240,6 +264,12 @@ tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operati
     if (tlo_has(slot, TLO_WAITING)) {
         intent->reason = TILLONCE_REASON_AWAITING_PARENT;
         slot->reason = TILLONCE_REASON_AWAITING_PARENT;
+    }
+    // This store cannot prove that nobody has sent a key that it did not make.
+    if (operation->key != NULL) {
+        slot->flags |= TLO_SENT | TLO_LOST | TLO_ASK_FIRST;
+        intent->state = TILLONCE_UNKNOWN;
+        slot->state = TILLONCE_UNKNOWN;
     }
     return TILLONCE_OK;
 }

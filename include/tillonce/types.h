@@ -55,6 +55,7 @@ typedef enum tillonce_error {
     TILLONCE_ERR_BAD_PROFILE = 12,
     TILLONCE_ERR_TOO_LARGE = 13,
     TILLONCE_ERR_CARD_DATA = 14, // card data in a body, and the store is not sealed
+    TILLONCE_ERR_BAD_KEY = 15,
 
     TILLONCE_ERR_CONFLICT = 20,     // the reference names another request
     TILLONCE_ERR_ACKNOWLEDGED = 21, // the reference names a finished intent
@@ -179,7 +180,11 @@ typedef struct tillonce_operation {
     // The id of a settled intent to acknowledge in the same write: both happen, or neither.
     uint32_t acknowledges;
     uint32_t send_within_ms; // 0: the setting of that name
-    uint32_t reserved[8];
+    // For a server that passes a request on: a version 4 UUID in lower case, used for nothing else,
+    // in place of a new key. Another store may have sent it, so the intent starts as `unknown` and
+    // fails only on the server's word. Its deadline and its key's age count from this submit.
+    const char *key;
+    uint32_t reserved[6];
 } tillonce_operation;
 
 // An intent at one moment. A plain value: copy it freely, free nothing.

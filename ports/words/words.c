@@ -23,6 +23,7 @@ static const char *const errors[] = {
     [TILLONCE_ERR_TOO_LARGE] = "the request is too large for this store",
     [TILLONCE_ERR_CARD_DATA] =
         "the body holds card data and the store is not sealed; send a token, or seal the store",
+    [TILLONCE_ERR_BAD_KEY] = "a key must be a version 4 UUID in lower case, new for each attempt",
     [TILLONCE_ERR_CONFLICT] =
         "conflict: the reference already names a different request; use a new reference",
     [TILLONCE_ERR_ACKNOWLEDGED] =
