@@ -14,10 +14,11 @@ find_package(Threads REQUIRED)
 
 add_executable(tillonce-server
     accounts.c books.c database.c http.c main.c message.c operations.c options.c pool.c
-    protocol.c routes.c simulated_processor.c sqlite.c store.c store_open.c support.c waiters.c
-    worker.c)
+    protocol.c provider_processor.c routes.c simulated_processor.c sqlite.c store.c store_open.c
+    support.c waiters.c worker.c)
 target_compile_definitions(tillonce-server PRIVATE _GNU_SOURCE SERVER_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tillonce-server PRIVATE PkgConfig::SERVER_LIBRARIES Threads::Threads)
+target_link_libraries(tillonce-server PRIVATE tillonce-static PkgConfig::SERVER_LIBRARIES
+                      Threads::Threads)
 
 # Each further store is built in when its client library is installed.
 function(server_add_store name module source)

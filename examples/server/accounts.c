@@ -92,6 +92,18 @@ bool accounts_add_file(json_t *accounts, const char *path) {
     return added;
 }
 
+bool accounts_are_one(json_t *accounts) {
+    const json_t *first = json_object_iter_value(json_object_iter(accounts));
+    const char *digest;
+    json_t *account;
+    json_object_foreach(accounts, digest, account) {
+        if (!json_equal(account, first)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const char *accounts_find(const json_t *accounts, const char *authorization) {
     static const char scheme[] = "Bearer ";
     if (!authorization || strncasecmp(authorization, scheme, strlen(scheme)) != 0) {

@@ -16,7 +16,7 @@
     "CREATE TABLE IF NOT EXISTS intents ("                                                         \
     " account TEXT NOT NULL, key TEXT NOT NULL, state TEXT NOT NULL, fingerprint TEXT,"            \
     " path TEXT, request TEXT, id TEXT, holder TEXT, status BIGINT, response TEXT,"                \
-    " due_at BIGINT, expires_at BIGINT, PRIMARY KEY (account, key));"                              \
+    " claimed_at BIGINT, due_at BIGINT, expires_at BIGINT, PRIMARY KEY (account, key));"           \
     "CREATE INDEX IF NOT EXISTS intents_due ON intents (due_at) WHERE due_at IS NOT NULL;"         \
     "CREATE INDEX IF NOT EXISTS intents_expiry ON intents (expires_at)"                            \
     " WHERE expires_at IS NOT NULL;"                                                               \

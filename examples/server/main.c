@@ -53,10 +53,8 @@ static bool serve_until_stopped(const struct options *options, const struct serv
     return true;
 }
 
-static bool run(const struct options *options) {
-    process_prepare();
-    struct service service = {.processor = &simulated_processor,
-                              .allow_keyless = options->allow_keyless};
+static bool run_with(const struct options *options, const struct processor *processor) {
+    struct service service = {.processor = processor, .allow_keyless = options->allow_keyless};
     service.store =
         store_open(options->store, options->retention_seconds * 1000, options->lease_ms);
     if (!service.store) {
@@ -68,6 +66,20 @@ static bool run(const struct options *options) {
         worker_stop(service.worker);
     }
     store_close(service.store);
+    return served;
+}
+
+static bool run(const struct options *options) {
+    process_prepare();
+    if (!options->provider.url) {
+        return run_with(options, &simulated_processor);
+    }
+    struct processor *provider = provider_open(&options->provider);
+    if (!provider) {
+        return false;
+    }
+    bool served = run_with(options, provider);
+    provider_close(provider);
     return served;
 }
 

@@ -160,7 +160,7 @@ bool operation_apply(struct connection *connection, const struct job *job, struc
         return true;
     }
     if (decision.verdict == DECISION_DECLINED) {
-        *result = result_make(job, 402, "declined", "declined by the processor");
+        *result = result_make(job, 402, "declined", decision.reason);
         return true;
     }
     int taken = operation->take ? operation->take(connection, job->claim.account, job->request) : 1;

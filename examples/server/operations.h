@@ -22,6 +22,7 @@ struct job {
     json_t *request;           // owned, and checked
     char id[RANDOM_NAME_SIZE]; // names the result; stays the same when the job is taken up again
     char fingerprint[DIGEST_SIZE]; // of the request's path and bytes
+    int64_t age_ms;                // since the key was claimed, when this process took the job up
     bool was_open;                 // a pending result is already stored
 };
 
@@ -33,6 +34,7 @@ struct decision {
         DECISION_OPEN
     } verdict;
     int64_t ask_again_ms; // when open
+    const char *reason;   // when declined; a constant
 };
 
 // NULL when the path names no operation.

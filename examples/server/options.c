@@ -29,12 +29,16 @@ static const char help[] =
     "  --client-ca FILE       require a client certificate signed by this CA\n"
     "  --retention SECS       how long finished keys are kept (default 86400)\n"
     "  --lease-ms MS          how soon a dead process's work is taken over (default 3000)\n"
+    "  --provider URL         forward payments to this provider, under the till's own key\n"
+    "  --provider-ttl SECS    how long the provider keeps keys (default 1800)\n"
+    "  --provider-send SECS   a payment is not forwarded later than this (default 300)\n"
     "  --allow-keyless        run requests that have no key, unprotected, for comparison\n"
     "  --allow-plain-http     beyond loopback, where a proxy in front ends TLS\n"
     "  --help, --version\n"
     "\n"
     "TILLONCE_SERVER_TOKENS holds more pairs, separated by commas, and TILLONCE_SERVER_STORE the\n"
-    "default for --store. With no tokens, on loopback only, the token \"demo\" is accepted.\n";
+    "default for --store. With no tokens, on loopback only, the token \"demo\" is accepted.\n"
+    "The provider's credential comes from TILLONCE_SERVER_PROVIDER_TOKEN.\n";
 
 static const struct option known[] = {
     {"listen", required_argument, NULL, 'l'},
@@ -47,6 +51,9 @@ static const struct option known[] = {
     {"client-ca", required_argument, NULL, 'a'},
     {"retention", required_argument, NULL, 'r'},
     {"lease-ms", required_argument, NULL, 'e'},
+    {"provider", required_argument, NULL, 'u'},
+    {"provider-ttl", required_argument, NULL, 'T'},
+    {"provider-send", required_argument, NULL, 'S'},
     {"allow-keyless", no_argument, NULL, 'K'},
     {"allow-plain-http", no_argument, NULL, 'P'},
     {"help", no_argument, NULL, 'h'},
@@ -70,6 +77,14 @@ static bool option_take(struct options *options, int option, int64_t *port) {
         return number_option("--retention", 1, 3650 * DAY_SECONDS, &options->retention_seconds);
     case 'e':
         return number_option("--lease-ms", 200, 600000, &options->lease_ms);
+    case 'T':
+        return number_option("--provider-ttl", 300, 7 * DAY_SECONDS,
+                             &options->provider.key_ttl_seconds);
+    case 'S':
+        return number_option("--provider-send", 1, DAY_SECONDS, &options->provider.send_seconds);
+    case 'u':
+        options->provider.url = optarg;
+        return true;
     case 't':
         return accounts_add(options->accounts, optarg, "--token");
     case 'f':
@@ -134,6 +149,14 @@ static const char *options_check(struct options *options, uint16_t port) {
     if (!loopback && !options->cert && !options->allow_plain_http) {
         return "beyond loopback, give --cert and --key, or --allow-plain-http behind a TLS proxy";
     }
+    // At the provider they would share keys, and one could claim another's payment.
+    if (options->provider.url && !accounts_are_one(options->accounts)) {
+        return "--provider is one merchant's, so every token must name the same account";
+    }
+    if (options->provider.send_seconds + PROVIDER_TRANSIT_SECONDS >
+        options->provider.key_ttl_seconds) {
+        return "--provider-ttl must be at least 120 seconds longer than --provider-send";
+    }
     return NULL;
 }
 
@@ -142,6 +165,9 @@ enum options_result options_parse(struct options *options, int argc, char **argv
     *options = (struct options){.host = "127.0.0.1",
                                 .store = store ? store : "tillonce-server.db",
                                 .accounts = json_object(),
+                                .provider = {.token = getenv("TILLONCE_SERVER_PROVIDER_TOKEN"),
+                                             .key_ttl_seconds = 1800,
+                                             .send_seconds = 300},
                                 .retention_seconds = DAY_SECONDS,
                                 .lease_ms = 3000};
     int64_t port = 8080;

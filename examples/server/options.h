@@ -2,6 +2,8 @@
 #ifndef SERVER_OPTIONS_H
 #define SERVER_OPTIONS_H
 
+#include "provider_processor.h"
+
 #include <jansson.h>
 #include <netinet/in.h>
 #include <stdbool.h>
@@ -19,6 +21,7 @@ struct options {
     const char *cert;
     const char *key;
     const char *client_ca;
+    struct provider_options provider; // without a URL, payments are simulated
     int64_t retention_seconds;
     int64_t lease_ms;
     bool allow_keyless;

@@ -6,8 +6,8 @@
 #include "operations.h"
 
 struct processor {
-    // What is wrong with a request, or NULL.
-    const char *(*check)(const json_t *request);
+    // What is wrong with a job's request or key, or NULL.
+    const char *(*check)(const struct job *job);
     // May block, and is called from many threads. It is called again for the same job after an open
     // decision, and after a crash or a lost lease, perhaps in another process. So anything that it
     // does outside must be done under the job's key, and a repeat must only learn the outcome.

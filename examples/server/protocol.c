@@ -80,7 +80,7 @@ static const char *body_check(const struct service *service, const struct job *j
         return "The body must be a JSON object in UTF-8, with no field given twice.";
     }
     const char *problem = operation_check(job->operation, job->request);
-    return problem ? problem : service->processor->check(job->request);
+    return problem ? problem : service->processor->check(job);
 }
 
 static struct reply keyed_run(const struct service *service, const struct request *request,

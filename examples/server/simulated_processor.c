@@ -5,8 +5,8 @@ enum {
     PENDING_MS_MAX = 24 * 60 * 60 * 1000
 };
 
-static const char *simulated_check(const json_t *request) {
-    json_t *simulate = json_object_get(request, "simulate");
+static const char *simulated_check(const struct job *job) {
+    json_t *simulate = json_object_get(job->request, "simulate");
     int decline = 0;
     json_int_t work_ms = 0;
     json_int_t pending_ms = 0;
@@ -31,7 +31,8 @@ static struct decision simulated_decide(const struct processor *processor, const
         }
     }
     bool decline = json_is_true(json_object_get(simulate, "decline"));
-    return (struct decision){.verdict = decline ? DECISION_DECLINED : DECISION_APPROVED};
+    return (struct decision){.verdict = decline ? DECISION_DECLINED : DECISION_APPROVED,
+                             .reason = "declined by the processor"};
 }
 
 const struct processor simulated_processor = {.check = simulated_check, .decide = simulated_decide};

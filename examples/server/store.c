@@ -115,8 +115,9 @@ static void cache_update(struct store *store, const struct claim *claim, const j
 enum store_result store_claim(struct store *store, const struct job *job, const char *body,
                               struct record *record) {
     static const char sql[] =
-        "INSERT INTO intents (account, key, holder, id, path, request, fingerprint, state, due_at)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, 'processing', " SQL_NOW
+        "INSERT INTO intents (account, key, holder, id, path, request, fingerprint, state,"
+        " claimed_at, due_at) VALUES ($1, $2, $3, $4, $5, $6, $7, 'processing', " SQL_NOW
+        ", " SQL_NOW
         " + $8)"
         " ON CONFLICT (account, key) DO NOTHING RETURNING key";
     if (cache_knows(store, job, record)) {
@@ -223,7 +224,9 @@ bool store_take_due(struct store *store, struct job *job) {
         " + $2 WHERE (account, key) IN"
         " (SELECT account, key FROM intents WHERE due_at <= " SQL_NOW
         " ORDER BY due_at LIMIT 1)"
-        " AND due_at <= " SQL_NOW " RETURNING account, key, id, path, request, fingerprint, state";
+        " AND due_at <= " SQL_NOW
+        " RETURNING account, key, id, path, request, fingerprint, state, " SQL_NOW
+        " - claimed_at AS age_ms";
     *job = (struct job){0};
     random_name(job->claim.holder);
     json_t *rows = database_query(
@@ -237,6 +240,7 @@ bool store_take_due(struct store *store, struct job *job) {
         column_copy(row, "id", job->id, sizeof job->id);
         column_copy(row, "fingerprint", job->fingerprint, sizeof job->fingerprint);
         job->request = json_loads(field_text(row, "request"), 0, NULL);
+        job->age_ms = field_number(row, "age_ms");
         job->was_open = strcmp(field_text(row, "state"), state_names[KEY_COMPLETED]) == 0;
     }
     json_decref(rows);

@@ -1,6 +1,9 @@
 """Several servers on one PostgreSQL, with and without Redis, while things around them die."""
 import http.client
+import json
+import os
 import signal
+import subprocess
 import threading
 import time
 from collections import Counter
@@ -130,6 +133,9 @@ class Till(Client):
         super().__init__(url)
         self.connection, self.seen = self.connect(), Counter()
 
+    def close(self):
+        self.connection.close()
+
     def attempt(self, *request, **options):
         try:
             answer = Answer.read(self.send(*request, **options, connection=self.connection))
@@ -155,22 +161,47 @@ class Till(Client):
         return eventually(learn)
 
 
+class LibraryTill:
+    """The library itself, in the program that TILLONCE_LIBRARY_TILL names. It makes the keys."""
+
+    def __init__(self, store, url):
+        self.process = subprocess.Popen([os.environ["TILLONCE_LIBRARY_TILL"], store, url], text=True,
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.seen = Counter()
+
+    def ask(self, line):
+        print(line, file=self.process.stdin, flush=True)
+        return self.process.stdout.readline().strip()
+
+    def record(self, body):
+        return self.ask(json.dumps(body))
+
+    def payment_id(self, key, body):
+        return self.ask("")
+
+    def close(self):
+        self.process.communicate()
+        assert self.process.returncode == 0
+
+
 class Storm(FleetTest):
     INTENTS, LANES, COPIES = 10000, 25, 3
 
-    def run_lane(self, url, orders, together, learned):
-        till = Till(url)
+    def run_lane(self, url, lane, copy, together, learned):
+        till = Till(url) if copy else LibraryTill(self.folder / f"{lane}.store", url)
         try:
-            for order in orders:
+            for order in range(lane, self.INTENTS, self.LANES):
                 # Some work is slow, so that each fault lands in the middle of charges.
                 body = {"amount": 100, "order": order, "simulate": {"work_ms": order % 7 // 6 * 100}}
+                if not copy:
+                    self.keys[order] = till.record(body)
                 together.wait()
                 learned.append((self.keys[order], till.payment_id(self.keys[order], body)))
         except Exception:
             together.abort()
             raise
         finally:
-            till.connection.close()
+            till.close()
         return till.seen
 
     def test_10000_intents_sent_three_times_through_kills_and_a_restart(self):
@@ -179,7 +210,7 @@ class Storm(FleetTest):
         nginx = Nginx(ports)
         self.addCleanup(nginx.close)
         url, learned = f"http://127.0.0.1:{nginx.port}", []
-        self.keys = [new_key() for _ in range(self.INTENTS)]
+        self.keys = {}
         faults = [
             servers[0].kill, lambda: self.start(port=ports[0]), redis.stop,
             lambda: (self.postgres.stop(), self.postgres.start()), redis.start, servers[1].kill,
@@ -187,9 +218,9 @@ class Storm(FleetTest):
         started = time.monotonic()
         with ThreadPoolExecutor(self.LANES * self.COPIES) as pool:
             tills = [
-                pool.submit(self.run_lane, url, range(lane, self.INTENTS, self.LANES), gate, learned)
+                pool.submit(self.run_lane, url, lane, copy, gate, learned)
                 for lane in range(self.LANES)
-                for gate in [threading.Barrier(self.COPIES)] * self.COPIES
+                for copy, gate in enumerate([threading.Barrier(self.COPIES)] * self.COPIES)
             ]
             for step, fault in enumerate(faults, 1):
                 due = self.INTENTS * self.COPIES * step // (len(faults) + 2)

@@ -1,0 +1,173 @@
+// Forwards a payment with the library, under the till's own key.
+//
+// What must outlive a crash is in the database, which every instance shares: the key, the request
+// and the time of the claim. So the library's journal is scratch, private to this process. Given a
+// key from outside, the library asks the provider before it sends, and fails only on its word.
+#include "provider_processor.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <tillonce/tillonce.h>
+#include <unistd.h>
+
+enum {
+    WAIT_MS = 2000, // and then the till is told "pending"
+    ASK_AGAIN_MS = 1000,
+    ASK_AGAIN_STUCK_MS = 10 * 60 * 1000,
+};
+
+struct provider {
+    struct processor processor;
+    struct provider_options options;
+    tillonce_client *client;
+};
+
+static bool is_payment(const struct job *job) {
+    return job->operation == operation_find("/payments");
+}
+
+// A reservation moves no money.
+static bool is_local(const struct job *job) {
+    return job->operation == operation_find("/reservations");
+}
+
+static const char *provider_check(const struct job *job) {
+    if (!is_payment(job) && !is_local(job)) {
+        return "This server forwards only payments to its provider.";
+    }
+    return job->claim.key[0] ? NULL : "This server needs a key, to pass on to its provider.";
+}
+
+// Asks only what became of the key, and closes it if nothing did. The pause lets the cancel come
+// before any request, and the lock keeps another thread from ending that pause.
+static tillonce_error submit_cancelled(tillonce_client *client, const tillonce_operation *payment,
+                                       tillonce_intent *intent) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    tillonce_pause(client);
+    tillonce_error error = tillonce_submit(client, payment, intent);
+    if (error == TILLONCE_OK && !intent->duplicate) {
+        error = tillonce_cancel(client, intent);
+    }
+    tillonce_start(client);
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+// Every instance must send the same bytes, and stop sending at the same time.
+static tillonce_error forward(const struct provider *provider, const struct job *job,
+                              tillonce_intent *intent) {
+    int64_t left_ms = provider->options.send_seconds * 1000 - job->age_ms;
+    char *body = json_dumps(job->request, JSON_COMPACT | JSON_SORT_KEYS);
+    tillonce_operation payment = {.ref = job->id,
+                                  .key = job->claim.key,
+                                  .path = "/payments",
+                                  .body = body,
+                                  .amount = field_number(job->request, "amount"),
+                                  .send_within_ms = left_ms > 0 ? (uint32_t)left_ms : 0};
+    tillonce_error error = left_ms > 0 ? tillonce_submit(provider->client, &payment, intent)
+                                       : submit_cancelled(provider->client, &payment, intent);
+    free(body);
+    if (error == TILLONCE_OK) {
+        return tillonce_wait(provider->client, intent, WAIT_MS);
+    }
+    return error == TILLONCE_ERR_ACKNOWLEDGED ? TILLONCE_OK : error;
+}
+
+// These depend on the request alone, so no instance can have sent it.
+static bool is_unsendable(tillonce_error error) {
+    return error == TILLONCE_ERR_BAD_KEY || error == TILLONCE_ERR_CARD_DATA ||
+           error == TILLONCE_ERR_TOO_LARGE;
+}
+
+static struct decision stuck(const struct job *job, const char *why) {
+    log_line("key %s stays pending; look it up with the provider: %s", job->claim.key, why);
+    return (struct decision){.verdict = DECISION_OPEN, .ask_again_ms = ASK_AGAIN_STUCK_MS};
+}
+
+static struct decision provider_decide(const struct processor *processor, const struct job *job) {
+    const struct provider *provider = (const struct provider *)processor;
+    if (is_local(job)) {
+        return (struct decision){.verdict = DECISION_APPROVED};
+    }
+    int64_t claimed_at = clock_ms() - job->age_ms;
+    tillonce_intent intent;
+    tillonce_error error = forward(provider, job, &intent);
+    if (is_unsendable(error)) {
+        return (struct decision){.verdict = DECISION_DECLINED, .reason = tillonce_strerror(error)};
+    }
+    if (error != TILLONCE_OK) {
+        log_line("cannot forward key %s: %s", job->claim.key, tillonce_last_error());
+        return (struct decision){.verdict = DECISION_OPEN, .ask_again_ms = ASK_AGAIN_MS};
+    }
+    switch (intent.state) {
+    case TILLONCE_SUCCEEDED:
+        return (struct decision){.verdict = DECISION_APPROVED};
+    case TILLONCE_REVIEW:
+        return stuck(job, tillonce_reason_name(intent.reason));
+    case TILLONCE_FAILED:
+        // The library counts the key's age from its own submit, and the claim may be far older.
+        if (intent.reason != TILLONCE_REASON_DECLINED &&
+            clock_ms() - claimed_at >= provider->options.key_ttl_seconds * 1000) {
+            return stuck(job, "it may have forgotten the key");
+        }
+        return (struct decision){.verdict = DECISION_DECLINED,
+                                 .reason = tillonce_reason_name(intent.reason)};
+    default:
+        return (struct decision){.verdict = DECISION_OPEN, .ask_again_ms = ASK_AGAIN_MS};
+    }
+}
+
+// Another instance may finish the job, so an outcome is not held for this one. The journal still
+// remembers it, and once it has forgotten, the provider is asked again.
+static void outcome_release(void *context, const tillonce_intent *changed) {
+    const struct provider *provider = context;
+    tillonce_intent intent = *changed;
+    if (intent.state == TILLONCE_SUCCEEDED || intent.state == TILLONCE_FAILED) {
+        tillonce_acknowledge(provider->client, &intent, TILLONCE_LAZY);
+    } else if (intent.reason == TILLONCE_REASON_CREDENTIALS) {
+        log_line("the provider refuses TILLONCE_SERVER_PROVIDER_TOKEN; restart with a good one");
+    }
+}
+
+// The journal loses its name as soon as it is open, so no crash leaves a request behind.
+static bool client_open(struct provider *provider) {
+    char folder[] = P_tmpdir "/tillonce-server-XXXXXX";
+    if (!mkdtemp(folder)) {
+        log_line("cannot make a folder in " P_tmpdir " for the provider's journal");
+        return false;
+    }
+    char journal[sizeof folder + sizeof "/journal"];
+    snprintf(journal, sizeof journal, "%s/journal", folder);
+    tillonce_config config = tillonce_defaults(journal, provider->options.url);
+    config.token = provider->options.token;
+    config.settings.key_ttl_ms = (uint32_t)provider->options.key_ttl_seconds * 1000;
+    config.settings.transit_ms = PROVIDER_TRANSIT_SECONDS * 1000;
+    config.on_change = outcome_release;
+    config.context = provider;
+    bool opened = tillonce_open(&config, &provider->client) == TILLONCE_OK;
+    if (!opened) {
+        log_line("cannot use --provider: %s", tillonce_last_error());
+    }
+    unlink(journal);
+    rmdir(folder);
+    return opened;
+}
+
+struct processor *provider_open(const struct provider_options *options) {
+    struct provider *provider = memory_get(sizeof *provider);
+    *provider =
+        (struct provider){.processor = {provider_check, provider_decide}, .options = *options};
+    if (!client_open(provider)) {
+        free(provider);
+        return NULL;
+    }
+    return &provider->processor;
+}
+
+void provider_close(struct processor *processor) {
+    struct provider *provider = (struct provider *)processor;
+    tillonce_close(provider->client);
+    free(provider);
+}

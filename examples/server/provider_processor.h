@@ -1,0 +1,22 @@
+// Charges at an outside provider, which cannot share the database's transaction.
+#ifndef SERVER_PROVIDER_PROCESSOR_H
+#define SERVER_PROVIDER_PROCESSOR_H
+
+#include "processor.h"
+
+enum {
+    PROVIDER_TRANSIT_SECONDS = 120 // the longest that a request may be on its way
+};
+
+struct provider_options {
+    const char *url;
+    const char *token; // may be NULL
+    int64_t key_ttl_seconds;
+    int64_t send_seconds;
+};
+
+// NULL after logging why not.
+struct processor *provider_open(const struct provider_options *options);
+void provider_close(struct processor *processor);
+
+#endif

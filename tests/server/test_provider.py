@@ -1,0 +1,133 @@
+"""Payments forwarded to an outside provider: a second server, whose ledger counts the charges."""
+import sqlite3
+import sys
+import unittest
+from contextlib import closing
+from pathlib import Path
+
+from merchant import PATIENCE, STORE_KIND, Server, ServerTest, at_once, eventually, new_key
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from fault_proxy import Fault, FaultProxy
+
+
+class Forwarding(ServerTest):
+    def setUp(self):
+        super().setUp()
+        self.provider = Server(self.folder / "provider.db", "--token", "sk_test=shop")
+        self.addCleanup(self.provider.stop)
+        self.provider.token = "sk_test"
+        self.sends = []
+        self.link = self.enterContext(FaultProxy(self.provider.url, self.count_send))
+
+    def count_send(self, request, fault=Fault.NONE):
+        if request.path == "/payments":
+            self.sends.append(request.headers["Idempotency-Key"])
+        return fault
+
+    def start(self, *options, link=None, token="sk_test"):
+        return super().start("--provider", (link or self.link).url, "--lease-ms", "300", *options,
+                             env={"TILLONCE_SERVER_PROVIDER_TOKEN": token})
+
+    def kill_mid_forward(self, key, fault, *options):
+        """Kills a server once its charge has met the fault. It learns nothing after sending."""
+        def plan(request):
+            if request.path == "/payments" and not self.sends:
+                return self.count_send(request, fault)
+            return Fault.SWALLOW_REQUEST if self.sends else Fault.NONE
+
+        with FaultProxy(self.provider.url, plan) as link:
+            server = self.start(*options, link=link)
+            self.addCleanup(server.send("POST", "/payments", {"amount": 1250}, key).close)
+            eventually(lambda: self.provider.ledger() if fault.reaches_server else self.sends)
+            server.kill()
+
+    def assert_both_charged(self, server, *keys):
+        self.assert_charged(self.provider, *keys)
+        self.assert_charged(server, *keys)
+
+    def test_a_payment_is_charged_once_under_the_tills_key(self):
+        servers, key = [self.start(), self.start()], new_key()
+        at_once(8, lambda i: servers[i % 2].pay(key))
+        self.assertEqual(servers[0].settled(key)["status"], 201)
+        self.assert_both_charged(servers[1], key)
+
+    def test_a_decline_and_a_pending_result_are_passed_back(self):
+        server, declined, slow = self.start(), new_key(), new_key()
+        server.pay(declined, simulate={"decline": True})
+        self.assertEqual(server.settled(declined)["status"], 402)
+        self.assertEqual(server.pay(slow, simulate={"pending_ms": 2500}).status, 202)
+        self.assertEqual(server.settled(slow)["status"], 201)
+        self.assert_both_charged(server, slow)
+
+    def test_kill_after_the_charge_is_reconciled_and_not_sent_again(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
+        servers = self.start(), self.start()
+        self.assertEqual(servers[0].settled(key)["status"], 201)
+        self.assertEqual(self.sends, [key])
+        self.assert_both_charged(servers[1], key)
+
+    def test_kill_before_the_charge_is_sent_again_under_the_same_key(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
+        servers = self.start(), self.start()
+        self.assertEqual(servers[0].settled(key)["status"], 201)
+        self.assertEqual(set(self.sends), {key})
+        self.assert_both_charged(servers[1], key)
+
+    def test_a_successor_that_cannot_reach_the_provider_does_not_decline(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
+        self.link.go_offline()
+        server = self.start("--provider-send", "1")
+        first = eventually(lambda: server.look_up(key, wait=5).body.get("response"))
+        self.assertEqual(first["status"], 202)
+        self.link.go_online()
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_both_charged(server, key)
+
+    def age_claims(self, seconds):
+        with closing(sqlite3.connect(self.store, timeout=PATIENCE)) as database, database:
+            database.execute("UPDATE intents SET claimed_at = claimed_at - ?", [seconds * 1000])
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
+    def test_a_late_successor_closes_the_key_at_the_provider(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
+        self.age_claims(301)
+        server = self.start()
+        self.assertEqual(server.settled(key)["body"]["reason"], "cancelled")
+        self.assertEqual((self.provider.state(key), self.sends), ("cancelled", [key]))
+        self.assert_both_charged(server)
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
+    def test_a_key_that_the_provider_may_have_forgotten_is_left_to_a_person(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
+        self.age_claims(1801)
+        server = self.start()
+        eventually(lambda: f"key {key} stays pending" in server.logged())
+        self.assertEqual(server.look_up(key, wait=5).body["response"]["status"], 202)
+        self.assertEqual(self.sends, [key])
+
+    def test_what_cannot_be_forwarded_is_refused_with_its_reason(self):
+        server = self.start()
+        self.assertIn("UUID", server.pay("order-17").body["reason"])
+        card = {"number": "4242424242424242", "cvc": "123"}
+        self.assertIn("card data", server.pay(new_key(), card=card).body["reason"])
+        refund = server.call("POST", "/refunds", {"payment": "pay_1", "amount": 1}, new_key())
+        self.assertEqual(refund.error, (400, "invalid_request"))
+        server.call("PUT", "/stock/tea", {"total": 1})
+        held = server.call("POST", "/reservations", {"sku": "tea", "quantity": 1}, new_key())
+        self.assertEqual((held.status, self.sends), (201, []))
+
+    def test_a_refused_credential_is_logged_and_declines_nothing(self):
+        server = self.start(token="sk_wrong")
+        self.assertEqual(server.pay(key := new_key()).status, 202)
+        eventually(lambda: "TILLONCE_SERVER_PROVIDER_TOKEN" in server.logged())
+        self.assertNotIn("sk_wrong", server.logged())
+        server.kill()
+        self.assertEqual(self.start().settled(key)["status"], 201)
+        self.assert_charged(self.provider, key)
+
+    def test_unsafe_settings_are_refused(self):
+        provider = "--provider", self.link.url
+        self.assertIn("same account", self.refusal(*provider, "--token", "a=one", "--token", "b=two"))
+        self.assertIn("--provider-ttl", self.refusal(*provider, "--provider-send", "1800"))
+        self.assertIn("--provider", self.refusal("--provider", "nowhere", status=1))
