@@ -16,7 +16,8 @@ typedef struct tail {
     uint32_t free;       // nothing has been written from here on
     bool kept;           // some of those records have no checkpoint
     bool torn;           // something follows them
-    bool paired;         // the last checkpoint proves that the one before it is sound
+    bool paired;         // the last checkpoint stands right behind another
+    bool resumed;        // it lies as far from the records as only a resume puts it
 } tail;
 
 // The end of the last unit that is not blank between `at` and `limit`, or 0.
@@ -50,8 +51,8 @@ static void find_tail(tillonce_core *core, tail *found) {
     for (uint32_t at = from + core->align; at < limit; at += core->align) {
         uint32_t vouched = tlo_checkpoint_read(core, at);
         if (vouched != 0) {
-            // Only a resume's pair lies this far from the records.
-            found->paired = at == from && at - vouched > 4 * core->align;
+            found->paired = at == from;
+            found->resumed = at - vouched > 3 * core->align;
             found->checkpoint = at;
             found->end = vouched;
             from = tlo_after_checkpoint(core, at);
@@ -179,15 +180,17 @@ static void format(tillonce_core *core) {
 // Makes sure that every later mount finds the same end as this one did, before anyone acts on it.
 // A block with traces of a cut is closed for good, since they may not show next time.
 static void settle_tail(tillonce_core *core, const tail *found) {
-    if (!found->kept && !found->torn && tlo_journal_fits(core, 0)) {
-        if (!found->paired && !core->storage->rewritable) {
+    // A resume without its second checkpoint was cut, and so was a mount that left any other pair.
+    if (!found->kept && !found->torn && found->paired == found->resumed &&
+        tlo_journal_fits(core, 0)) {
+        if (!found->resumed && !core->storage->rewritable) {
             tlo_journal_resume(core);
         }
         return;
     }
     tlo_journal_sync(core);
     // The spare is about to be erased, and may hold the only other copy of the last commit.
-    if ((found->kept || !found->torn) && found->free % core->block_size != 0) {
+    if ((found->kept || !(found->torn || found->resumed)) && found->free % core->block_size != 0) {
         core->out_at = found->free;
         tlo_journal_checkpoint(core);
     }

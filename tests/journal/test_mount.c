@@ -201,6 +201,21 @@ static void two_weak_checkpoints_in_a_row_do_not_confirm_each_other(void **state
     till_free(counter);
 }
 
+static void a_block_with_half_a_resume_is_not_written_again(void **state) {
+    (void)state;
+    till *counter = in_use(&medium_nor_256k);
+    medium *store = counter->store;
+    till_reboot(counter);
+    // The second checkpoint never shows. The first may fade too, and hide where writing went on.
+    uint32_t second = last_written(store) / 8 * 8;
+    memset(store->bytes + second, store->shape.blank, 8);
+    till_reboot(counter);
+    submit(counter, TILLONCE_OK);
+    uint32_t block = store->storage.block_size;
+    assert_false(medium_is_spent(store, second + 8, block - second % block - 8));
+    till_free(counter);
+}
+
 static void the_built_in_checksum_agrees_with_zlib(void **state) {
     (void)state;
     till *counter = in_use(&medium_nor_256k);
@@ -221,6 +236,7 @@ int main(void) {
         cmocka_unit_test(nothing_is_sent_after_a_failed_write_or_sync),
         cmocka_unit_test(a_torn_tail_voids_the_proof_of_a_non_send),
         cmocka_unit_test(two_weak_checkpoints_in_a_row_do_not_confirm_each_other),
+        cmocka_unit_test(a_block_with_half_a_resume_is_not_written_again),
         cmocka_unit_test(the_built_in_checksum_agrees_with_zlib),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -175,6 +175,10 @@ static uint8_t bits_done(medium *self, progress got, uint32_t i, uint32_t mark, 
 // Moves `bytes` part of the way through the change. Returns whether they then fall short of it.
 static bool advance(medium *self, const medium_change *change) {
     progress got = (progress)chance_below(&self->chance, change->data ? ANY_BITS : ANY_BITS + 1);
+    // A change that looks untouched or whole is the one that fools a recovery.
+    if (chance_one_in(&self->chance, 2)) {
+        got = chance_one_in(&self->chance, 2) ? NOWHERE_VISIBLE : ALL_THE_WAY;
+    }
     uint32_t mark = chance_below(&self->chance, change->size);
     bool checked = self->shape.ecc && !chance_one_in(&self->chance, 4);
     uint32_t unit = self->shape.unit;
