@@ -1,60 +1,104 @@
-include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
-
-find_package(CURL 7.80 REQUIRED) # the first that can prove that a request never left
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_path(UUID_INCLUDE_DIR uuid.h PATH_SUFFIXES uuid REQUIRED)
-find_library(UUID_LIBRARY uuid REQUIRED)
-find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
-find_library(JANSSON_LIBRARY jansson REQUIRED)
-
-add_library(tillonce-linux OBJECT
-    curl/curl_link.c curl/transfer.c
-    posix/answer.c posix/calls.c posix/client.c posix/clock.c posix/events.c posix/file.c
-    posix/file_mark.c posix/file_open.c posix/headers.c posix/hooks.c posix/intents.c posix/open.c
-    posix/platform.c posix/queue.c posix/report.c posix/submit.c posix/threads.c posix/url.c
-    posix/worker.c
-    posix/check.c posix/salvage_file.c
-    profiles/load.c profiles/print.c profiles/schema.c profiles/values.c
-    words/advice.c words/words.c)
-set_target_properties(tillonce-linux PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_definitions(tillonce-linux PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
-target_include_directories(tillonce-linux PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(tillonce-linux SYSTEM PRIVATE ${UUID_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
-target_link_libraries(tillonce-linux PRIVATE CURL::libcurl ZLIB::ZLIB Threads::Threads)
-
-add_library(tillonce SHARED)
+# Puts the libraries together from the core and the ports that are on. See docs/install.md.
 add_library(tillonce-static STATIC)
-foreach(library tillonce tillonce-static)
-    target_sources(${library} PRIVATE $<TARGET_OBJECTS:tillonce-core> $<TARGET_OBJECTS:tillonce-linux>)
-    target_sources(${library} PRIVATE $<TARGET_OBJECTS:tillonce-salvage>)
+add_library(tillonce::static ALIAS tillonce-static)
+set_target_properties(tillonce-static PROPERTIES OUTPUT_NAME tillonce EXPORT_NAME static)
+set(libraries tillonce-static)
+if(hosted)
+    add_library(tillonce SHARED)
+    add_library(tillonce::tillonce ALIAS tillonce)
+    set_target_properties(tillonce PROPERTIES VERSION ${PROJECT_VERSION}
+                          SOVERSION ${PROJECT_VERSION_MAJOR})
+    list(APPEND libraries tillonce)
+endif()
+foreach(library ${libraries})
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    target_link_libraries(${library} PRIVATE CURL::libcurl ZLIB::ZLIB Threads::Threads
-                          $<BUILD_INTERFACE:${UUID_LIBRARY}> $<INSTALL_INTERFACE:uuid>
-                          $<BUILD_INTERFACE:${JANSSON_LIBRARY}> $<INSTALL_INTERFACE:jansson>)
 endforeach()
-set_target_properties(tillonce PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR})
-set_target_properties(tillonce-static PROPERTIES OUTPUT_NAME tillonce EXPORT_NAME static)
-add_library(tillonce::tillonce ALIAS tillonce)
-add_library(tillonce::static ALIAS tillonce-static)
-add_subdirectory(mbedtls)
 
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tillonce)
-install(TARGETS tillonce EXPORT tillonce-shared)
-install(TARGETS tillonce-static EXPORT tillonce-static)
-install(EXPORT tillonce-shared NAMESPACE tillonce:: DESTINATION ${package_dir})
-install(EXPORT tillonce-static NAMESPACE tillonce:: DESTINATION ${package_dir}
-        FILE tillonce-archive.cmake)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/tillonce TYPE INCLUDE)
-write_basic_package_version_file(tillonce-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES tillonce-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/tillonce-config-version.cmake
-        DESTINATION ${package_dir})
+# What cmake/install.cmake needs to know. The last two are for users of the static library.
+set(public_headers "")
+set(static_packages "")
+set(static_flags "")
 
-# Relative to the file itself, so that `cmake --install --prefix` and a moved tree both work.
-file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
-     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(tillonce.pc.in tillonce.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tillonce.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# port_add(OBJECT_LIBRARY [HEADER...])
+macro(port_add port)
+    set_target_properties(${port} PROPERTIES POSITION_INDEPENDENT_CODE ${hosted})
+    target_include_directories(${port} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+    foreach(library ${libraries})
+        target_sources(${library} PRIVATE $<TARGET_OBJECTS:${port}>)
+    endforeach()
+    list(APPEND public_headers ${ARGN})
+endmacro()
+
+# A dependency that CMake has a module for.
+macro(port_uses_package port package target flag)
+    find_package(${package} ${ARGN} REQUIRED)
+    foreach(user ${port} ${libraries})
+        target_link_libraries(${user} PRIVATE ${target})
+    endforeach()
+    list(APPEND static_packages ${package})
+    list(APPEND static_flags ${flag})
+endmacro()
+
+# One that it has none for. The installed package names it without this machine's path.
+macro(port_uses_library port include_dir file)
+    get_filename_component(name ${file} NAME_WE)
+    string(REGEX REPLACE "^lib" "" name ${name})
+    target_include_directories(${port} SYSTEM PRIVATE ${include_dir})
+    foreach(library ${libraries})
+        target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:${file}>
+                              $<INSTALL_INTERFACE:${name}>)
+    endforeach()
+    list(APPEND static_flags -l${name})
+endmacro()
+
+port_add(tillonce-core core.h ports.h profile.h providers.h types.h)
+add_library(tillonce-words OBJECT words/advice.c words/words.c)
+port_add(tillonce-words)
+
+if(TILLONCE_FLASH)
+    add_subdirectory(flash)
+    add_subdirectory(self_test)
+    port_add(tillonce-flash flash.h)
+    port_add(tillonce-self-test self_test.h)
+endif()
+
+if(TILLONCE_SALVAGE)
+    add_subdirectory(salvage)
+    port_add(tillonce-salvage salvage.h)
+endif()
+
+if(TILLONCE_LINUX)
+    add_library(tillonce-linux OBJECT
+        posix/answer.c posix/calls.c posix/client.c posix/clock.c posix/events.c posix/file.c
+        posix/file_mark.c posix/file_open.c posix/headers.c posix/hooks.c posix/intents.c
+        posix/open.c posix/platform.c posix/queue.c posix/report.c posix/submit.c posix/threads.c
+        posix/url.c posix/worker.c)
+    target_compile_definitions(tillonce-linux PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
+    port_add(tillonce-linux link.h posix.h tillonce.h)
+    port_uses_package(tillonce-linux Threads Threads::Threads -pthread)
+    port_uses_package(tillonce-linux ZLIB ZLIB::ZLIB -lz)
+    find_path(UUID_INCLUDE_DIR uuid.h PATH_SUFFIXES uuid REQUIRED)
+    find_library(UUID_LIBRARY uuid REQUIRED)
+    port_uses_library(tillonce-linux ${UUID_INCLUDE_DIR} ${UUID_LIBRARY})
+
+    if(TILLONCE_CURL)
+        target_sources(tillonce-linux PRIVATE curl/curl_link.c curl/transfer.c)
+        # 7.80 is the first that can prove that a request never left.
+        port_uses_package(tillonce-linux CURL CURL::libcurl -lcurl 7.80)
+        target_compile_definitions(tillonce-linux PRIVATE TILLONCE_HAS_CURL)
+    endif()
+    if(TILLONCE_SALVAGE)
+        target_sources(tillonce-linux PRIVATE posix/check.c posix/salvage_file.c)
+    endif()
+    if(TILLONCE_PROFILE_FILES)
+        target_sources(tillonce-linux PRIVATE profiles/load.c profiles/print.c profiles/schema.c
+                       profiles/values.c)
+        find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+        find_library(JANSSON_LIBRARY jansson REQUIRED)
+        port_uses_library(tillonce-linux ${JANSSON_INCLUDE_DIR} ${JANSSON_LIBRARY})
+    endif()
+    include(mbedtls/seal.cmake)
+endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/install.cmake)

@@ -3,6 +3,3 @@ file(GLOB core_sources CONFIGURE_DEPENDS *.c profiles/*.c)
 add_library(tillonce-core OBJECT ${core_sources})
 target_include_directories(tillonce-core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            PRIVATE .)
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Generic)
-    set_target_properties(tillonce-core PROPERTIES POSITION_INDEPENDENT_CODE ON)
-endif()

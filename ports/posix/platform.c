@@ -1,6 +1,7 @@
 #include "platform.h"
 
 #include "../curl/curl_link.h"
+#include "report.h"
 
 #include <sys/random.h>
 #include <tillonce/posix.h>
@@ -22,5 +23,12 @@ const tillonce_entropy tillonce_system_entropy = {.fill = entropy_fill};
 
 tillonce_error tl_platform_link(const tillonce_http_options *options, bool loopback,
                                 tillonce_link *link) {
+#ifdef TILLONCE_HAS_CURL
     return tl_curl_link_open(options, loopback, link);
+#else
+    (void)options;
+    (void)loopback;
+    (void)link;
+    return TL_FAIL(TILLONCE_ERR_CONFIG, "this library was built without libcurl, so set `link`");
+#endif
 }

@@ -86,7 +86,7 @@ class Installed(unittest.TestCase):
 
     def test_only_the_public_api_is_exported(self):
         self.assertIn("tillonce_open", self.exported())
-        self.assertEqual(self.exported() - self.declared(), set())
+        self.assertEqual(self.exported(), self.declared())
 
     def test_each_header_stands_alone_in_cpp_and_links(self):
         compiler = ["c++", "-std=c++11", *STRICT, f"-I{self.prefix}/include"]

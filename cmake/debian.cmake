@@ -1,0 +1,12 @@
+# `cpack` makes one Debian package of all that `cmake --install` would install.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "tillonce maintainers" CACHE STRING "The Debian package's Maintainer")
+set(CPACK_PACKAGE_DESCRIPTION "The C library with its headers, and the tillonce command.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+file(WRITE ${PROJECT_BINARY_DIR}/debian/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/triggers)
+include(CPack)

@@ -1,0 +1,23 @@
+# Writes PAGE from tillonce.1.in and what PROGRAM says of each of its verbs.
+function(help_read result)
+    execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+    set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+help_read(overview)
+string(REGEX MATCHALL "\n  [a-z-]+" names "${overview}")
+set(VERBS "")
+foreach(name ${names})
+    string(STRIP ${name} name)
+    help_read(text ${name})
+    string(REPLACE "\\" "\\e" text "${text}")
+    string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+    string(REGEX REPLACE "^Usage: ([^\n]*)\n" ".SS ${name}\n.B \\1\n.PP\n" text "${text}")
+    # An option, its value if it takes one, and its help.
+    string(REGEX REPLACE "\n+  (--[a-z-]+( [A-Z][A-Z|]*| '[^']*')?)  *" "\n.TP\n.B \\1\n\\\\&" text "${text}")
+    string(REPLACE "-" "\\-" text "${text}")
+    string(REPLACE "'" "\\(aq" text "${text}")
+    string(APPEND VERBS "${text}")
+endforeach()
+string(STRIP "${VERBS}" VERBS)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/tillonce.1.in ${PAGE} @ONLY)
