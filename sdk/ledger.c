@@ -17,7 +17,9 @@ static bool is_sound(const tlo_record *record) {
     }
     if (TLO_MEMO_OF(record->type) == TLO_STATUS_MEMO) {
         return value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
-               value[TLO_STATE] / 8 <= TILLONCE_REASON_RESOLVED;
+               value[TLO_STATE] / 8 <= TILLONCE_REASON_RESOLVED &&
+               value[TLO_NAME] + value[TLO_EXTRA] <= TILLONCE_PROVIDER_ID_MAX &&
+               value[TLO_LABEL] <= TILLONCE_NOTE_MAX;
     }
     return value[TLO_NAME] > TLO_KEY_BYTES &&
            (value[TLO_TRAITS] & TLO_KIND_MASK) <= TILLONCE_ACTION;

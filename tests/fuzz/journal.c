@@ -45,13 +45,17 @@ static void list_intents(listing *list) {
     INVARIANT(list->count == tillonce_core_counters(terminal.core)->live);
 }
 
-// A secret is tried against its seal only when it is read, so damage can show this late. And the
-// room for a verdict is promised only in a store that holds no more than the core would accept.
-static bool is_sound(tillonce_error error) {
+// Room to write is promised only in a store that holds no more than the core would accept.
+static bool is_overbooked(void) {
     const tillonce_counters *counters = tillonce_core_counters(terminal.core);
-    bool overbooked = counters->bytes_used + image.endpoint_bytes > counters->bytes_capacity;
-    INVARIANT(error == TILLONCE_OK || (error == TILLONCE_ERR_FULL && overbooked) ||
-              (error == TILLONCE_ERR_DAMAGED && (terminal.config.seal != NULL || image.lies)));
+    return counters->bytes_used + image.endpoint_bytes > counters->bytes_capacity;
+}
+
+// A secret is tried against its seal only when it is read, so damage can show this late.
+static bool is_sound(tillonce_error error) {
+    INVARIANT(error == TILLONCE_OK || (error == TILLONCE_ERR_FULL && is_overbooked()) ||
+              (error == TILLONCE_ERR_DAMAGED &&
+               (terminal.config.seal != NULL || image.lies || is_overbooked())));
     return error == TILLONCE_OK;
 }
 
@@ -161,7 +165,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     INVARIANT(terminal.writes == 0);
 
     terminal.config.read_only = false;
+    bool overbooked = read_only == TILLONCE_OK && is_overbooked();
     if (terminal_open() != TILLONCE_OK) {
+        if (overbooked) {
+            // The open may have compacted in search of room, but it can all still be read.
+            terminal.config.read_only = true;
+            INVARIANT(image.lies || terminal_open() == TILLONCE_OK);
+            check_nothing_is_lost(&at_open);
+            return 0;
+        }
         INVARIANT(terminal.writes == 0 && read_only != TILLONCE_OK);
         return 0;
     }
