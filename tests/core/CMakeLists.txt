@@ -6,9 +6,10 @@ add_library(tillonce-rig STATIC rig/message.c rig/network.c rig/rig.c rig/server
 target_include_directories(tillonce-rig PUBLIC rig)
 target_link_libraries(tillonce-rig PUBLIC tillonce-medium PkgConfig::CMOCKA PRIVATE tillonce-core)
 
-foreach(topic promises never_sent evidence resending clocks identity results pacing operations
+foreach(topic corners promises never_sent evidence resending clocks identity results pacing operations
         input failures own_keys)
     add_executable(test_core_${topic} ${topic}.c)
     target_link_libraries(test_core_${topic} PRIVATE tillonce-rig)
     add_test(NAME core_${topic} COMMAND test_core_${topic})
 endforeach()
+target_include_directories(test_core_corners PRIVATE ${PROJECT_SOURCE_DIR}/sdk)
