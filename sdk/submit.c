@@ -92,6 +92,11 @@ static tillonce_error join(tillonce_core *core, submission *given, tillonce_inte
     if (intent->acknowledged) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
+    const char *parent = operation->parent_ref;
+    if (parent != NULL ? intent->parent == 0 || intent->parent != tlo_search_ref(core, parent, NULL)
+                       : intent->parent != 0) {
+        return TILLONCE_ERR_CONFLICT;
+    }
     tlo_record *known = &given->record;
     uint32_t traits = known->value[TLO_TRAITS];
     uint32_t currency = known->value[TLO_CURRENCY];
@@ -101,7 +106,6 @@ static tillonce_error join(tillonce_core *core, submission *given, tillonce_inte
 
     if (intent->other_endpoint || intent->amount != operation->amount ||
         (operation->key != NULL && strcmp(operation->key, intent->key) != 0) ||
-        (intent->parent != 0) != (operation->parent_ref != NULL) ||
         known->value[TLO_CURRENCY] != currency ||
         ((known->value[TLO_TRAITS] ^ traits) & (TLO_KIND_MASK | TLO_METHOD_MASK)) != 0 ||
         !has_same_bytes(given, known)) {

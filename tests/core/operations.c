@@ -66,6 +66,17 @@ STORY(child_is_not_sent_with_a_hole_for_the_parents_id) {
     assert_int_equal(net_sent(TILLONCE_SEND), 1);
 }
 
+STORY(child_with_another_parent_is_another_request) {
+    rig_pay("A104");
+    rig_pay("A105");
+    uint32_t child = rig_accept(child_of("A104", "refund", TILLONCE_REFUND));
+    rig_settle(child);
+    expect_error(rig_submit(child_of("A105", "refund", TILLONCE_REFUND)), CONFLICT);
+    expect_error(rig_submit(child_of("A106", "refund", TILLONCE_REFUND)), CONFLICT);
+    rig_acknowledge(rig_get(child)->parent);
+    assert_int_equal(rig_accept(child_of("A104", "refund", TILLONCE_REFUND)), child);
+}
+
 STORY(child_needs_a_known_parent_at_the_same_endpoint) {
     expect_error(rig_submit(child_of("A104", "refund", TILLONCE_REFUND)), NO_PARENT);
     rig_pay("A104");
