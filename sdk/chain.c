@@ -23,8 +23,7 @@ void tlo_chain_resolve(tillonce_core *core, tlo_slot *slot) {
     char provider_id[TILLONCE_PROVIDER_ID_MAX];
     uint32_t size = tlo_min(record.value[TLO_NAME], sizeof provider_id);
     memcpy(provider_id, record.text[TLO_NAME], size);
-    if (tlo_journal_make_room(core, slot->intent_size + size + 4, false) &&
-        tlo_journal_load(core, slot->intent_at, &record)) {
+    if (tlo_intent_reload(core, slot, size + 4, &record)) {
         record.text[TLO_EXTRA] = provider_id;
         record.value[TLO_EXTRA] = size;
         record.value[TLO_TRAITS] &= ~(uint32_t)TLO_AWAITS_PARENT;

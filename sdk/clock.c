@@ -101,8 +101,12 @@ uint32_t tlo_stated_key_ttl(const tillonce_core *core) {
     return tlo_min(stated, tlo_milliseconds(core->profile->key_ttl_s));
 }
 
+uint32_t tlo_key_ttl(const tlo_slot *slot) {
+    return slot->key_ttl == TILLONCE_UNSTATED ? ASSUMED_KEY_TTL_MS : slot->key_ttl;
+}
+
 bool tlo_key_lasts(const tillonce_core *core, const tlo_slot *slot, uint32_t margin) {
-    uint32_t ttl = slot->key_ttl == TILLONCE_UNSTATED ? ASSUMED_KEY_TTL_MS : slot->key_ttl;
+    uint32_t ttl = tlo_key_ttl(slot);
     uint32_t age = core->now - slot->born;
     return tlo_has(slot, TLO_DATED) &&
            age - tlo_min(age, slot->first_sent) + margin < tlo_min(ttl, TILLONCE_DURATION_MAX_MS);

@@ -29,6 +29,8 @@ void tlo_date(tillonce_core *core, tlo_slot *slot);
 uint32_t tlo_stated_key_ttl(const tillonce_core *core);
 // Seconds as milliseconds, capped at the longest duration.
 uint32_t tlo_milliseconds(uint32_t seconds);
+// How long the server keeps the intent's key, as stated or else as assumed.
+uint32_t tlo_key_ttl(const tlo_slot *slot);
 // Whether the server is sure to know the key `margin` milliseconds from now.
 bool tlo_key_lasts(const tillonce_core *core, const tlo_slot *slot, uint32_t margin);
 

@@ -45,9 +45,7 @@ tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_
         if (slot->endpoint != old) {
             continue;
         }
-        if (!tlo_endpoint_record(core) ||
-            !tlo_journal_make_room(core, slot->intent_size + 16, false) ||
-            !tlo_journal_load(core, slot->intent_at, &record)) {
+        if (!tlo_endpoint_record(core) || !tlo_intent_reload(core, slot, 16, &record)) {
             error = TILLONCE_ERR_FULL;
             break;
         }

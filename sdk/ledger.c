@@ -108,6 +108,13 @@ void tlo_ledger_write(tillonce_core *core, tlo_record *record) {
     tlo_ledger_apply(core, record);
 }
 
+bool tlo_intent_reload(tillonce_core *core, const tlo_slot *slot, uint32_t growth,
+                       tlo_record *record) {
+    tlo_journal_flush(core); // as the load would, after the room was measured
+    return tlo_journal_make_room(core, slot->intent_size + growth, false) &&
+           tlo_journal_load(core, slot->intent_at, record);
+}
+
 static bool endpoint_is_used(const tillonce_core *core, uint32_t endpoint) {
     bool used = endpoint == core->endpoint;
     for (uint32_t i = 0; i < core->slots_used; i++) {

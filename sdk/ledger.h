@@ -18,6 +18,9 @@ bool tlo_slot_is_open(const tillonce_core *core, const tlo_slot *slot);
 // Brings the table in line with a record, at a mount and after each write alike.
 void tlo_ledger_apply(tillonce_core *core, tlo_record *record);
 void tlo_ledger_write(tillonce_core *core, tlo_record *record);
+// Loads the slot's intent, with room to write it again `growth` bytes longer.
+bool tlo_intent_reload(tillonce_core *core, const tlo_slot *slot, uint32_t growth,
+                       tlo_record *record);
 // Copies a record of the oldest block to the head, if it still matters.
 void tlo_ledger_carry(tillonce_core *core, tlo_record *record);
 void tlo_ledger_check(tillonce_core *core);
@@ -44,6 +47,8 @@ void tlo_status_write(tillonce_core *core, tlo_slot *slot, const tlo_answer *ans
 // Ends the intent as succeeded, failed or review.
 void tlo_conclude(tillonce_core *core, tlo_slot *slot, unsigned state, unsigned reason,
                   const tlo_answer *answer);
+// Journals a retention that the server has stated. After a restart it may not be there to ask.
+void tlo_retention_save(tillonce_core *core, const tlo_slot *slot);
 void tlo_park(tillonce_core *core, tlo_slot *slot);
 
 // search.c

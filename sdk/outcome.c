@@ -258,6 +258,7 @@ static void apply_answer(tillonce_exchange *exchange, tlo_slot *slot, tlo_eviden
         slot->flags |= core->profile->atomic_with_lookup ? TLO_ATOMIC : 0U;
         slot->flags |= exchange->purpose == TILLONCE_CLOSE ? TLO_TOLD : 0U;
     }
+    uint32_t believed_ttl = tlo_key_ttl(slot);
     if (exchange->purpose != TILLONCE_SEND || !tlo_is_result(meaning)) {
         slot->key_ttl = tlo_min(slot->key_ttl, exchange->retention_ms);
     }
@@ -271,6 +272,9 @@ static void apply_answer(tillonce_exchange *exchange, tlo_slot *slot, tlo_eviden
         apply_result(exchange, slot, evidence, &answer);
     } else {
         apply_key_news(exchange, slot, meaning, &answer);
+    }
+    if (slot->key_ttl < believed_ttl && tlo_slot_is_open(core, slot)) {
+        tlo_retention_save(core, slot);
     }
 }
 

@@ -75,6 +75,14 @@ void tlo_conclude(tillonce_core *core, tlo_slot *slot, unsigned state, unsigned 
     core->settled = true;
 }
 
+void tlo_retention_save(tillonce_core *core, const tlo_slot *slot) {
+    tlo_record record;
+    if (tlo_intent_reload(core, slot, 8, &record)) {
+        record.value[TLO_KEY_TTL] = slot->key_ttl + 1;
+        tlo_ledger_write(core, &record);
+    }
+}
+
 // An intent record alone means "may have been sent". This writes down that it was not.
 void tlo_park(tillonce_core *core, tlo_slot *slot) {
     if (!tlo_has(slot, TLO_SENT | TLO_PARKED)) {

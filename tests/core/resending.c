@@ -197,6 +197,22 @@ STORY(later_longer_retention_does_not_replace_a_shorter_one) {
     assert_in_range(last_resend_find(), 6 * MINUTE, 8 * MINUTE + net.latency_ms);
 }
 
+STORY(short_retention_outlasts_a_restart_and_the_status_route) {
+    server.retention_s = 150;
+    server.work_ms = 5 * SECOND;
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    net_once(TILLONCE_LOOKUP, INTERCEPTED(200,
+                                          "{\"key\":\"{key}\",\"state\":\"processing\","
+                                          "\"retention\":150}"));
+    net_queries(DOWN);
+    uint32_t id = rig_pay("A104");
+    rig_wait_for(TILLONCE_LOOKUP, 2);
+    rig_restart(3 * MINUTE);
+    net_queries(INTERCEPTED(404, "<h1>Not Found</h1>"));
+    expect_any_review(id);
+    assert_int_equal(server.charges, 1);
+}
+
 STORY(retention_that_is_no_sane_number_never_lengthens_it) {
     const char *const figures[] = {"-5", "\"soon\"", "null", "[86400]", "{}"};
     for (size_t i = 0; i < COUNT(figures); i++) {
