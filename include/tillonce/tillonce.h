@@ -135,7 +135,8 @@ TILLONCE_API tillonce_error tillonce_wait(tillonce_client *client, tillonce_inte
 TILLONCE_API tillonce_error tillonce_cancel(tillonce_client *client, tillonce_intent *intent);
 
 // Says that the application has dealt with a succeeded or failed intent. Until then the outcome
-// is delivered again at each open. A repeat does nothing.
+// is delivered again at each open. A repeat does nothing. Call it only for an outcome that you have
+// seen: an intent that was open at your last look may have settled since.
 TILLONCE_API tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *intent,
                                                  tillonce_durability durability);
 
