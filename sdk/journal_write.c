@@ -107,9 +107,14 @@ tillonce_error tillonce_core_commit(tillonce_core *core) {
         put(core, 0, &end, 1);
         program(core);
         tlo_journal_sync(core);
+        tillonce_error synced = tlo_error(core);
         tlo_journal_checkpoint(core);
         core->committed = core->end;
         tlo_journal_vouch(core);
+        // A file's commit counts without its checkpoint, so the next call reports that failure.
+        if (core->storage->rewritable) {
+            return synced;
+        }
     }
     return tlo_error(core);
 }

@@ -157,9 +157,9 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
     for (uint32_t i = 0; i < opening->slots_used; i++) {
         take_up(opening, &opening->slots[i]);
     }
-    error = tillonce_core_commit(opening);
-    if (error != TILLONCE_OK) {
-        return error;
+    (void)tillonce_core_commit(opening);
+    if (opening->error != TILLONCE_OK) {
+        return tlo_error(opening);
     }
     opening->opened = true;
     if (!config->read_only) {

@@ -177,6 +177,8 @@ static tillonce_error admit(tillonce_core *core, submission *given, tillonce_int
                     ? tlo_ledger_affords(core, size - tlo_min(size, finished->intent_size))
                     : core->counters.live < core->config->limits.intents &&
                           tlo_ledger_affords(core, size + TLO_VERDICT_BYTES);
+    // Parking must not open a block: that would commit an intent which may yet be refused.
+    size += (value[TLO_TRAITS] & (TLO_FORWARDED | TLO_AWAITS_PARENT)) != 0 ? TLO_VERDICT_BYTES : 0;
     return fits && core->next_id <= INT32_MAX && tlo_endpoint_record(core) &&
                    tlo_journal_make_room(core, size, core->counters.live == 0)
                ? TILLONCE_OK

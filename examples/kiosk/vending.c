@@ -19,7 +19,12 @@ static struct {
 static tillonce_error submit(tillonce_core *core, const tillonce_operation *operation,
                              tillonce_intent *intent) {
     tillonce_time now = board_now(NULL);
-    return tillonce_core_submit(core, &now, operation, TILLONCE_SYNC, intent);
+    tillonce_error error = tillonce_core_submit(core, &now, operation, TILLONCE_SYNC, intent);
+    // This is no refusal: the flash may hold the intent, which then goes out after the reset.
+    if (error == TILLONCE_ERR_STORAGE) {
+        panel_require("journal", error);
+    }
+    return error;
 }
 
 void vending_buy(tillonce_core *core, const char *order, long amount, bool again) {

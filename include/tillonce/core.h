@@ -81,6 +81,9 @@ TILLONCE_API tillonce_error tillonce_core_close(tillonce_core *core);
 // Accepts the operation under a new key, or joins the intent that its reference names already.
 // CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`, with the existing one.
 //
+// After STORAGE the failed write may still have taken, and the next open would then send it. Before
+// the first step, find the reference, and cancel it if it is there and no longer wanted.
+//
 // With TILLONCE_LAZY the intent is not accepted until tillonce_core_commit() succeeds, which lets
 // many share one sync.
 TILLONCE_API tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *now,

@@ -47,16 +47,12 @@ void tl_client_commit(tillonce_client *client) {
     if (client->committed == client->tickets || tl_client_status(client) != TILLONCE_OK) {
         return;
     }
-    uint64_t syncs = client->file->syncs;
     tillonce_error error = tillonce_core_commit(client->core);
-    // A write that fails after the sync stops the client, but takes nothing back.
-    if (error == TILLONCE_OK || client->file->syncs != syncs) {
-        client->committed = client->tickets;
-    }
     if (error != TILLONCE_OK) {
         tl_client_fail(client, error);
         return;
     }
+    client->committed = client->tickets;
     pthread_cond_broadcast(&client->commit_done);
     tl_client_changed(client);
 }

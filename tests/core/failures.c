@@ -70,6 +70,61 @@ STORY(read_that_fails_at_any_point_stops_all_sending_and_loses_nothing) {
     }
 }
 
+static uint32_t writes_left;
+
+static tillonce_error program_until_failure(void *context, uint32_t offset, const void *data,
+                                            uint32_t size) {
+    return writes_left-- == 0 ? TILLONCE_ERR_STORAGE
+                              : store.medium->storage.program(context, offset, data, size);
+}
+
+// The sizes take the sale up to the end of a block and past it.
+STORY(forwarded_sale_is_in_the_file_only_if_it_was_accepted) {
+    static const char body[16000];
+    tillonce_forward_limits limits = {.count = 5, .age_ms = HOUR, .amount = 5000, .total = 5000};
+    for (uint32_t turn = 0; turn < 4 * 200; turn++) {
+        rig_case("turn %lu", (unsigned long)turn);
+        rig.config.limits.record_bytes = sizeof body;
+        store.port.program = program_until_failure;
+        writes_left = UINT32_MAX;
+        tillonce_operation sale = {.ref = "a", .path = "/", .body = body, .body_size = 14000};
+        rig_accept(sale);
+        sale.ref = "b";
+        rig_accept(sale);
+        sale = rig_sale("A104");
+        sale.body = body;
+        sale.body_size = 1 + turn / 4 * 20;
+        writes_left = turn % 4 + (uint32_t)sale.body_size / rig.config.limits.write_bytes;
+        tillonce_error error =
+            tillonce_core_forward(rig_core(), rig_time(), &sale, &limits, &rig.intent);
+        writes_left = UINT32_MAX;
+        rig_reboot(SECOND);
+        assert_int_equal(tillonce_core_find(rig_core(), "A104", NULL, &rig.intent),
+                         error == TILLONCE_OK ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND);
+    }
+}
+
+STORY(submit_that_flash_has_half_refused_can_be_cancelled_before_it_leaves) {
+    uint32_t kept = 0;
+    for (uint32_t turn = 0; turn < 40; turn++) {
+        rig_case("turn %lu", (unsigned long)turn);
+        store_use(&medium_nor_256k);
+        rig_settle(rig_pay("before"));
+        store.medium->chance += turn;
+        medium_plan(store.medium, MEDIUM_ERROR, turn % 2);
+        expect_error(rig_submit(rig_sale("A104")), STORAGE);
+        rig_reboot(SECOND);
+        if (tillonce_core_find(rig_core(), "A104", NULL, &rig.intent) == TILLONCE_OK) {
+            uint32_t id = rig.intent.id;
+            kept++;
+            rig_cancel(id);
+            expect_failed(id, CANCELLED);
+        }
+        assert_int_equal(server.charges, 1);
+    }
+    assert_int_not_equal(kept, 0);
+}
+
 static bool seal_works;
 
 // Not a cipher: it only shows that the core seals, opens and binds what it should.

@@ -130,7 +130,8 @@ static void nothing_is_sent_after_a_failed_write_or_sync(void **state) {
         till *counter = in_use(kinds[i % KINDS]);
         counter->faulty = true;
         medium_plan(counter->store, MEDIUM_ERROR, i / KINDS);
-        sale *item = submit(counter, TILLONCE_ERR_STORAGE);
+        bool synced = counter->store->shape.file && i / KINDS == 2;
+        sale *item = submit(counter, synced ? TILLONCE_OK : TILLONCE_ERR_STORAGE);
         uint32_t sleep_ms = 0;
         assert_int_equal(tillonce_core_step(counter->core, &counter->now, &sleep_ms),
                          TILLONCE_ERR_STORAGE);
