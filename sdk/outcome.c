@@ -131,12 +131,14 @@ static void learn_from_result(const tillonce_exchange *exchange, const tlo_slot 
     }
     tlo_traffic traffic;
     tlo_traffic_of(core, slot, &traffic);
-    if (exchange->purpose == TILLONCE_SEND && slot->attempts == 1) {
-        tlo_link_time(core, core->now - exchange->started > core->counters.patience_ms);
-    } else if (traffic.send != NULL && slot->attempts == 1 && tlo_link_is_clean(core)) {
-        tlo_link_time(core, true); // a query has only just overtaken a slow answer
+    uint32_t took = core->now - exchange->started;
+    bool overtook = exchange->purpose != TILLONCE_SEND && traffic.send != NULL;
+    // A query that found the result waiting shows a lost answer; one that was held, a slow server.
+    bool faulty = tlo_has(slot, TLO_FAULT) || (overtook && took < core->counters.patience_ms / 8);
+    if (!faulty && (overtook || exchange->purpose == TILLONCE_SEND)) {
+        tlo_link_time(core, overtook || took > core->counters.patience_ms);
     }
-    tlo_link_rate(core, tlo_has(slot, TLO_FAULT));
+    tlo_link_rate(core, faulty);
 }
 
 static void apply_result(const tillonce_exchange *exchange, tlo_slot *slot, tlo_evidence evidence,

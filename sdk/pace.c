@@ -1,22 +1,23 @@
 #include "pace.h"
 
 #include "clock.h"
+#include "engine.h"
 #include "journal.h"
 #include "ledger.h"
 
 #define BACKOFF_FIRST_MS 25U
 #define BACKOFF_MAX_MS 30000U
 #define RETRY_AFTER_MAX_S 120U
-#define PATIENCE_FIRST_MS 450U
+#define PATIENCE_FIRST_MS 880U
 #define PATIENCE_MIN_MS 200U
 #define PATIENCE_MAX_MS 15000U
-#define LOSS_CLEAN 32U
+// One intent in eight meets a fault.
+#define LOSS_HIGH 31U
 // Requests that may go unanswered before the rest have to take turns.
 #define BUDGET 4U
 
 void tlo_pace_init(tillonce_core *core) {
     core->counters.patience_ms = PATIENCE_FIRST_MS;
-    core->loss = UINT8_MAX / 2;
 }
 
 uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
@@ -25,15 +26,21 @@ uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
     return full - (core->random >> 16U) % (full / 2);
 }
 
+// A question costs a request, and saves time only if something was lost. So a clean link is given
+// the time that its answers take, and a lossy one ever less, down to what a new link gets.
 uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpose) {
-    uint32_t patience = core->counters.patience_ms;
-    bool asking_aborts = core->config->limits.exchanges == 1;
-    bool likely_slow_not_lost =
-        purpose != TILLONCE_SEND && tlo_link_is_clean(core) && !tlo_has(slot, TLO_FAULT);
+    uint32_t loss = tlo_has(slot, TLO_FAULT) ? LOSS_HIGH : tlo_min(core->loss, LOSS_HIGH);
+    uint32_t patience =
+        tlo_min(core->counters.patience_ms, PATIENCE_FIRST_MS * (LOSS_HIGH + 1) / (loss + 1));
     if (slot->state == TILLONCE_PENDING) {
         patience += TLO_LONG_POLL_MS;
-    } else if (asking_aborts || likely_slow_not_lost) {
-        patience *= 4;
+    } else if (core->config->limits.exchanges == 1) {
+        patience *= 2; // asking aborts the request that is open
+    } else if (purpose != TILLONCE_SEND || slot->attempts > 1) {
+        // The more requests are silent at once, the likelier that the server is only slow.
+        tlo_traffic traffic;
+        tlo_traffic_of(core, slot, &traffic);
+        patience = patience * (traffic.count * traffic.count * traffic.count + 3) / 14;
     }
     return tlo_max(patience, tlo_backoff(core, slot->tries));
 }
@@ -83,10 +90,10 @@ void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange
     }
 }
 
-// The two steps balance when about one answer in twelve is late.
+// The two steps balance when about one answer in twenty is late.
 void tlo_link_time(tillonce_core *core, bool late) {
     uint32_t patience = core->counters.patience_ms;
-    patience = late ? patience + patience / 4 : patience - patience / 48;
+    patience = late ? patience + patience / 4 : patience - patience / 80;
     patience = tlo_min(tlo_max(patience, PATIENCE_MIN_MS), PATIENCE_MAX_MS);
     core->counters.patience_ms = patience;
     // A file's unit has room to spare; on flash every byte is wear.
@@ -94,14 +101,10 @@ void tlo_link_time(tillonce_core *core, bool late) {
                           patience < core->saved_patience * 2 / 3;
 }
 
-bool tlo_link_is_clean(const tillonce_core *core) {
-    return core->loss < LOSS_CLEAN;
-}
-
 void tlo_link_rate(tillonce_core *core, bool faulty) {
-    bool was_clean = tlo_link_is_clean(core);
-    core->loss = (uint8_t)(core->loss * 7U / 8 + (faulty ? UINT8_MAX / 8 : 0));
-    core->link_changed |= was_clean != tlo_link_is_clean(core);
+    bool was_high = core->loss > LOSS_HIGH;
+    core->loss = (uint8_t)(core->loss * 15U / 16 + (faulty ? 16 : 0));
+    core->link_changed |= was_high != (core->loss > LOSS_HIGH);
 }
 
 void tlo_link_save(tillonce_core *core) {

@@ -30,7 +30,6 @@ void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange
 // intent met a fault.
 void tlo_link_time(tillonce_core *core, bool late);
 void tlo_link_rate(tillonce_core *core, bool faulty);
-bool tlo_link_is_clean(const tillonce_core *core);
 // It rides on another write, and never costs a sync.
 void tlo_link_save(tillonce_core *core);
 void tlo_link_load(tillonce_core *core, const tlo_record *record);
