@@ -131,12 +131,13 @@ static void learn_from_result(const tillonce_exchange *exchange, const tlo_slot 
     }
     tlo_traffic traffic;
     tlo_traffic_of(core, slot, &traffic);
-    uint32_t took = core->now - exchange->started;
-    bool overtook = exchange->purpose != TILLONCE_SEND && traffic.send != NULL;
-    // A query that found the result waiting shows a lost answer; one that was held, a slow server.
-    bool faulty = tlo_has(slot, TLO_FAULT) || (overtook && took < core->counters.patience_ms / 8);
-    if (!faulty && (overtook || exchange->purpose == TILLONCE_SEND)) {
-        tlo_link_time(core, overtook || took > core->counters.patience_ms);
+    const tillonce_exchange *send = exchange->purpose == TILLONCE_SEND ? exchange : traffic.send;
+    uint32_t patience = core->counters.patience_ms;
+    bool faulty = tlo_has(slot, TLO_FAULT);
+    if (send != NULL && !faulty) {
+        tlo_link_time(core, core->now - send->started > patience);
+        // A query that was not held found the result waiting, so the send's answer was lost.
+        faulty = send != exchange && core->now - exchange->started < patience / 8;
     }
     tlo_link_rate(core, faulty);
 }

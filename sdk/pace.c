@@ -8,11 +8,13 @@
 #define BACKOFF_FIRST_MS 25U
 #define BACKOFF_MAX_MS 30000U
 #define RETRY_AFTER_MAX_S 120U
-#define PATIENCE_FIRST_MS 880U
+#define PATIENCE_FIRST_MS 850U
 #define PATIENCE_MIN_MS 200U
 #define PATIENCE_MAX_MS 15000U
-// One intent in eight meets a fault.
-#define LOSS_HIGH 31U
+// A fault adds a step to the loss, which then fades. One alone changes nothing; two in a row, or
+// one intent in nine, make it high.
+#define LOSS_STEP 16U
+#define LOSS_HIGH 26U
 // Requests that may go unanswered before the rest have to take turns.
 #define BUDGET 4U
 
@@ -30,8 +32,11 @@ uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
 // the time that its answers take, and a lossy one ever less, down to what a new link gets.
 uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpose) {
     uint32_t loss = tlo_has(slot, TLO_FAULT) ? LOSS_HIGH : tlo_min(core->loss, LOSS_HIGH);
-    uint32_t patience =
-        tlo_min(core->counters.patience_ms, PATIENCE_FIRST_MS * (LOSS_HIGH + 1) / (loss + 1));
+    uint32_t patience = core->counters.patience_ms;
+    if (loss > LOSS_STEP) {
+        patience =
+            tlo_min(patience, PATIENCE_FIRST_MS * (LOSS_HIGH - LOSS_STEP) / (loss - LOSS_STEP));
+    }
     if (slot->state == TILLONCE_PENDING) {
         patience += TLO_LONG_POLL_MS;
     } else if (core->config->limits.exchanges == 1) {
@@ -40,7 +45,8 @@ uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpos
         // The more requests are silent at once, the likelier that the server is only slow.
         tlo_traffic traffic;
         tlo_traffic_of(core, slot, &traffic);
-        patience = patience * (traffic.count * traffic.count * traffic.count + 3) / 14;
+        uint32_t open = traffic.count;
+        patience = patience * (open * open * (tlo_has(slot, TLO_FAULT) ? 2 : open) + 3) / 14;
     }
     return tlo_max(patience, tlo_backoff(core, slot->tries));
 }
@@ -96,15 +102,15 @@ void tlo_link_time(tillonce_core *core, bool late) {
     patience = late ? patience + patience / 4 : patience - patience / 80;
     patience = tlo_min(tlo_max(patience, PATIENCE_MIN_MS), PATIENCE_MAX_MS);
     core->counters.patience_ms = patience;
-    // A file's unit has room to spare; on flash every byte is wear.
-    core->link_changed |= core->storage->rewritable || patience > core->saved_patience * 3 / 2 ||
-                          patience < core->saved_patience * 2 / 3;
+    core->link_changed |=
+        patience > core->saved_patience * 3 / 2 || patience < core->saved_patience * 2 / 3;
 }
 
 void tlo_link_rate(tillonce_core *core, bool faulty) {
-    bool was_high = core->loss > LOSS_HIGH;
-    core->loss = (uint8_t)(core->loss * 15U / 16 + (faulty ? 16 : 0));
-    core->link_changed |= was_high != (core->loss > LOSS_HIGH);
+    bool was_high = core->loss >= LOSS_HIGH;
+    core->loss = (uint8_t)(core->loss * 15U / 16 + (faulty ? LOSS_STEP : 0));
+    // A file's unit has room to spare; on flash every byte is wear.
+    core->link_changed |= core->storage->rewritable || was_high != (core->loss >= LOSS_HIGH);
 }
 
 void tlo_link_save(tillonce_core *core) {

@@ -16,8 +16,8 @@ from gateway import LOOKUP, SEND, Gateway, answer
 ROUND_TRIP_S = 0.3
 FAULT_SHARE = 0.3
 FAULTS = ["request lost"] * 2 + ["answer lost"] * 2 + ["reset", "503"]
-TILLS = 10
-SALES = 40  # of each till, one after another
+TILLS = 16
+SALES = 25  # of each till, one after another
 TIMEOUTS_S = [0.5, 1, 2]
 
 

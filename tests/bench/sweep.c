@@ -18,6 +18,7 @@ typedef struct server {
 static const server usual = {"usual", {{300, 1200}, {3000, 6000}}};
 static const server fast = {"fast", {{30, 120}, {200, 600}}};
 static const server slow = {"slow", {{2000, 5000}, {8000, 20000}}};
+static const server steady = {"steady", {{3000, 3010}, {3000, 3010}}};
 
 typedef struct setting {
     const server *server;
@@ -31,7 +32,8 @@ static const setting settings[] = {
     {&usual, 1000, 30, 0}, {&usual, 300, 2, 0},  {&usual, 300, 10, 0}, {&usual, 300, 20, 0},
     {&usual, 300, 50, 0},  {&fast, 50, 30, 0},   {&fast, 300, 30, 0},  {&slow, 300, 10, 0},
     {&slow, 300, 30, 0},   {&usual, 300, 30, 2}, {&usual, 50, 0, 0},   {&usual, 300, 0, 0},
-    {&usual, 1000, 0, 0},  {&fast, 50, 0, 0},    {&slow, 300, 0, 0},
+    {&usual, 1000, 0, 0},  {&fast, 50, 0, 0},    {&slow, 300, 0, 0},   {&steady, 50, 0, 0},
+    {&steady, 300, 0, 0},
 };
 
 typedef struct entrant {

@@ -46,6 +46,27 @@ STORY(links_history_sets_the_timing_and_outlasts_a_reboot) {
     assert_int_equal(net_sent(TILLONCE_LOOKUP), before);
 }
 
+STORY(lossy_link_is_asked_about_early_however_slow_its_answers) {
+    for (unsigned row = 0; row < 2; row++) {
+        rig_case("row %u", row);
+        server.work_ms = 4 * SECOND;
+        for (unsigned i = 0; i < 20; i++) {
+            rig_settle(sales_submit(1));
+        }
+        // Each sale is a process of its own, as with the command.
+        server.work_ms = 0;
+        uint32_t took = 0;
+        for (unsigned i = 0; i < 4; i++) {
+            rig_restart(SECOND);
+            net_once(TILLONCE_SEND, row == 0 ? SWALLOW_REQUEST : SWALLOW_ANSWER);
+            const char ref[] = {(char)('A' + i), '\0'};
+            took = rig_settle(rig_pay(ref));
+            assert_true(i > 0 || took > 3 * SECOND);
+        }
+        assert_true(took < SECOND);
+    }
+}
+
 STORY(port_with_one_request_at_a_time_recovers_too) {
     rig.config.limits.exchanges = 1;
     net_once(TILLONCE_SEND, SWALLOW_REQUEST);
