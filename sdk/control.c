@@ -107,7 +107,7 @@ void tillonce_core_check_now(tillonce_core *core, uint32_t id) {
 }
 
 void tillonce_core_network_is_back(tillonce_core *core) {
-    tlo_pace_refill(core);
+    tlo_pace_reopen(core);
     core->offline = false;
     for (uint32_t i = 0; i < core->slots_used; i++) {
         tlo_slot *slot = &core->slots[i];

@@ -160,9 +160,8 @@ uint32_t tlo_exchanges_reap(tillonce_core *core) {
             tlo_slot_is_open(core, tlo_slot_find(core, exchange->id))) {
             // It may connect at any moment, and its patience runs from then, with or without a
             // step.
-            sleep = tlo_min(sleep, exchange->sent
-                                       ? limit - waited
-                                       : tlo_min(limit - waited, core->counters.patience_ms));
+            sleep = tlo_min(sleep, exchange->sent ? limit - waited
+                                                  : tlo_min(limit - waited, TLO_PATIENCE_MIN_MS));
             continue;
         }
         abort_in_transport(exchange);

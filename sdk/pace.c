@@ -9,7 +9,6 @@
 #define BACKOFF_MAX_MS 30000U
 #define RETRY_AFTER_MAX_S 120U
 #define PATIENCE_FIRST_MS 850U
-#define PATIENCE_MIN_MS 200U
 #define PATIENCE_MAX_MS 15000U
 // A fault adds a step to the loss, which then fades. One alone changes nothing; two in a row, or
 // one intent in nine, make it high.
@@ -72,6 +71,11 @@ void tlo_pace_refill(tillonce_core *core) {
     core->gate = core->now;
 }
 
+void tlo_pace_reopen(tillonce_core *core) {
+    core->trouble = (uint8_t)tlo_min(core->trouble, BUDGET + 1);
+    core->gate = core->now;
+}
+
 void tlo_pace_favour(tillonce_core *core, tlo_slot *slot) {
     core->trouble = (uint8_t)tlo_min(core->trouble, BUDGET / 2);
     core->gate = core->now;
@@ -100,7 +104,7 @@ void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange
 void tlo_link_time(tillonce_core *core, bool late) {
     uint32_t patience = core->counters.patience_ms;
     patience = late ? patience + patience / 4 : patience - patience / 80;
-    patience = tlo_min(tlo_max(patience, PATIENCE_MIN_MS), PATIENCE_MAX_MS);
+    patience = tlo_min(tlo_max(patience, TLO_PATIENCE_MIN_MS), PATIENCE_MAX_MS);
     core->counters.patience_ms = patience;
     core->link_changed |=
         patience > core->saved_patience * 3 / 2 || patience < core->saved_patience * 2 / 3;

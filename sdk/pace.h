@@ -7,6 +7,7 @@
 // How long a lookup asks the server to hold its answer.
 #define TLO_LONG_POLL "wait=10"
 #define TLO_LONG_POLL_MS 10000U
+#define TLO_PATIENCE_MIN_MS 200U
 
 void tlo_pace_init(tillonce_core *core);
 
@@ -20,6 +21,9 @@ uint32_t tlo_poll_interval(const tillonce_core *core, const tlo_slot *slot);
 // Spends from the budget, which a good answer refills.
 void tlo_pace_spend(tillonce_core *core);
 void tlo_pace_refill(tillonce_core *core);
+// Lets one request go at once. A whole fleet may hear that the network is back, so the rest of a
+// backlog waits for its answer, or for a short back-off.
+void tlo_pace_reopen(tillonce_core *core);
 // False once the budget is spent, when requests take turns.
 bool tlo_pace_is_easy(const tillonce_core *core);
 // Lets this intent go first and at once.
