@@ -39,11 +39,9 @@ tillonce_time tillonce_now(void) {
     pthread_once(&boot_once, boot_identify);
     struct timespec time;
     clock_gettime(CLOCK_BOOTTIME, &time);
-    uint64_t now_ms = (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
-    // The date takes a system call, and a checkout asks the time a dozen times.
-    static _Thread_local tillonce_time last;
-    if (now_ms != last.monotonic_ms) {
-        last = (tillonce_time){.monotonic_ms = now_ms, .boot = boot, .wall = trusted_wall()};
-    }
-    return last;
+    return (tillonce_time){
+        .monotonic_ms = (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000,
+        .boot = boot,
+        .wall = trusted_wall(),
+    };
 }

@@ -35,16 +35,15 @@ static tillonce_error submit_prepare(tillonce_client *client, const tillonce_ope
     return error == TILLONCE_OK && !client->url ? TILLONCE_ERR_BAD_URL : error;
 }
 
-static tillonce_error add(tillonce_client *client, const tillonce_operation *operation,
-                          tillonce_intent *intent) {
+static tillonce_error add(tillonce_client *client, const tillonce_time *now,
+                          const tillonce_operation *operation, tillonce_intent *intent) {
     *intent = (tillonce_intent){0};
     tillonce_error error = submit_prepare(client, operation);
     if (error != TILLONCE_OK) {
         return error;
     }
     uint64_t syncs = client->file->syncs;
-    tillonce_time now = tillonce_now();
-    error = tillonce_core_submit(client->core, &now, operation, TILLONCE_LAZY, intent);
+    error = tillonce_core_submit(client->core, now, operation, TILLONCE_LAZY, intent);
     // The core may have had to commit the earlier submits. No later failure can refuse those.
     if (client->file->syncs != syncs) {
         client->committed = client->tickets - 1;
@@ -56,9 +55,10 @@ static tillonce_error add(tillonce_client *client, const tillonce_operation *ope
 static size_t submit_all(tillonce_client *client, const tillonce_operation *operations,
                          size_t count, tillonce_intent *intents, tillonce_error *results) {
     uint64_t first_ticket = client->tickets + 1;
+    tillonce_time now = tillonce_now();
     for (size_t i = 0; i < count; i++) {
         client->tickets++;
-        results[i] = add(client, &operations[i], &intents[i]);
+        results[i] = add(client, &now, &operations[i], &intents[i]);
     }
     group_commit(client);
     size_t refused = count;
