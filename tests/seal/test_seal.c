@@ -236,7 +236,13 @@ static void restores_watch(witness *seen, const tillonce_entropy *entropy) {
         rig.till->chance = 99;
         for (uint32_t boot = 0; boot < 2; boot++) {
             medium_reboot(rig.source);
-            assert_int_equal(shop_open(rig.till, rig.config.source, &seal, false), TILLONCE_OK);
+            uint64_t haunted = rig.source->counters.haunted;
+            tillonce_error error = shop_open(rig.till, rig.config.source, &seal, false);
+            // With ECC, a program may fail once where the cut left a trace that does not show.
+            if (error == TILLONCE_ERR_STORAGE && rig.source->counters.haunted != haunted) {
+                error = shop_open(rig.till, rig.config.source, &seal, false);
+            }
+            assert_int_equal(error, TILLONCE_OK);
             medium_plan(rig.source, MEDIUM_CUT, turn % 8);
             tillonce_intent intent;
             shop_tap(rig.till, 100 + turn / 4 * 2 + boot, SHOP_PAID, &intent);
