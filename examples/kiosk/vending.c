@@ -55,7 +55,7 @@ void vending_buy(tillonce_core *core, const char *order, long amount, bool again
 
 // The refund is stored in the same write that acknowledges `finished`. Were they two writes, a
 // power cut between them would either lose the refund or leave the sale to be dealt with again.
-static void refund_submit(tillonce_core *core, const tillonce_intent *finished,
+static bool refund_submit(tillonce_core *core, const tillonce_intent *finished,
                           tillonce_operation *refund) {
     refund->kind = TILLONCE_REFUND;
     refund->path = "/refunds";
@@ -68,6 +68,7 @@ static void refund_submit(tillonce_core *core, const tillonce_intent *finished,
     if (error != TILLONCE_OK) {
         panel_say("ATTENDANT %s %s", refund->ref, tillonce_strerror(error));
     }
+    return error == TILLONCE_OK;
 }
 
 static void sale_refund(tillonce_core *core, const tillonce_intent *sale) {
@@ -76,8 +77,9 @@ static void sale_refund(tillonce_core *core, const tillonce_intent *sale) {
     snprintf(ref, sizeof ref, "%s" REFUND_SUFFIX, sale->ref);
     snprintf(body, sizeof body, "{\"order\":\"%s\",\"payment\":\"%s\",\"amount\":%ld}", sale->ref,
              sale->provider_id, (long)sale->amount);
-    refund_submit(core, sale, &(tillonce_operation){.ref = ref, .body = body});
-    panel_say("DONE %s refunding", sale->ref);
+    if (refund_submit(core, sale, &(tillonce_operation){.ref = ref, .body = body})) {
+        panel_say("DONE %s refunding", sale->ref);
+    }
 }
 
 // A refund that provably never ran is still owed.

@@ -22,7 +22,8 @@ typedef bool tillonce_noise(void *context, uint8_t *bytes, size_t size);
 // other use of PSA. Gives TILLONCE_ERR_ENTROPY if the noise fails or is stuck.
 //
 // `noise` needs MBEDTLS_ENTROPY_HARDWARE_ALT, or in Mbed TLS 4 MBEDTLS_PSA_DRIVER_GET_ENTROPY. For
-// a build that has a source of its own, pass NULL. A mismatch gives TILLONCE_ERR_CONFIG.
+// a build that has a source of its own, pass NULL, and define TILLONCE_NO_NOISE_HOOK if that source
+// comes through the same hook. A mismatch gives TILLONCE_ERR_CONFIG.
 TILLONCE_API tillonce_error tillonce_drbg_seed(tillonce_noise *noise, void *context);
 
 // It refuses until it is seeded. A forked child would repeat its parent's keys, so Linux programs

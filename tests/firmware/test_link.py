@@ -12,6 +12,29 @@ class OverMbedTls(test_https.Https):
     def test_proxy(self):
         self.expect_error(self.submit("--proxy", self.gateway.url), 2, "no proxy")
 
+    def serve_through_an_intermediate(self, dates):
+        self.openssl(f"req -new {test_https.NEW_KEY} -subj /CN=middle -keyout middle.key "
+                     "-addext basicConstraints=critical,CA:TRUE -out middle.csr")
+        self.openssl(f"ca -batch -config ca.conf -rand_serial -cert ca.pem -keyfile ca.key {dates} "
+                     "-in middle.csr -notext -out middle.pem")
+        self.trust = "--cacert", (self.folder / "ca.pem").rename(self.folder / "root.pem")
+        middle = (self.folder / "middle.pem").rename(self.folder / "ca.pem")
+        (self.folder / "middle.key").rename(self.folder / "ca.key")
+        certificate, key = self.certificate("server")
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(self.file(certificate.read_bytes() + middle.read_bytes(), "chain"), key)
+        self.use_gateway(tls=tls)
+
+    def test_an_intermediate_authority(self):
+        self.serve_through_an_intermediate("-days 2")
+        self.expect(self.submit(*self.trust), "succeeded")
+        self.expect_charges(BODY)
+
+    def test_an_intermediate_authority_that_has_expired(self):
+        self.serve_through_an_intermediate("-startdate 20000101000000Z -enddate 20010101000000Z")
+        self.expect(self.submit_until("clock", *self.trust), "queued", "wrong_clock")
+        self.assertEqual(self.gateway.requests, [])
+
     def expect_resumption(self, version):
         self.serve().maximum_version = version
         resumed = []

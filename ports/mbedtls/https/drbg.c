@@ -15,7 +15,8 @@ static struct {
     bool seeded;
 } generator;
 
-#if defined(MBEDTLS_ENTROPY_HARDWARE_ALT) || defined(MBEDTLS_PSA_DRIVER_GET_ENTROPY)
+#if !defined(TILLONCE_NO_NOISE_HOOK) &&                                                            \
+    (defined(MBEDTLS_ENTROPY_HARDWARE_ALT) || defined(MBEDTLS_PSA_DRIVER_GET_ENTROPY))
 #define TAKES_NOISE true
 
 // A source that is stuck, or was never switched on, repeats itself whatever it reports.
@@ -29,9 +30,6 @@ static bool noise_draw(uint8_t *bytes, size_t size) {
     mbedtls_platform_zeroize(sample, sizeof sample);
     return sound;
 }
-#else
-#define TAKES_NOISE false
-#endif
 
 #if defined(MBEDTLS_PSA_DRIVER_GET_ENTROPY)
 int mbedtls_platform_get_entropy(psa_driver_get_entropy_flags_t flags, size_t *estimate_bits,
@@ -42,7 +40,7 @@ int mbedtls_platform_get_entropy(psa_driver_get_entropy_flags_t flags, size_t *e
     *estimate_bits = 8 * output_size;
     return noise_draw(output, output_size) ? 0 : PSA_ERROR_INSUFFICIENT_ENTROPY;
 }
-#elif defined(MBEDTLS_ENTROPY_HARDWARE_ALT)
+#else
 #include <mbedtls/entropy.h>
 
 // Mbed TLS 3 declares this in a private header.
@@ -53,6 +51,9 @@ int mbedtls_hardware_poll(void *data, unsigned char *output, size_t size, size_t
     *given = size;
     return noise_draw(output, size) ? 0 : MBEDTLS_ERR_ENTROPY_SOURCE_FAILED;
 }
+#endif
+#else
+#define TAKES_NOISE false
 #endif
 
 tillonce_error tillonce_drbg_seed(tillonce_noise *noise, void *context) {
