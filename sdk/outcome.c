@@ -106,6 +106,10 @@ static void wait_for_result(const tillonce_exchange *exchange, tlo_slot *slot, u
     slot->tries = 1;
     // After a held answer the interval has passed already.
     slot->next_try = exchange->started + tlo_poll_interval(core, slot);
+    // On an open result Retry-After speaks of this intent, and must not hold up the next sale.
+    if (exchange->retry_seconds != 0) {
+        slot->next_try = core->now + tlo_min(exchange->retry_seconds, TLO_RETRY_AFTER_MAX_S) * 1000;
+    }
     tlo_slot_show(core, slot, TILLONCE_PENDING, reason);
 }
 

@@ -7,7 +7,6 @@
 
 #define BACKOFF_FIRST_MS 25U
 #define BACKOFF_MAX_MS 30000U
-#define RETRY_AFTER_MAX_S 120U
 #define PATIENCE_FIRST_MS 850U
 #define PATIENCE_MAX_MS 15000U
 // A fault adds a step to the loss, which then fades. One alone changes nothing; two in a row, or
@@ -91,7 +90,7 @@ void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange
     if (wall != 0 && exchange->retry_date > wall) {
         seconds = exchange->retry_date - wall;
     }
-    uint32_t wait = tlo_min(seconds, RETRY_AFTER_MAX_S) * 1000;
+    uint32_t wait = tlo_min(seconds, TLO_RETRY_AFTER_MAX_S) * 1000;
     if (wait > core->hold - core->now) {
         // The jitter keeps a fleet that was told one time from returning at one time.
         core->hold = core->now + wait + (core->random >> 16U) % (wait / 8);
@@ -152,7 +151,7 @@ void tlo_link_load(tillonce_core *core, const tlo_record *record) {
     core->counters.patience_ms = core->saved_patience;
     core->loss = (uint8_t)value[TLO_LOSS];
     tlo_age age;
-    uint32_t hold = tlo_min(value[TLO_HOLD], 2 * RETRY_AFTER_MAX_S * 1000);
+    uint32_t hold = tlo_min(value[TLO_HOLD], 2 * TLO_RETRY_AFTER_MAX_S * 1000);
     bool held = this_boot && tlo_age_of(core, record, &age) && age.least < hold;
     core->hold = core->now + (held ? hold - age.least : 0);
 }

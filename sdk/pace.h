@@ -7,6 +7,7 @@
 // How long a lookup asks the server to hold its answer.
 #define TLO_LONG_POLL "wait=10"
 #define TLO_LONG_POLL_MS 10000U
+#define TLO_RETRY_AFTER_MAX_S 120U
 #define TLO_PATIENCE_MIN_MS 200U
 
 void tlo_pace_init(tillonce_core *core);

@@ -32,8 +32,8 @@ const char *value_ref(const char *text, void *member) {
 }
 
 const char *value_key(const char *text, void *member) {
-    if (strlen(text) != TILLONCE_KEY_LENGTH || text[strspn(text, "0123456789abcdef-")]) {
-        return "an attempt's key, the lower-case UUID that list prints";
+    if (strlen(text) != TILLONCE_KEY_LENGTH || text[strspn(text, "0123456789abcdefABCDEF-")]) {
+        return "an attempt's key, the UUID that list prints";
     }
     return value_any(text, member);
 }
@@ -62,18 +62,30 @@ const char *value_header(const char *text, void *member) {
     return count < HEADERS_MAX ? value_any(text, &headers[count]) : "at most 32 headers";
 }
 
-const char *value_seconds(const char *text, void *member) {
+static const char *seconds_read(const char *text, bool capped, void *member) {
     char *end;
     double ms = strtod(text, &end) * 1000;
     // strtod alone would also take signs, "nan" and hexadecimal.
     bool plain = end != text && !*end && (isdigit((unsigned char)*text) || *text == '.') &&
                  !strpbrk(text, "xX");
+    if (plain && capped && ms > (double)TILLONCE_DURATION_MAX_MS) {
+        ms = TILLONCE_DURATION_MAX_MS;
+    }
     if (!plain || ms > (double)TILLONCE_DURATION_MAX_MS) {
         return "seconds from 0 to 604800, such as 30 or 0.5";
     }
     // Zero has a meaning of its own, so nothing rounds to it.
     *(uint32_t *)member = ms > 0 && ms < 1 ? 1 : (uint32_t)ms;
     return NULL;
+}
+
+const char *value_seconds(const char *text, void *member) {
+    return seconds_read(text, false, member);
+}
+
+// A server may well keep keys for longer than any intent lives.
+const char *value_retention(const char *text, void *member) {
+    return seconds_read(text, true, member) ? "seconds, such as 86400" : NULL;
 }
 
 const char *value_deadline(const char *text, void *member) {
@@ -159,6 +171,7 @@ static bool kind_read(const char *text, tillonce_kind first, tillonce_kind last,
 }
 
 const char *value_kind(const char *text, void *member) {
+    text = strcasecmp(text, "notification") == 0 ? tillonce_kind_name(TILLONCE_ACTION) : text;
     if (!kind_read(text, TILLONCE_PAYMENT, TILLONCE_ACTION, member)) {
         return "payment, capture, void, refund, reservation or action";
     }

@@ -13,6 +13,7 @@ const char *value_pin(const char *text, void *member);
 const char *value_header(const char *text, void *member);
 // uint32_t milliseconds, from seconds
 const char *value_seconds(const char *text, void *member);
+const char *value_retention(const char *text, void *member);
 const char *value_deadline(const char *text, void *member);
 // uint32_t
 const char *value_count(const char *text, void *member);

@@ -91,6 +91,14 @@ class Submit(TillTest):
         self.expect(self.submit("--key-ttl", 0), "review")
         self.expect_charges(BODY)
 
+    def test_long_retention_and_a_key_in_capitals_are_taken(self):
+        self.gateway.next(SEND, lose_request)
+        paid = self.submit("--key-ttl", 45 * 86400, "--kind", "notification")
+        self.expect(paid, "succeeded")
+        self.expect_charges(BODY)
+        key = paid.rows[0]["key"].upper()
+        self.assertEqual(self.tillonce("ack", "A104", "--attempt", key).code, 0)
+
     def test_partial_approval_prints_its_amount(self):
         self.gateway.next(SEND, result(201, {"status": "succeeded", "approved_amount": 700}))
         money = "--amount", 1250, "--currency", "sar"

@@ -123,6 +123,15 @@ STORY(retry_after_is_honoured_within_bounds) {
     assert_true(pause_after("-5") < SECOND);
 }
 
+STORY(retry_after_on_an_open_result_holds_only_that_intent) {
+    net_once(TILLONCE_SEND, REPLACED(202, "{\"status\":\"pending\"}", "Retry-After", "20"));
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    assert_true(rig_settle(rig_pay("A105")) < SECOND);
+    expect_paid_once(id);
+    assert_true(net_request(TILLONCE_LOOKUP, 0)->started_at >= 20 * SECOND);
+}
+
 STORY(retry_after_outlasts_a_restart) {
     net_once(TILLONCE_SEND, INTERCEPTED(503, "", "Retry-After", "30"));
     uint32_t id = rig_pay("A104");
