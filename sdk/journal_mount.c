@@ -147,7 +147,9 @@ static void format(tillonce_core *core) {
         if (tlo_journal_get(core, start, &type, 1) && type == TLO_HEADER) {
             refusal = TILLONCE_ERR_DAMAGED;
         }
-        usable &= written <= start + tlo_align_up(core, FORMAT_BYTES) + core->align;
+        // On a file, the checkpoint's unit may hold the first sale too.
+        usable &= written <= start + tlo_align_up(core, FORMAT_BYTES) +
+                                 (core->storage->rewritable ? 0 : core->align);
         blank_block = written == 0 ? blank_block : block + 1;
     }
     if (!usable) {

@@ -177,6 +177,7 @@ STORY(store_that_has_used_its_last_id_is_full_and_still_opens) {
 
 STORY(format_beside_an_old_checkpoint_opens_again) {
     store_use(&(medium_shape){.sector_size = BLOCK, .sector_count = 2, .unit = 512, .file = true});
+    store.port.rewritable = false; // a file with such a trace is refused
     // An empty store that has lost its header. The new one begins in block 1, as number 5.
     forged_to = 40;
     forge_checkpoint(6);

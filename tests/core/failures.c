@@ -227,3 +227,11 @@ STORY(core_without_an_endpoint_only_keeps_the_books) {
     assert_int_equal(rig_counters()->live, 1);
     assert_int_equal(net.count, 1);
 }
+
+STORY(first_sale_is_not_formatted_over_when_its_header_is_damaged) {
+    rig_pay("A104");
+    rig_reboot(SECOND);
+    store.medium->bytes[20] ^= 1;
+    expect_error(rig_open(), DAMAGED);
+    assert_true(store_holds("A104"));
+}
