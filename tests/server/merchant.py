@@ -6,12 +6,15 @@ import http.client
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import threading
+import time
 import unittest
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -197,3 +200,23 @@ class ServerTest(unittest.TestCase):
 
     def assert_charged(self, client, *keys):
         self.assertCountEqual([entry["key"] for entry in client.ledger()], keys)
+
+    def freeze(self, server):
+        """Stops the server at a moment when it holds no lock that another needs to take over."""
+        while True:
+            server.process.send_signal(signal.SIGSTOP)
+            os.waitpid(server.process.pid, os.WUNTRACED)
+            if self.store_is_unlocked():
+                return
+            server.process.send_signal(signal.SIGCONT)
+            time.sleep(0.01)
+
+    def store_is_unlocked(self):
+        if STORE_KIND != "sqlite":
+            return True  # PostgreSQL ends a frozen transaction by itself
+        with closing(sqlite3.connect(self.store, timeout=0)) as database:
+            try:
+                database.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError:
+                return False
+        return True

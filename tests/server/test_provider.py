@@ -1,6 +1,8 @@
 """Payments forwarded to an outside provider: a second server, whose ledger counts the charges."""
+import signal
 import sqlite3
 import sys
+import threading
 import unittest
 from contextlib import closing
 from pathlib import Path
@@ -73,6 +75,29 @@ class Forwarding(ServerTest):
         self.assertEqual(servers[0].settled(key)["status"], 201)
         self.assertEqual(set(self.sends), {key})
         self.assert_both_charged(servers[1], key)
+
+    def test_a_frozen_instance_whose_request_arrives_after_its_successors(self):
+        key, release, delivered = new_key(), threading.Event(), []
+
+        def hold(request):
+            self.count_send(request)
+            if self.sends:
+                release.wait(PATIENCE)
+            return Fault.NONE
+
+        slow = self.enterContext(FaultProxy(self.provider.url, hold, observer=delivered.append))
+        self.addCleanup(release.set)
+        frozen = self.start("--lease-ms", "3000", link=slow)
+        self.addCleanup(frozen.send("POST", "/payments", {"amount": 1250}, key).close)
+        eventually(lambda: self.sends)
+        self.freeze(frozen)
+        successor = self.start()
+        self.assertEqual(successor.settled(key)["status"], 201)
+        release.set()
+        frozen.process.send_signal(signal.SIGCONT)
+        eventually(lambda: any(exchange.request.path == "/payments" for exchange in delivered))
+        self.assertGreaterEqual(len(self.sends), 2)
+        self.assert_both_charged(frozen, key)
 
     def test_a_successor_that_cannot_reach_the_provider_does_not_decline(self):
         self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)

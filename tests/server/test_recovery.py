@@ -1,6 +1,5 @@
 """Servers that die, freeze or lose their client in the middle of a charge."""
 import http.client
-import os
 import random
 import signal
 import sqlite3
@@ -100,23 +99,3 @@ class Recovery(ServerTest):
             eventually(lambda: server.pay(key).status == 201)
         self.assert_charged(server, *keys)
         self.assertLessEqual(told.items(), {e["key"]: e["id"] for e in server.ledger()}.items())
-
-    def freeze(self, server):
-        """Stops the server at a moment when it holds no lock that another needs to take over."""
-        while True:
-            server.process.send_signal(signal.SIGSTOP)
-            os.waitpid(server.process.pid, os.WUNTRACED)
-            if self.store_is_unlocked():
-                return
-            server.process.send_signal(signal.SIGCONT)
-            time.sleep(0.01)
-
-    def store_is_unlocked(self):
-        if STORE_KIND != "sqlite":
-            return True  # PostgreSQL ends a frozen transaction by itself
-        with closing(sqlite3.connect(self.store, timeout=0)) as database:
-            try:
-                database.execute("BEGIN IMMEDIATE")
-            except sqlite3.OperationalError:
-                return False
-        return True
