@@ -8,8 +8,5 @@ tillonce_error tillonce_check(tillonce_client *client, tillonce_check_report *re
     if (error == TILLONCE_OK) {
         error = tillonce_core_check(client->core, report);
     }
-    if (error == TILLONCE_ERR_DAMAGED) {
-        tl_client_fail(client, error);
-    }
     return tl_client_leave(client, error, NULL);
 }

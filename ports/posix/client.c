@@ -73,7 +73,7 @@ void tl_client_release(tillonce_client *client) {
 }
 
 tillonce_error tl_client_leave(tillonce_client *client, tillonce_error error, const char *ref) {
-    if (error == TILLONCE_ERR_STORAGE && !client->closed) {
+    if ((error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_DAMAGED) && !client->closed) {
         tl_client_fail(client, error);
     }
     if (error != TILLONCE_OK) {
