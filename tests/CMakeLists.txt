@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(android)
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(proxy)

@@ -1,0 +1,74 @@
+// The two directions across JNI: Java calls verbs, and C calls the hooks of a Java host.
+#ifndef TILLONCE_JNI_BRIDGE_H
+#define TILLONCE_JNI_BRIDGE_H
+
+#include "message.h"
+
+#include <stdatomic.h>
+#include <tillonce/link.h>
+#include <tillonce/tillonce.h>
+
+// In the order of Host.Hook.
+typedef enum tla_hook {
+    TLA_CHANGE,
+    TLA_LOG,
+    TLA_TOKEN,
+    TLA_RANDOM,
+    TLA_SEAL,
+    TLA_UNSEAL,
+    TLA_START,
+    TLA_ABORT,
+    TLA_CLOSE_LINK,
+} tla_hook;
+
+typedef struct tla_profile {
+    tillonce_profile profile;
+    tillonce_rule rules[TILLONCE_RULES_MAX];
+    tla_message texts; // of the added rules
+} tla_profile;
+
+// A Java object as a client's ports.
+typedef struct tla_host {
+    jobject object;
+    // Java's, and the link's: after a close from the network thread, the link closes last.
+    atomic_uint references;
+    tillonce_log_level log_level;
+    tillonce_entropy entropy;
+    tillonce_seal seal;
+    tla_profile profile;
+    tillonce_client *client;
+} tla_host;
+
+// One call of a verb.
+typedef struct tla_request {
+    JNIEnv *env;
+    jobject object; // the host, for the verbs that open a store
+    void *handle;   // a tla_host or a tillonce_call
+    tla_message in;
+    tla_message out;
+} tla_request;
+
+typedef tillonce_error tla_verb(tla_request *request);
+
+// host.c
+bool tla_hosts_start(JavaVM *vm, JNIEnv *env);
+// Takes the store and the host's options from the request, and sets `config` to use the host.
+// NULL without memory.
+tla_host *tla_host_new(tla_request *request, tillonce_config *config);
+void tla_host_release(tla_host *host);
+// Frees `in`. False if the hook refused or threw. `out` may be NULL.
+bool tla_host_ask(const tla_host *host, tla_hook hook, tla_message *in, tla_message *out);
+
+// link.c
+tillonce_link tla_link_of(tla_host *host);
+tla_verb tla_link_may_send, tla_link_headers, tla_link_body, tla_link_finish;
+
+// profile.c
+tla_verb tla_profile_names;
+// Takes the rest of the message. Sets tillonce_last_error() on failure.
+tillonce_error tla_profile_take(tla_message *in, tla_profile *made);
+
+// verbs.c, in the order of Native.Verb.
+extern tla_verb *const tla_verbs[];
+
+#endif

@@ -1,0 +1,150 @@
+// Calls from C into Java, from any thread.
+#include "bridge.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static JavaVM *java;
+static jmethodID answer;
+static pthread_key_t attached;
+
+static void thread_detach(void *env) {
+    (void)env;
+    (*java)->DetachCurrentThread(java);
+}
+
+bool tla_hosts_start(JavaVM *vm, JNIEnv *env) {
+    java = vm;
+    jclass host = (*env)->FindClass(env, "dev/tillonce/Host");
+    answer = host ? (*env)->GetMethodID(env, host, "answer", "(I[B)[B") : NULL;
+    return answer && pthread_key_create(&attached, thread_detach) == 0;
+}
+
+// A client's own threads join the virtual machine at their first hook, and leave it as they end.
+static JNIEnv *thread_env(void) {
+    JNIEnv *env;
+    if ((*java)->GetEnv(java, (void **)&env, JNI_VERSION_1_6) == JNI_OK) {
+        return env;
+    }
+    JavaVMAttachArgs thread = {.version = JNI_VERSION_1_6, .name = "tillonce-native"};
+    // The NDK and the JDK give this parameter different types.
+    if ((*java)->AttachCurrentThreadAsDaemon(java, (void *)&env, &thread) != JNI_OK) {
+        return NULL;
+    }
+    pthread_setspecific(attached, env);
+    return env;
+}
+
+bool tla_host_ask(const tla_host *host, tla_hook hook, tla_message *in, tla_message *out) {
+    JNIEnv *env = thread_env();
+    jbyteArray question = env ? tla_message_to_java(env, in) : NULL;
+    tla_message_free(in);
+    if (!env) {
+        return false;
+    }
+    // The hook may close the client, so `host` is not used after it.
+    jbyteArray reply =
+        question ? (*env)->CallObjectMethod(env, host->object, answer, (jint)hook, question) : NULL;
+    if ((*env)->ExceptionCheck(env)) {
+        (*env)->ExceptionClear(env);
+        reply = NULL;
+    }
+    bool answered = out ? tla_message_from_java(env, reply, out) : reply != NULL;
+    (*env)->DeleteLocalRef(env, question);
+    (*env)->DeleteLocalRef(env, reply);
+    return answered;
+}
+
+static void on_change(void *context, const tillonce_intent *intent) {
+    tla_message in = {0};
+    tla_put_intent(&in, intent);
+    tla_host_ask(context, TLA_CHANGE, &in, NULL);
+}
+
+static void on_log(void *context, tillonce_log_level level, const char *line) {
+    const tla_host *host = context;
+    if (level < host->log_level) {
+        return;
+    }
+    tla_message in = {0};
+    tla_put_number(&in, level);
+    tla_put_text(&in, line);
+    tla_host_ask(host, TLA_LOG, &in, NULL);
+}
+
+static bool on_credentials(void *context, const tillonce_request *request,
+                           tillonce_credentials *credentials) {
+    (void)request;
+    tla_message out = {0};
+    bool ready = tla_host_ask(context, TLA_TOKEN, &(tla_message){0}, &out) &&
+                 tillonce_credentials_token(credentials, tla_take_text(&out)) == TILLONCE_OK;
+    tla_message_free(&out);
+    return ready;
+}
+
+// For hooks whose answer is a known number of bytes.
+static bool bytes_ask(const tla_host *host, tla_hook hook, tla_message *in, uint8_t *bytes,
+                      size_t size) {
+    tla_message out = {0};
+    bool answered = tla_host_ask(host, hook, in, &out) && out.size == size;
+    if (answered) {
+        memcpy(bytes, out.data, size);
+    }
+    tla_message_free(&out);
+    return answered;
+}
+
+static bool on_random(void *context, uint8_t bytes[16]) {
+    return bytes_ask(context, TLA_RANDOM, &(tla_message){0}, bytes, 16);
+}
+
+static bool on_seal(void *context, const void *label, size_t label_size, uint8_t *data,
+                    size_t size) {
+    tla_message in = {0};
+    tla_put_bytes(&in, label, label_size);
+    tla_put_bytes(&in, data, size);
+    return bytes_ask(context, TLA_SEAL, &in, data, size + TILLONCE_SEAL_OVERHEAD);
+}
+
+static bool on_unseal(void *context, const void *label, size_t label_size, uint8_t *data,
+                      size_t size) {
+    tla_message in = {0};
+    tla_put_bytes(&in, label, label_size);
+    tla_put_bytes(&in, data, size + TILLONCE_SEAL_OVERHEAD);
+    return bytes_ask(context, TLA_UNSEAL, &in, data, size);
+}
+
+tla_host *tla_host_new(tla_request *request, tillonce_config *config) {
+    tla_host *host = calloc(1, sizeof *host);
+    jobject object = host ? (*request->env)->NewGlobalRef(request->env, request->object) : NULL;
+    if (!object) {
+        free(host);
+        return NULL;
+    }
+    host->object = object;
+    atomic_init(&host->references, 1);
+    host->entropy = (tillonce_entropy){.context = host, .fill = on_random};
+    host->seal = (tillonce_seal){.context = host, .seal = on_seal, .open = on_unseal};
+    *config = tillonce_defaults(tla_take_text(&request->in), NULL);
+    config->seal = tla_take_number(&request->in) ? &host->seal : NULL;
+    config->credentials = tla_take_number(&request->in) ? on_credentials : NULL;
+    host->log_level = (tillonce_log_level)tla_take_u32(&request->in);
+    config->entropy = &host->entropy;
+    config->context = host;
+    config->on_change = on_change;
+    config->log = on_log;
+    return host;
+}
+
+void tla_host_release(tla_host *host) {
+    if (atomic_fetch_sub(&host->references, 1) != 1) {
+        return;
+    }
+    JNIEnv *env = thread_env();
+    if (env) {
+        (*env)->DeleteGlobalRef(env, host->object);
+    }
+    tla_message_free(&host->profile.texts);
+    free(host);
+}

@@ -1,0 +1,64 @@
+// Profile.java as a tillonce_profile.
+#include "../../posix/report.h"
+#include "bridge.h"
+
+#include <string.h>
+#include <tillonce/providers.h>
+
+// The other profiles need a credential that can move money at will, which no app should hold.
+static const tillonce_profile *profile_at(size_t index) {
+#ifdef TILLONCE_PROVIDERS
+    return tillonce_profile_at(index);
+#else
+    static const tillonce_profile *const backends[] = {
+        &tillonce_profile_generic, &tillonce_profile_ietf, &tillonce_profile_key_in_body, NULL};
+    return backends[index];
+#endif
+}
+
+tillonce_error tla_profile_names(tla_request *request) {
+    for (size_t i = 0; profile_at(i); i++) {
+        tla_put_text(&request->out, profile_at(i)->name);
+    }
+    return TILLONCE_OK;
+}
+
+static tillonce_rule rule_take(tla_message *in) {
+    tillonce_rule rule = {.purposes = TILLONCE_BIT(TILLONCE_SEND) | TILLONCE_BIT(TILLONCE_POLL)};
+    rule.meaning = (uint8_t)tla_take_number(in);
+    rule.kinds = (uint8_t)tla_take_number(in);
+    rule.status_min = (uint16_t)tla_take_number(in);
+    rule.status_max = (uint16_t)tla_take_number(in);
+    rule.when[0].field = tla_take_text(in);
+    rule.when[0].words = tla_take_text(in);
+    return rule;
+}
+
+tillonce_error tla_profile_take(tla_message *in, tla_profile *made) {
+    const char *name = tla_take_text(in);
+    const tillonce_profile *base;
+    for (size_t i = 0; (base = profile_at(i)) && strcmp(base->name, name) != 0; i++) {
+    }
+    if (!base) {
+        return TL_FAIL(TILLONCE_ERR_BAD_PROFILE,
+                       "this build has no profile \"%.80s\"; see Profile.names()", name);
+    }
+    size_t added = tla_take_u32(in);
+    if (added > TILLONCE_RULES_MAX - base->rule_count) {
+        return TL_FAIL(TILLONCE_ERR_BAD_PROFILE, "the profile %s has room for %zu more rules", name,
+                       TILLONCE_RULES_MAX - base->rule_count);
+    }
+    tla_put_bytes(&made->texts, in->data + in->read, in->size - in->read);
+    if (made->texts.short_of_memory) {
+        return TL_FAIL_MEMORY();
+    }
+    tla_take_number(&made->texts); // their size
+    for (size_t i = 0; i < added; i++) {
+        made->rules[i] = rule_take(&made->texts);
+    }
+    memcpy(made->rules + added, base->rules, base->rule_count * sizeof *base->rules);
+    made->profile = *base;
+    made->profile.rules = made->rules;
+    made->profile.rule_count += added;
+    return TILLONCE_OK;
+}

@@ -1,0 +1,23 @@
+pluginManagement {
+    repositories {
+        google()
+        mavenCentral()
+        gradlePluginPortal()
+    }
+}
+
+dependencyResolutionManagement {
+    repositories {
+        google()
+        mavenCentral()
+    }
+}
+
+rootProject.name = "tillonce-android"
+
+include(":tillonce", ":example")
+project(":example").projectDir = file("../../examples/android")
+
+if (providers.gradleProperty("tillonce.nativePrefix").isPresent) {
+    include(":tillonce-native")
+}

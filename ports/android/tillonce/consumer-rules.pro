@@ -1,0 +1,12 @@
+# C finds these by name.
+-keep class dev.tillonce.Native {
+    native <methods>;
+}
+-keep class dev.tillonce.Host {
+    byte[] answer(int, byte[]);
+}
+
+# WorkManager stores this name, and looks for it after an update of the app.
+-keep class dev.tillonce.android.ResumeWorker {
+    public <init>(android.content.Context, androidx.work.WorkerParameters);
+}

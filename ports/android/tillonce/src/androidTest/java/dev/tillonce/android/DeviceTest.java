@@ -1,0 +1,105 @@
+package dev.tillonce.android;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+
+import android.app.Application;
+import android.content.Context;
+import androidx.test.platform.app.InstrumentationRegistry;
+import dev.tillonce.Operation;
+import dev.tillonce.Reason;
+import dev.tillonce.State;
+import dev.tillonce.Till;
+import dev.tillonce.TillConfig;
+import dev.tillonce.TillException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.security.KeyStore;
+import java.util.Collections;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import okhttp3.OkHttpClient;
+import org.junit.After;
+import org.junit.Before;
+import org.junit.Test;
+
+/** What only a device can show: Bionic, seccomp, SELinux, the Keystore and WorkManager. */
+public class DeviceTest {
+    public static class App extends Application implements AndroidTills.Provider {
+        volatile int port;
+
+        @Override
+        public TillConfig tillConfig(String account) {
+            return new TillConfig("http://127.0.0.1:" + port, new OkHttpClient());
+        }
+    }
+
+    private final Context context = InstrumentationRegistry.getInstrumentation().getTargetContext();
+    private final String account = UUID.randomUUID().toString();
+    private final Operation sale = new Operation("طلب-🧾", "/payments", "{}\n");
+    private final CompletableFuture<Void> mayAnswer = new CompletableFuture<>();
+    private ServerSocket server;
+
+    @Before
+    public void serve() throws IOException {
+        server = new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1"));
+        ((App) context.getApplicationContext()).port = server.getLocalPort();
+        mayAnswer.thenRunAsync(this::answerOnePayment);
+    }
+
+    private void answerOnePayment() {
+        try (Socket client = server.accept()) {
+            BufferedReader lines =
+                    new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8));
+            for (String line = ""; line != null && !line.equals("{}"); ) {
+                line = lines.readLine();
+            }
+            client.getOutputStream().write(
+                    "HTTP/1.1 201 Created\r\nConnection: close\r\n\r\n{\"status\": \"paid\"}"
+                            .getBytes(UTF_8));
+        } catch (IOException failure) {
+            throw new AssertionError(failure);
+        }
+    }
+
+    @After
+    public void stop() throws IOException {
+        server.close();
+    }
+
+    @Test
+    public void paysAndRemembers() throws Exception {
+        mayAnswer.complete(null);
+        try (Till till = AndroidTills.get(context, account)) {
+            assertEquals(State.SUCCEEDED, till.submitAsync(sale).get(30, SECONDS).state);
+        }
+        try (Till till = AndroidTills.get(context, account)) {
+            assertEquals("{}\n", till.read(till.find("طلب-🧾"), Till.Part.BODY));
+        }
+    }
+
+    @Test
+    public void salvagesAfterTheKeystoreLosesItsKey() throws Exception {
+        try (Till till = AndroidTills.get(context, account)) {
+            till.submit(sale);
+        }
+        KeyStore keystore = KeyStore.getInstance("AndroidKeyStore");
+        keystore.load(null);
+        for (String alias : Collections.list(keystore.aliases())) {
+            keystore.deleteEntry(alias);
+        }
+        assertTrue(assertThrows(TillException.Store.class, () -> AndroidTills.get(context, account))
+                .needsSalvage());
+        assertEquals(1, AndroidTills.salvage(context, account).review);
+        try (Till till = AndroidTills.get(context, account)) {
+            assertEquals(Reason.SALVAGED, till.find("طلب-🧾").reason);
+        }
+    }
+}

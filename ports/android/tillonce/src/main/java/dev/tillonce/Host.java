@@ -1,0 +1,83 @@
+package dev.tillonce;
+
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.util.function.Supplier;
+
+/** Answers the calls that C makes, on any thread. */
+final class Host {
+    /** In the order of tla_hook. */
+    private enum Hook { CHANGE, LOG, TOKEN, RANDOM, SEAL, UNSEAL, START, ABORT, CLOSE_LINK }
+
+    private static final Hook[] HOOKS = Hook.values();
+    private static final byte[] DONE = {};
+
+    private final SecureRandom random = new SecureRandom();
+    private final Seal seal;
+    private final Supplier<String> credentials;
+    private final TillConfig.Log log;
+    private final Events events;
+    private final OkHttpLink link;
+
+    /** Salvage has no events and no link. */
+    Host(TillConfig config, Events events, OkHttpLink link) {
+        seal = config.sealKey == null ? null : new Seal(config.sealKey);
+        credentials = config.credentials;
+        log = config.guardedLog();
+        this.events = events;
+        this.link = link;
+    }
+
+    /** Null refuses. C takes an exception as a refusal too. */
+    byte[] answer(int hook, byte[] arguments) throws GeneralSecurityException {
+        Message in = new Message(arguments);
+        switch (HOOKS[hook]) {
+            case CHANGE:
+                events.changed(new TillIntent(in));
+                break;
+            case LOG:
+                log(TillConfig.Level.values()[in.takeInt()], in.takeText());
+                break;
+            case TOKEN:
+                return token();
+            case RANDOM:
+                byte[] bytes = new byte[16];
+                random.nextBytes(bytes);
+                return bytes;
+            case SEAL:
+                return seal.seal(in.takeBytes(), in.takeBytes());
+            case UNSEAL:
+                return seal.open(in.takeBytes(), in.takeBytes());
+            case START:
+                link.start(in);
+                break;
+            case ABORT:
+                link.abort(in.takeLong());
+                break;
+            case CLOSE_LINK:
+                link.close();
+                break;
+        }
+        return DONE;
+    }
+
+    private void log(TillConfig.Level level, String line) {
+        // An error line is the only news of a store that has failed in the background.
+        if (level == TillConfig.Level.ERROR) {
+            events.checkHealth();
+        }
+        log.write(level, line, null);
+    }
+
+    private byte[] token() {
+        try {
+            String token = credentials.get();
+            return token == null
+                    ? null
+                    : new Message().put(token, TillException.Code.BAD_HEADER, "the token").toBytes();
+        } catch (Throwable thrown) {
+            log.write(TillConfig.Level.ERROR, "the credentials hook threw", thrown);
+            return null;
+        }
+    }
+}

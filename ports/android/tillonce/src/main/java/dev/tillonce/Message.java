@@ -1,0 +1,105 @@
+package dev.tillonce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** The byte array that crosses JNI. jni/message.h describes it. */
+final class Message {
+    private ByteBuffer buffer;
+
+    Message() {
+        this(new byte[256]);
+    }
+
+    Message(byte[] bytes) {
+        buffer = wrap(bytes);
+    }
+
+    private static ByteBuffer wrap(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    }
+
+    private ByteBuffer room(int size) {
+        if (buffer.remaining() < size) {
+            buffer = wrap(new byte[2 * buffer.capacity() + size])
+                    .put(buffer.array(), 0, buffer.position());
+        }
+        return buffer;
+    }
+
+    Message put(long number) {
+        room(Long.BYTES).putLong(number);
+        return this;
+    }
+
+    Message put(boolean flag) {
+        return put(flag ? 1 : 0);
+    }
+
+    Message put(byte[] bytes, int size) {
+        put(size).room(size + 1).put(bytes, 0, size).put((byte) 0);
+        return this;
+    }
+
+    /** {@code what} names the text in an error, which never quotes it. */
+    Message put(String text, TillException.Code code, String what) {
+        if (text == null) {
+            return put(-1);
+        }
+        if (text.indexOf(0) >= 0) {
+            throw TillException.of(code, what + " has a NUL character");
+        }
+        byte[] bytes = utf8(text, code, what);
+        return put(bytes, bytes.length);
+    }
+
+    /** Java would turn half an emoji into '?', and so make two references into one. */
+    static byte[] utf8(String text, TillException.Code code, String what) {
+        for (int at = 0; at < text.length(); ) {
+            int point = text.codePointAt(at);
+            if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+                throw TillException.of(code, what + " has half of a surrogate pair at index " + at);
+            }
+            at += Character.charCount(point);
+        }
+        return text.getBytes(UTF_8);
+    }
+
+    byte[] toBytes() {
+        return Arrays.copyOf(buffer.array(), buffer.position());
+    }
+
+    boolean hasMore() {
+        return buffer.hasRemaining();
+    }
+
+    long takeLong() {
+        return buffer.getLong();
+    }
+
+    int takeInt() {
+        return (int) takeLong();
+    }
+
+    boolean takeFlag() {
+        return takeLong() != 0;
+    }
+
+    byte[] takeBytes() {
+        int size = takeInt();
+        if (size < 0) {
+            return null;
+        }
+        byte[] bytes = new byte[size];
+        buffer.get(bytes).get();
+        return bytes;
+    }
+
+    String takeText() {
+        byte[] bytes = takeBytes();
+        return bytes == null ? null : new String(bytes, UTF_8);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.tillonce;
+
+import dev.tillonce.TillException.Code;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+
+/** What to do exactly once. A submit copies it. */
+public final class Operation {
+    public enum Kind { PAYMENT, CAPTURE, VOID, REFUND, RESERVATION, ACTION }
+
+    public enum Method { POST, PATCH, PUT, DELETE }
+
+    private final String ref;
+    private final String path;
+    private final byte[] body;
+    private Kind kind = Kind.PAYMENT;
+    private Method method = Method.POST;
+    private long amount;
+    private String currency;
+    private String tag;
+    private String replaces;
+    private String parentRef;
+    private long sendWithinMs;
+
+    /**
+     * @param ref your name for the intent, 1 to 64 bytes of UTF-8. A repeat joins the first.
+     * @param path appended to the till's URL
+     */
+    public Operation(String ref, String path, String body) {
+        this(ref, path, Message.utf8(body, Code.BAD_BODY, "the body"));
+    }
+
+    public Operation(String ref, String path, byte[] body) {
+        this.ref = Objects.requireNonNull(ref, "ref");
+        this.path = Objects.requireNonNull(path, "path");
+        this.body = body.clone();
+        if (OkHttpLink.wouldRewrite(path)) {
+            throw TillException.of(Code.BAD_PATH,
+                    "the path has a backslash, or a segment . or .., which OkHttp would rewrite");
+        }
+    }
+
+    public Operation kind(Kind kind) {
+        this.kind = kind;
+        return this;
+    }
+
+    public Operation method(Method method) {
+        this.method = method;
+        return this;
+    }
+
+    /** For totals, limits and partial approvals. Only the body goes to the server. */
+    public Operation amount(long minorUnits, String currency) {
+        amount = minorUnits;
+        this.currency = currency;
+        return this;
+    }
+
+    /** Groups intents, such as the tenders of one sale. */
+    public Operation tag(String tag) {
+        this.tag = tag;
+        return this;
+    }
+
+    /** Makes a new attempt, with a new key, for a reference that has failed. */
+    public Operation replaces(TillIntent failed) {
+        replaces = failed.key;
+        return this;
+    }
+
+    /** Waits for that intent to succeed. "{parent}" in the path or body is its provider id. */
+    public Operation after(String parentRef) {
+        this.parentRef = parentRef;
+        return this;
+    }
+
+    public Operation sendWithin(long time, TimeUnit unit) {
+        // To the core 0 means the default, which is the opposite of what was asked.
+        sendWithinMs = Math.max(1, TillConfig.millis(time, unit));
+        return this;
+    }
+
+    Message toMessage() {
+        return new Message()
+                .put(ref, Code.BAD_REF, "the reference")
+                .put(path, Code.BAD_PATH, "the path")
+                .put(body, body.length)
+                .put(kind.ordinal())
+                .put(method.ordinal())
+                .put(amount)
+                .put(currency, Code.BAD_AMOUNT, "the currency")
+                .put(tag, Code.BAD_TAG, "the tag")
+                .put(replaces, Code.NOT_FOUND, "the key")
+                .put(parentRef, Code.BAD_REF, "the parent's reference")
+                .put(sendWithinMs);
+    }
+}

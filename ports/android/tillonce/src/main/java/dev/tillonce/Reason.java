@@ -1,0 +1,18 @@
+package dev.tillonce;
+
+/** Why an intent is in its state. tillonce/types.h describes each. */
+public enum Reason {
+    NONE,
+    // Queued or unknown.
+    OFFLINE, UNTRUSTED_SERVER, WRONG_CLOCK, CREDENTIALS, NO_ANSWER, UNCLEAR_ANSWER, AWAITING_PARENT,
+    // Pending.
+    PROCESSING, ACTION_REQUIRED,
+    // Succeeded.
+    COMPLETED, AUTHORIZED,
+    // Failed.
+    DECLINED, REJECTED, CANCELLED, EXPIRED, PARENT_FAILED,
+    // Review.
+    UNRECOGNISED, PARTIAL_APPROVAL, KEY_FORGOTTEN, UNCONFIRMED, SERVER_ERROR, OVERDUE, SALVAGED,
+    // Succeeded or failed, on a person's word.
+    RESOLVED
+}

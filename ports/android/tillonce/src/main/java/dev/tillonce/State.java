@@ -1,0 +1,29 @@
+package dev.tillonce;
+
+/** Where an intent stands. Only SUCCEEDED and FAILED say whether money moved. */
+public enum State {
+    /** Provably never sent. */
+    QUEUED,
+    /** A request is under way. */
+    SENDING,
+    /** It may have run, and the server is being asked. Take no other payment. */
+    UNKNOWN,
+    /** The server has it, and no result yet. */
+    PENDING,
+    /** The server said so. */
+    SUCCEEDED,
+    /** Provably no effect. */
+    FAILED,
+    /** Nothing more can be learned safely, so a person must resolve it. */
+    REVIEW;
+
+    /** True if the library will do no more about it. */
+    public boolean isOver() {
+        return isSettled() || this == REVIEW;
+    }
+
+    /** True if it can be acknowledged. */
+    public boolean isSettled() {
+        return this == SUCCEEDED || this == FAILED;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.tillonce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tillonce.TillException.Code;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.UUID;
+import javax.crypto.AEADBadTagException;
+import javax.crypto.SecretKey;
+import okio.ByteString;
+
+/** A folder with one sealed store for each account, and beside each its key, wrapped. */
+public final class Stores {
+    /** Holds the AES keys that wrap seal keys. On Android it is the Keystore. */
+    public interface Vault {
+        /** Null if the key is gone. A passing fault throws instead. */
+        SecretKey find(String alias) throws GeneralSecurityException, IOException;
+
+        SecretKey create(String alias) throws GeneralSecurityException, IOException;
+    }
+
+    private interface Job<T> {
+        T run(File store, File keyFile) throws GeneralSecurityException, IOException;
+    }
+
+    private static final String ALIAS_PREFIX = "tillonce-";
+    // A key file is the wrapping key's alias and then the sealed key.
+    private static final int ALIAS_BYTES = ALIAS_PREFIX.length() + 36;
+    private static final int KEY_FILE_BYTES = ALIAS_BYTES + TillConfig.SEAL_KEY_BYTES + 28;
+
+    private final File folder;
+    private final Vault vault;
+
+    public Stores(File folder, Vault vault) {
+        this.folder = folder;
+        this.vault = vault;
+    }
+
+    /** If the store's key is lost, this throws WRONG_KEY and changes nothing. */
+    public Till open(String account, TillConfig config) {
+        return locked(account, (store, keyFile) -> {
+            byte[] key = readKey(keyFile);
+            if (key == null && store.exists()) {
+                throw TillException.of(Code.WRONG_KEY,
+                        store + ": its seal key is lost; a salvage recovers its intents for review");
+            }
+            config.account(account).sealKey(key == null ? makeKey(keyFile) : key);
+            return Till.open(store, config);
+        });
+    }
+
+    /** The way on when {@link TillException.Store#needsSalvage}. Open the store again after it. */
+    public Salvage salvage(String account, TillConfig config) {
+        return locked(account, (store, keyFile) -> {
+            byte[] key = readKey(keyFile);
+            config.sealKey(key == null ? makeKey(keyFile) : key);
+            // The store says whether it is the right key, since a crash may have come after a new one.
+            try {
+                return Salvage.run(store, config, false);
+            } catch (TillException.Store refused) {
+                if (refused.code != Code.WRONG_KEY) {
+                    throw refused;
+                }
+                return Salvage.run(store, config, true);
+            }
+        });
+    }
+
+    /** Two processes must not each make a key for one store. */
+    private synchronized <T> T locked(String account, Job<T> job) {
+        // Any account's name becomes a plain file name.
+        String name = ByteString.of(Message.utf8(account, Code.CONFIG, "the account")).sha256().hex();
+        File store = new File(folder, name + ".store");
+        folder.mkdirs();
+        try (RandomAccessFile lock = new RandomAccessFile(new File(folder, name + ".lock"), "rw")) {
+            lock.getChannel().lock();
+            return job.run(store, new File(folder, name + ".key"));
+        } catch (IOException cause) {
+            throw failure(Code.STORAGE, store, cause);
+        } catch (GeneralSecurityException | java.security.ProviderException cause) {
+            throw failure(Code.SEAL, store, cause);
+        }
+    }
+
+    private static TillException failure(Code code, File store, Exception cause) {
+        TillException failure =
+                TillException.of(code, store + ": its seal key cannot be had now: " + cause);
+        failure.initCause(cause);
+        return failure;
+    }
+
+    /** Null if there is none, or it can never be unwrapped. */
+    private byte[] readKey(File keyFile) throws GeneralSecurityException, IOException {
+        if (keyFile.length() != KEY_FILE_BYTES) {
+            return null;
+        }
+        byte[] bytes = new byte[KEY_FILE_BYTES];
+        try (RandomAccessFile file = new RandomAccessFile(keyFile, "r")) {
+            file.readFully(bytes);
+        }
+        byte[] alias = Arrays.copyOf(bytes, ALIAS_BYTES);
+        SecretKey wrapper = vault.find(new String(alias, UTF_8));
+        try {
+            return wrapper == null
+                    ? null
+                    : new Seal(wrapper).open(alias, Arrays.copyOfRange(bytes, ALIAS_BYTES, bytes.length));
+        } catch (AEADBadTagException damaged) {
+            return null;
+        }
+    }
+
+    /**
+     * The old key's file and alias are kept, in case the vault finds it after all. The C library
+     * syncs the folder before it stores any intent under the new key.
+     */
+    private byte[] makeKey(File keyFile) throws GeneralSecurityException, IOException {
+        String alias = ALIAS_PREFIX + UUID.randomUUID();
+        byte[] label = alias.getBytes(UTF_8);
+        byte[] key = new byte[TillConfig.SEAL_KEY_BYTES];
+        new SecureRandom().nextBytes(key);
+        byte[] wrapped = new Seal(vault.create(alias)).seal(label, key);
+        if (keyFile.exists() && !keyFile.renameTo(new File(keyFile + ".before-" + alias))) {
+            throw new IOException("cannot set " + keyFile + " aside");
+        }
+        try (FileOutputStream file = new FileOutputStream(keyFile)) {
+            file.write(label);
+            file.write(wrapped);
+            file.getFD().sync();
+        }
+        return key;
+    }
+}

@@ -1,0 +1,260 @@
+package dev.tillonce;
+
+import dev.tillonce.Native.Verb;
+import dev.tillonce.TillException.Code;
+import java.io.Closeable;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/**
+ * One store and one endpoint. Any thread may call any method.
+ *
+ * <p>No method waits for the network. All but {@link #submitAsync} and {@link #watch} may wait for
+ * the disk, so keep them off the main thread. They throw {@link TillException}.
+ */
+public final class Till implements Closeable {
+    /** Runs on the till's event thread. It may call any method, but must not wait for a future. */
+    public interface Listener {
+        /** Changes that come close together may show as only the last. */
+        void onChange(TillIntent intent);
+
+        /** The last call: the till has closed, or its store has failed. */
+        default void onStop(TillException why) {}
+    }
+
+    public interface Subscription extends Closeable {
+        @Override
+        void close();
+    }
+
+    /** The longer texts that are kept for an intent. */
+    public enum Part { RESPONSE, PATH, BODY, NOTE, URL, ACCOUNT, PROFILE }
+
+    private static final int SUBMITTERS = 4;
+
+    // Calls share it. The open and the close take it alone, to set the handle.
+    private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+    private final ThreadPoolExecutor submitters = new ThreadPoolExecutor(SUBMITTERS, SUBMITTERS, 5,
+            TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.daemon("tillonce-submit"));
+    private final Events events;
+    private volatile long handle;
+
+    private Till(TillConfig config) {
+        submitters.allowCoreThreadTimeOut(true);
+        events = new Events(this, config.guardedLog());
+    }
+
+    /** Opens or makes the store, and resumes its open intents. Apps use AndroidTills instead. */
+    public static Till open(File store, TillConfig config) {
+        Till till = new Till(config);
+        Host host = new Host(config, till.events, new OkHttpLink(config.http));
+        till.lock.writeLock().lock();
+        try {
+            till.handle = Native.call(Verb.OPEN, 0, host, config.toOpenMessage(store)).takeLong();
+            till.events.start();
+        } finally {
+            till.lock.writeLock().unlock();
+        }
+        return till;
+    }
+
+    private Message call(Verb verb, Message arguments) {
+        lock.readLock().lock();
+        try {
+            if (handle == 0) {
+                throw new TillException.Closed();
+            }
+            return Native.call(verb, handle, arguments);
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    /** Returns once the intent is durable. A repeat of its reference joins it. */
+    public TillIntent submit(Operation operation) {
+        return new TillIntent(call(Verb.SUBMIT, operation.toMessage()));
+    }
+
+    /** Submits on another thread, and then is the {@link #outcome}. */
+    public CompletableFuture<TillIntent> submitAsync(Operation operation) {
+        Message copy = operation.toMessage();
+        return CompletableFuture
+                .supplyAsync(() -> new TillIntent(call(Verb.SUBMIT, copy)), submitters)
+                .thenCompose(this::outcome);
+    }
+
+    /**
+     * Submits a sale that may wait offline for {@code age}, if it fits the limits on the count of
+     * such sales, on its amount and on their total. It is queued, not paid.
+     */
+    public TillIntent forward(Operation sale, int maxCount, long maxAmount, long maxTotal, long age,
+            TimeUnit unit) {
+        return new TillIntent(call(Verb.FORWARD, sale.toMessage().put(Math.max(0, maxCount))
+                .put(TillConfig.millis(age, unit)).put(maxAmount).put(maxTotal)));
+    }
+
+    /** Completes when the intent is over. Cancelling the future does not cancel the intent. */
+    public CompletableFuture<TillIntent> outcome(TillIntent intent) {
+        return events.outcome(intent);
+    }
+
+    /** Completes when every intent that is open now is over. */
+    public CompletableFuture<Void> drain() {
+        return CompletableFuture.allOf(
+                list(State.QUEUED, State.SENDING, State.UNKNOWN, State.PENDING).stream()
+                        .filter(intent -> !intent.otherEndpoint)
+                        .map(this::outcome)
+                        .toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Tells the listener of every unacknowledged intent, and then of each change. */
+    public Subscription watch(Listener listener) {
+        return events.watch(Objects.requireNonNull(listener, "listener"));
+    }
+
+    public TillIntent refresh(TillIntent intent) {
+        return new TillIntent(call(Verb.REFRESH, intent.toMessage()));
+    }
+
+    /** It is not sent again. If it was sent it may still succeed, so wait for the outcome. */
+    public TillIntent cancel(TillIntent intent) {
+        return new TillIntent(call(Verb.CANCEL, intent.toMessage()));
+    }
+
+    /** Says that the app has dealt with a settled intent. Until then it is delivered again. */
+    public TillIntent acknowledge(TillIntent intent) {
+        TillIntent finished = new TillIntent(call(Verb.ACKNOWLEDGE, intent.toMessage()));
+        events.forget(finished);
+        return finished;
+    }
+
+    /** Settles an intent in review as SUCCEEDED or FAILED, on a person's word. */
+    public TillIntent resolve(TillIntent intent, State as, String note) {
+        return new TillIntent(call(Verb.RESOLVE,
+                intent.toMessage().put(as.ordinal()).put(note, Code.BAD_NOTE, "the note")));
+    }
+
+    /** Durably marks a succeeded intent before the goods go out. Only one call ever gives true. */
+    public boolean beginFulfilment(TillIntent intent) {
+        return callUnless(Code.ALREADY_BEGUN, Verb.BEGIN_FULFILMENT, intent.toMessage()) != null;
+    }
+
+    /** The reference's latest attempt, acknowledged or not, or null. */
+    public TillIntent find(String ref) {
+        Message reply = callUnless(Code.NOT_FOUND, Verb.FIND,
+                new Message().put(ref, Code.BAD_REF, "the reference"));
+        return reply == null ? null : new TillIntent(reply);
+    }
+
+    private Message callUnless(Code expected, Verb verb, Message arguments) {
+        try {
+            return call(verb, arguments);
+        } catch (TillException.Refused refused) {
+            if (refused.code != expected) {
+                throw refused;
+            }
+            return null;
+        }
+    }
+
+    /** The unacknowledged intents in these states, or in any, oldest first. */
+    public List<TillIntent> list(State... states) {
+        int bits = 0;
+        for (State state : states) {
+            bits |= 1 << state.ordinal();
+        }
+        return list(bits, false);
+    }
+
+    /** Every intent that the store remembers, oldest first. */
+    public List<TillIntent> history() {
+        return list(0, true);
+    }
+
+    private List<TillIntent> list(int states, boolean acknowledgedToo) {
+        Message reply = call(Verb.LIST, new Message().put(states).put(acknowledgedToo));
+        List<TillIntent> intents = new ArrayList<>();
+        while (reply.hasMore()) {
+            intents.add(new TillIntent(reply));
+        }
+        return intents;
+    }
+
+    /** Empty if the intent has no such part. */
+    public String read(TillIntent intent, Part part) {
+        return call(Verb.READ, intent.toMessage().put(part.ordinal())).takeText();
+    }
+
+    /** Resumes the intents that wait for credentials. A token, unless null, replaces the old. */
+    public void credentialsReady(String token) {
+        call(Verb.CREDENTIALS_READY, new Message().put(token, Code.BAD_HEADER, "the token"));
+    }
+
+    /** Ends every back-off, though not a server's Retry-After. */
+    public void networkIsBack() {
+        call(Verb.NETWORK_IS_BACK, new Message());
+    }
+
+    public void checkNow(TillIntent intent) {
+        call(Verb.CHECK_NOW, intent.toMessage());
+    }
+
+    /** Connects ahead of a checkout, as when a basket opens. */
+    public void warmUp() {
+        call(Verb.WARM_UP, new Message());
+    }
+
+    /** No request begins to leave until {@link #start}. */
+    public void pause() {
+        call(Verb.PAUSE, new Message());
+    }
+
+    public void start() {
+        call(Verb.START, new Message());
+    }
+
+    /** Points the intents of an old URL at this till's, and counts them. */
+    public int moveEndpoint(String oldUrl) {
+        return call(Verb.MOVE_ENDPOINT, new Message().put(oldUrl, Code.BAD_URL, "the URL"))
+                .takeInt();
+    }
+
+    /** Removes the bodies and answers of acknowledged intents from the store now. */
+    public void compact() {
+        call(Verb.COMPACT, new Message());
+    }
+
+    public boolean isOpen() {
+        return handle != 0;
+    }
+
+    /**
+     * Stops the work, not the intents. It is safe from any thread, in a listener or a hook, and
+     * more than once. It waits for a running listener, and fails the futures with Closed.
+     */
+    @Override
+    public void close() {
+        if (lock.getReadHoldCount() > 0) {
+            // The log runs inside calls, and a call cannot wait for its own end.
+            submitters.execute(this::close);
+            return;
+        }
+        lock.writeLock().lock();
+        long closing = handle;
+        handle = 0;
+        lock.writeLock().unlock();
+        if (closing == 0) {
+            return;
+        }
+        events.close();
+        Native.call(Verb.CLOSE, closing, new Message());
+        events.awaitEnd();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.tillonce;
+
+import dev.tillonce.TillException.Code;
+import java.io.File;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.logging.Logger;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.SecretKeySpec;
+import okhttp3.OkHttpClient;
+
+/** How to reach one endpoint. What is not set keeps the default of the C library. */
+public final class TillConfig {
+    /** tillonce_settings, in tillonce/types.h, describes all but the wait for a store in use. */
+    public enum Time {
+        LOCK_WAIT, SEND_WITHIN, GIVE_UP, KEY_TTL, TRANSIT, QUIET, CONNECT_TIMEOUT, REQUEST_TIMEOUT
+    }
+
+    public enum Level { DEBUG, INFO, WARNING, ERROR }
+
+    /** Runs on any thread. No credential, body or answer is in a line. */
+    public interface Log {
+        /** {@code thrown} is what a listener or a hook threw, or null. */
+        void write(Level level, String line, Throwable thrown);
+    }
+
+    static final int SEAL_KEY_BYTES = 32;
+    private static final long UNSET = -1;
+
+    final OkHttpClient http;
+    Supplier<String> credentials;
+    SecretKey sealKey;
+    private final String url;
+    private final long[] times = new long[Time.values().length];
+    private String account;
+    private String token;
+    private Profile profile = new Profile("generic");
+    private boolean paused;
+    private long storeBytes = UNSET;
+    private Level logLevel = Level.WARNING;
+    // On Android this goes to logcat.
+    private Log log = (level, line, thrown) ->
+            Logger.getLogger("tillonce").log(java.util.logging.Level.WARNING, line, thrown);
+
+    /**
+     * @param url https://, or http:// for loopback
+     * @param http the app's own client, whose trust, pins, proxy, DNS and interceptors apply
+     */
+    public TillConfig(String url, OkHttpClient http) {
+        this.url = Objects.requireNonNull(url, "url");
+        this.http = Objects.requireNonNull(http, "http");
+        Arrays.fill(times, UNSET);
+    }
+
+    /** The default is "generic". */
+    public TillConfig profile(Profile profile) {
+        this.profile = Objects.requireNonNull(profile, "profile");
+        return this;
+    }
+
+    /** Keeps one account's intents from another's credential. */
+    public TillConfig account(String account) {
+        this.account = account;
+        return this;
+    }
+
+    /** A fixed credential, placed as the profile says. */
+    public TillConfig token(String token) {
+        this.token = token;
+        return this;
+    }
+
+    /**
+     * Asked for the token before each request, on the network thread, so it must not block. After
+     * null the intent waits for {@link Till#credentialsReady}.
+     */
+    public TillConfig credentials(Supplier<String> token) {
+        credentials = token;
+        return this;
+    }
+
+    /** Encrypts bodies and answers at rest. {@link Stores} sets this itself. */
+    public TillConfig sealKey(byte[] key) {
+        if (key.length != SEAL_KEY_BYTES) {
+            throw TillException.of(Code.CONFIG, "a seal key is 32 bytes, not " + key.length);
+        }
+        sealKey = new SecretKeySpec(key, "AES");
+        return this;
+    }
+
+    /** Sends nothing until {@link Till#start}. */
+    public TillConfig startPaused() {
+        paused = true;
+        return this;
+    }
+
+    /** The size of a new store: 256 KiB to 1 GiB. */
+    public TillConfig storeBytes(int bytes) {
+        storeBytes = Math.max(1, bytes);
+        return this;
+    }
+
+    public TillConfig time(Time which, long time, TimeUnit unit) {
+        times[which.ordinal()] = millis(time, unit);
+        return this;
+    }
+
+    public TillConfig log(Level least, Log log) {
+        logLevel = Objects.requireNonNull(least, "least");
+        this.log = Objects.requireNonNull(log, "log");
+        return this;
+    }
+
+    static long millis(long time, TimeUnit unit) {
+        long millis = unit.toMillis(time);
+        if (millis < 0 || millis > Integer.MAX_VALUE) {
+            throw TillException.of(Code.BAD_DURATION, time + " " + unit + " is out of range");
+        }
+        return millis;
+    }
+
+    Log guardedLog() {
+        Log target = log;
+        return (level, line, thrown) -> {
+            try {
+                target.write(level, line, thrown);
+            } catch (Throwable ignored) {
+                // A log that throws leaves nowhere to say so.
+            }
+        };
+    }
+
+    Message toHostMessage(File store) {
+        return new Message()
+                .put(store.getPath(), Code.CONFIG, "the store's name")
+                .put(sealKey != null)
+                .put(credentials != null)
+                .put(logLevel.ordinal());
+    }
+
+    Message toOpenMessage(File store) {
+        Message message = toHostMessage(store)
+                .put(url, Code.BAD_URL, "the URL")
+                .put(account, Code.CONFIG, "the account")
+                .put(token, Code.BAD_HEADER, "the token")
+                .put(paused)
+                .put(storeBytes);
+        for (long time : times) {
+            message.put(time);
+        }
+        return profile.addTo(message);
+    }
+}

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Builds the JNI library for Android's targets without the NDK: glibc's headers stand in for
+# Bionic's, and no C library is linked. The result is measured, and cannot be loaded on a device.
+builds=$PWD/build-android
+size_limit=102400
+
+# cross_build ABI TARGET HEADERS
+cross_build() {
+    local extras=$builds/cross-extras
+    mkdir -p "$extras"
+    cp -u /usr/include/{zlib.h,zconf.h,android/nativehelper/jni.h} "$extras"
+    [[ -e $extras/libz.a ]] || llvm-ar rc "$extras/libz.a"
+    quietly cmake -GNinja -S ports/android -B "$builds/$1" -DCMAKE_SYSTEM_NAME=Linux \
+        -DCMAKE_C_COMPILER=clang -DCMAKE_C_COMPILER_TARGET="$2" \
+        -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY \
+        -DCMAKE_C_FLAGS="-nostdlibinc -isystem /usr/$3/include -isystem $extras -mthumb -Qunused-arguments -fstack-protector-strong" \
+        -DCMAKE_SHARED_LINKER_FLAGS="-nostdlib -fuse-ld=lld -L$extras"
+    quietly cmake --build "$builds/$1" --parallel "$(nproc)"
+}
+
+cross_check() {
+    local library=$builds/$1/stripped.so size alignments exports unknown
+    llvm-strip -o "$library" "$builds/$1/lib/libtillonce_jni.so"
+    size=$(stat -c %s "$library")
+    alignments=$(llvm-readelf -lW "$library" | awk '$1 == "LOAD" { print $NF }' | sort -u)
+    exports=$(llvm-nm -D -j --defined-only "$library")
+    # Names with two underscores are the compiler's own, or those of glibc's macros.
+    unknown=$(llvm-nm -D -j -u "$library" | grep -v '^__' | grep -vxFf tests/android/imports.txt || true)
+    echo "$1: $size bytes, segments aligned to $alignments, exports $exports"
+    ((size <= size_limit)) || fail "$1 is over $size_limit bytes"
+    [[ $alignments == 0x4000 ]] || fail "$1 is not aligned for 16 KB pages"
+    [[ $exports == JNI_OnLoad ]] || fail "$1 exports more than JNI_OnLoad"
+    [[ -z $unknown ]] || fail "$1 imports what tests/android/imports.txt does not list: $unknown"
+}
+
+check_cross() {
+    local abi target headers
+    while read -r abi target headers; do
+        cross_build "$abi" "$target" "$headers"
+        cross_check "$abi"
+    done <<ABIS
+arm64-v8a aarch64-linux-android24 aarch64-linux-gnu
+armeabi-v7a armv7a-linux-androideabi24 arm-linux-gnueabi
+x86_64 x86_64-linux-android24 x86_64-linux-gnu
+ABIS
+}

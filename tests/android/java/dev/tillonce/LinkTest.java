@@ -1,0 +1,186 @@
+package dev.tillonce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import okhttp3.CertificatePinner;
+import okhttp3.Interceptor;
+import okhttp3.OkHttpClient;
+import org.junit.Test;
+
+/** The app's own client applies, and cannot break the promises. */
+public class LinkTest extends Shop {
+    private void intercept(Interceptor interceptor) {
+        http = http.newBuilder().addInterceptor(interceptor).build();
+    }
+
+    private TillIntent firstTrouble() throws Exception {
+        Till till = open(config());
+        till.submit(sale("sale"));
+        return until(till, intent -> intent.reason != Reason.NONE);
+    }
+
+    private void assertUnsent(Reason reason) throws Exception {
+        TillIntent intent = firstTrouble();
+        assertEquals(State.QUEUED + " " + reason, intent.state + " " + intent.reason);
+    }
+
+    /** A server that gives every request these bytes, and hangs up. */
+    private ServerSocket answering(String answer) throws IOException {
+        ServerSocket socket = new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1"));
+        url = "http://127.0.0.1:" + socket.getLocalPort();
+        new Thread(() -> {
+            while (!socket.isClosed()) {
+                try (Socket client = socket.accept()) {
+                    client.getOutputStream().write(answer.getBytes(UTF_8));
+                    client.shutdownOutput();
+                    while (client.getInputStream().read() >= 0) {
+                        continue; // closing with the request unread would reset the connection
+                    }
+                } catch (IOException hungUp) {
+                    continue;
+                }
+            }
+        }).start();
+        return socket;
+    }
+
+    @Test
+    public void theAppsTrustAndInterceptorsApply() throws Exception {
+        serveTls(1);
+        intercept(chain -> chain.proceed(
+                chain.request().newBuilder().header("Authorization", "Bearer demo").build()));
+        TillIntent paid = pay(open(config().token(null)), "sale");
+        assertCharged(paid);
+    }
+
+    @Test
+    public void theServersDateIsLearned() throws Exception {
+        Till till = open(config());
+        assertEquals(0, pay(till, "first").createdAt);
+        assertEquals(System.currentTimeMillis() / 1e3, pay(till, "second").createdAt, 2 * PATIENCE_S);
+    }
+
+    @Test
+    public void anUnknownAuthorityIsANonSend() throws Exception {
+        serveTls(1);
+        http = new OkHttpClient();
+        assertUnsent(Reason.UNTRUSTED_SERVER);
+        assertCharged();
+    }
+
+    @Test
+    public void aWrongPinIsANonSend() throws Exception {
+        serveTls(1);
+        http = http.newBuilder().certificatePinner(new CertificatePinner.Builder()
+                .add("127.0.0.1", "sha256/AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=").build()).build();
+        assertUnsent(Reason.UNTRUSTED_SERVER);
+        assertCharged();
+    }
+
+    @Test
+    public void anExpiredCertificatePointsAtTheClock() throws Exception {
+        serveTls(-1);
+        assertUnsent(Reason.WRONG_CLOCK);
+    }
+
+    @Test
+    public void aRedirectIsNotFollowed() throws Exception {
+        try (ServerSocket stub = answering("HTTP/1.1 307 Moved\r\nLocation: " + server
+                + "/payments\r\nConnection: close\r\nContent-Length: 0\r\n\r\n")) {
+            assertEquals(Reason.UNCLEAR_ANSWER, firstTrouble().reason);
+            assertCharged();
+        }
+    }
+
+    @Test
+    public void anAnswerThatMayHaveBeenCutSaysNothing() throws Exception {
+        try (ServerSocket stub = answering("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n")) {
+            Till till = open(config());
+            till.submit(sale("sale").kind(Operation.Kind.ACTION));
+            assertEquals(Reason.UNCLEAR_ANSWER, until(till, intent -> intent.reason != Reason.NONE).reason);
+        }
+    }
+
+    @Test
+    public void anInterceptorsRetryIsStopped() throws Exception {
+        behindProxy("--script", "lose-answer");
+        AtomicInteger retries = new AtomicInteger();
+        intercept(chain -> {
+            try {
+                return chain.proceed(chain.request());
+            } catch (IOException lost) {
+                retries.incrementAndGet();
+                return chain.proceed(chain.request());
+            }
+        });
+        assertCharged(pay(open(config()), "sale"));
+        eventually(() -> retries.get() > 0 && carried.stream().anyMatch(line -> line.contains("GET")));
+        assertEquals(1, carried.stream().filter(line -> line.contains("POST")).count());
+    }
+
+    @Test
+    public void anInterceptorThatSendsAnotherWayVoidsTheProof() throws Exception {
+        OkHttpClient other = new OkHttpClient();
+        intercept(chain -> {
+            other.newCall(chain.request()).execute().close();
+            throw new IllegalStateException("and then it loses the answer");
+        });
+        TillIntent intent = firstTrouble();
+        assertEquals(State.UNKNOWN, intent.state);
+        eventually(() -> !chargedKeys().isEmpty());
+        assertCharged(intent);
+    }
+
+    @Test
+    public void anInterceptorThatIsAnotherStackStillPays() throws Exception {
+        OkHttpClient other = new OkHttpClient();
+        intercept(chain -> other.newCall(chain.request()).execute());
+        Till till = open(config());
+        assertCharged(pay(till, "first"), pay(till, "second"));
+    }
+
+    @Test
+    public void aCancelDuringASlowLookupIsANonSend() throws Exception {
+        CompletableFuture<Void> asked = new CompletableFuture<>();
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        http = http.newBuilder().dns(host -> {
+            asked.complete(null);
+            answer.join();
+            return Collections.singletonList(InetAddress.getByName("127.0.0.1"));
+        }).build();
+        url = url.replace("127.0.0.1", "localhost");
+        Till till = open(config());
+        TillIntent intent = till.submit(sale("cancelled"));
+        await(asked);
+        till.cancel(intent);
+        assertEquals(Reason.CANCELLED, await(till.outcome(intent)).reason);
+        answer.complete(null);
+        assertCharged(pay(till, "next"));
+    }
+
+    @Test
+    public void theLogHoldsNoCredentialPathOrBody() throws Exception {
+        behindProxy("--script", "lose-answer");
+        List<String> lines = new CopyOnWriteArrayList<>();
+        Till till = open(config().log(TillConfig.Level.DEBUG, (level, line, thrown) -> lines.add(line)));
+        Future<TillIntent> outcome = till.submitAsync(
+                new Operation("sale", "/payments?secret", "{\"amount\": 1, \"order\": \"secret\"}"));
+        assertCharged(await(outcome));
+        till.close();
+        assertTrue(lines.toString(), lines.toString().contains("no_answer"));
+        assertFalse(lines.toString().matches(".*(secret|demo).*"));
+    }
+}

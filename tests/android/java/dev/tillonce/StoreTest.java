@@ -1,0 +1,140 @@
+package dev.tillonce;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.security.GeneralSecurityException;
+import java.security.KeyStoreException;
+import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.Map;
+import javax.crypto.KeyGenerator;
+import javax.crypto.SecretKey;
+import org.junit.Before;
+import org.junit.Test;
+
+public class StoreTest extends Shop {
+    private final Map<String, SecretKey> keys = new HashMap<>();
+    private boolean vaultIsBusy;
+    private Stores stores;
+
+    @Before
+    public void makeStores() {
+        stores = new Stores(file("stores"), new Stores.Vault() {
+            @Override
+            public SecretKey find(String alias) throws KeyStoreException {
+                if (vaultIsBusy) {
+                    throw new KeyStoreException("busy");
+                }
+                return keys.get(alias);
+            }
+
+            @Override
+            public SecretKey create(String alias) throws GeneralSecurityException {
+                keys.put(alias, KeyGenerator.getInstance("AES").generateKey());
+                return keys.get(alias);
+            }
+        });
+    }
+
+    private File onlyFile(String suffix) {
+        File[] files = file("stores").listFiles((parent, name) -> name.endsWith(suffix));
+        assertEquals(1, files.length);
+        return files[0];
+    }
+
+    private TillIntent payAndClose(String account) throws Exception {
+        try (Till till = stores.open(account, config())) {
+            return pay(till, "sale");
+        }
+    }
+
+    private void assertSalvageGoesOn(TillIntent paid) throws Exception {
+        byte[] before = Files.readAllBytes(onlyFile(".store").toPath());
+        assertTrue(assertThrows(TillException.Store.class, () -> stores.open("ann", config()))
+                .needsSalvage());
+        Salvage salvage = stores.salvage("ann", config());
+        assertEquals(1, salvage.review);
+        assertArrayEquals(before, Files.readAllBytes(salvage.original.toPath()));
+        Till till = keep(stores.open("ann", config()));
+        assertEquals(paid.key, till.list(State.REVIEW).get(0).key);
+        assertCharged(paid, pay(till, "next"));
+    }
+
+    @Test
+    public void theSealIsThatOfTheMbedTlsPort() throws Exception {
+        byte[] key = new byte[32];
+        new SecureRandom().nextBytes(key);
+        String keyFile = Files.write(file("key").toPath(), key).toString();
+        String body = "{\"amount\": 1250, \"order\": \"private\"}";
+        try (Till till = open(config().sealKey(key))) {
+            await(till.submitAsync(new Operation("from-java", "/payments", body)));
+        }
+        String command = PROGRAMS + "/tillonce";
+        run(command, "check", "--store", store.getPath(), "--seal-key", keyFile);
+        run("env", "TILLONCE_TOKEN=demo", command, "submit", "--store", store.getPath(), "--seal-key",
+                keyFile, "--url", url, "--ref", "from-c", "--data", body);
+        assertFalse(new String(Files.readAllBytes(store.toPath()), ISO_8859_1).contains("private"));
+        Till till = open(config().sealKey(key));
+        assertEquals(body, till.read(till.find("from-c"), Till.Part.BODY));
+    }
+
+    @Test
+    public void onlyTheOriginalStoreProvesANonSend() throws Exception {
+        behindProxy();
+        goOffline();
+        try (Till till = open(config())) {
+            till.submit(sale("sale"));
+            until(till, intent -> intent.reason == Reason.OFFLINE);
+        }
+        Files.copy(store.toPath(), file("copy").toPath(), StandardCopyOption.COPY_ATTRIBUTES);
+        assertEquals(State.QUEUED, open(config().startPaused()).find("sale").state);
+        store = file("copy");
+        assertEquals(State.UNKNOWN, open(config().startPaused()).find("sale").state);
+    }
+
+    @Test
+    public void accountsHaveStoresOfTheirOwn() throws Exception {
+        TillIntent paid = payAndClose("../آمنة/😀");
+        assertNull(keep(stores.open("bob", config())).find("sale"));
+        assertEquals(paid.key, keep(stores.open("../آمنة/😀", config())).find("sale").key);
+        assertEquals(2, keys.size());
+    }
+
+    @Test
+    public void aLostVaultKeyHasAWayOn() throws Exception {
+        TillIntent paid = payAndClose("ann");
+        keys.clear();
+        assertSalvageGoesOn(paid);
+    }
+
+    @Test
+    public void aDamagedKeyFileHasAWayOn() throws Exception {
+        TillIntent paid = payAndClose("ann");
+        byte[] bytes = Files.readAllBytes(onlyFile(".key").toPath());
+        bytes[60] ^= 1;
+        Files.write(onlyFile(".key").toPath(), bytes);
+        assertSalvageGoesOn(paid);
+    }
+
+    @Test
+    public void aBusyVaultLosesNothing() throws Exception {
+        TillIntent paid = payAndClose("ann");
+        vaultIsBusy = true;
+        assertEquals(TillException.Code.SEAL,
+                assertThrows(TillException.class, () -> stores.open("ann", config())).code);
+        assertThrows(TillException.class, () -> stores.salvage("ann", config()));
+        vaultIsBusy = false;
+        assertEquals(TillException.Code.SOUND,
+                assertThrows(TillException.class, () -> stores.salvage("ann", config())).code);
+        assertEquals(paid.key, payAndClose("ann").key);
+    }
+}
