@@ -87,19 +87,29 @@ static bool has_same_bytes(const submission *given, const tlo_record *known) {
              memcmp(stored + given->path_size, given->operation->body, given->body_size) == 0));
 }
 
+// By its reference, which may have a newer attempt by now. A forgotten parent cannot be compared.
+static bool is_parent(tillonce_core *core, uint32_t id, const char *ref, tlo_record *scratch) {
+    if (id == 0 || ref == NULL) {
+        return id == 0 && ref == NULL;
+    }
+    uint32_t at = tlo_search_id(core, id).intent_at;
+    size_t size = strlen(ref);
+    return at == 0 || !tlo_journal_load(core, at, scratch) ||
+           (scratch->value[TLO_NAME] == TLO_KEY_BYTES + size &&
+            memcmp(scratch->text[TLO_NAME] + TLO_KEY_BYTES, ref, size) == 0);
+}
+
 static tillonce_error join(tillonce_core *core, submission *given, tillonce_intent *intent) {
     const tillonce_operation *operation = given->operation;
     if (intent->acknowledged) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
-    const char *parent = operation->parent_ref;
-    if (parent != NULL ? intent->parent == 0 || intent->parent != tlo_search_ref(core, parent, NULL)
-                       : intent->parent != 0) {
-        return TILLONCE_ERR_CONFLICT;
-    }
     tlo_record *known = &given->record;
     uint32_t traits = known->value[TLO_TRAITS];
     uint32_t currency = known->value[TLO_CURRENCY];
+    if (!is_parent(core, intent->parent, operation->parent_ref, known)) {
+        return TILLONCE_ERR_CONFLICT;
+    }
     if (!tlo_secret_load(core, tlo_slot_find(core, intent->id)->intent_at, known)) {
         return tlo_error(core);
     }
