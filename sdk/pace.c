@@ -10,7 +10,7 @@
 #define PATIENCE_FIRST_MS 850U
 #define PATIENCE_MAX_MS 15000U
 // A fault adds a step to the loss, which then fades. One alone changes nothing; two in a row, or
-// one intent in nine, make it high.
+// one intent in ten, make it high.
 #define LOSS_STEP 16U
 #define LOSS_HIGH 26U
 // Requests that may go unanswered before the rest have to take turns.
@@ -18,6 +18,7 @@
 
 void tlo_pace_init(tillonce_core *core) {
     core->counters.patience_ms = PATIENCE_FIRST_MS;
+    core->loss = LOSS_HIGH;
 }
 
 uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
@@ -111,7 +112,7 @@ void tlo_link_time(tillonce_core *core, bool late) {
 
 void tlo_link_rate(tillonce_core *core, bool faulty) {
     bool was_high = core->loss >= LOSS_HIGH;
-    core->loss = (uint8_t)(core->loss * 15U / 16 + (faulty ? LOSS_STEP : 0));
+    core->loss = (uint8_t)tlo_min(core->loss * 31U / 32 + (faulty ? LOSS_STEP : 0), 4 * LOSS_STEP);
     // A file's unit has room to spare; on flash every byte is wear.
     core->link_changed |= core->storage->rewritable || was_high != (core->loss >= LOSS_HIGH);
 }
