@@ -22,6 +22,7 @@ add_subdirectory(ports)
 
 if(TILLONCE_TESTS)
     enable_testing()
+    include(cmake/tests.cmake)
 endif()
 if(TILLONCE_LLHTTP)
     add_subdirectory(ports/mbedtls/https)

@@ -1,6 +1,5 @@
 # Built with the tests, so that it cannot rot; tests/suites/bench runs it.
 find_package(SQLite3 REQUIRED)
-find_package(ZLIB REQUIRED)
 
 add_library(bench-common STATIC bench.c desk.c world.c world_till.c)
 target_compile_definitions(bench-common PUBLIC _GNU_SOURCE)

@@ -1,16 +1,10 @@
-find_package(CURL REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(Threads REQUIRED)
-pkg_check_modules(CLIENT_TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka jansson)
-
 add_library(client-rig OBJECT faults.c rig.c stub.c)
 target_compile_definitions(client-rig PUBLIC _GNU_SOURCE PROJECT_VERSION="${PROJECT_VERSION}"
     SERVER_PROGRAM="$<TARGET_FILE:tillonce-server>" PYTHON_PROGRAM="${Python3_EXECUTABLE}"
     PROXY_SCRIPT="${PROJECT_SOURCE_DIR}/tests/support/fault_proxy.py")
 # cmocka and the hooks fix their signatures, and the tests' tables leave members zero.
 target_compile_options(client-rig PUBLIC -Wno-unused-parameter -Wno-missing-field-initializers)
-target_link_libraries(client-rig PUBLIC tillonce-static PkgConfig::CLIENT_TEST_LIBRARIES
+target_link_libraries(client-rig PUBLIC tillonce-static PkgConfig::CMOCKA PkgConfig::JANSSON
                       CURL::libcurl Threads::Threads)
 foreach(call adjtimex fdatasync getrandom pread64 pthread_cond_timedwait pthread_create pwrite64)
     target_link_options(client-rig PUBLIC LINKER:--wrap=${call})
@@ -24,9 +18,5 @@ foreach(suite checkout link settings store threads wire words)
     set_tests_properties(client_${suite} PROPERTIES TIMEOUT 900 LABELS threads)
 endforeach()
 
-add_test(NAME client_install COMMAND Python3::Interpreter -B -m unittest test_install
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_property(TEST client_install PROPERTY ENVIRONMENT
-    CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND} PORTS_BUILD=${PROJECT_BINARY_DIR}/ports
-    SANITIZERS=${TILLONCE_SANITIZE}
-    TILLONCE_SERVER=$<TARGET_FILE:tillonce-server>)
+python_test(client_install test_install ENVIRONMENT CC=${CMAKE_C_COMPILER}
+    CMAKE=${CMAKE_COMMAND} PORTS_BUILD=${PROJECT_BINARY_DIR}/ports SANITIZERS=${TILLONCE_SANITIZE})

@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 add_library(tillonce-rig STATIC rig/message.c rig/network.c rig/rig.c rig/server.c rig/store.c
             rig/story.c)
 target_include_directories(tillonce-rig PUBLIC rig)

@@ -1,4 +1,4 @@
-"""The demo passes the real command and catches wrong ones. TILLONCE names the real one."""
+"""The demo passes the real command, TILLONCE_COMMAND, and catches wrong ones."""
 import os
 import subprocess
 import sys
@@ -20,7 +20,7 @@ def run_demo(program, *scenarios, **environment):
 class RealClient(unittest.TestCase):
     def test_every_sale_is_right_and_the_retry_loop_charges_twice(self):
         # The user's own settings must not reach the demo's server.
-        demo = run_demo(os.environ["TILLONCE"], TILLONCE_SERVER_TOKENS="malformed")
+        demo = run_demo(os.environ["TILLONCE_COMMAND"], TILLONCE_SERVER_TOKENS="malformed")
         self.assertEqual(demo.returncode, 0, demo.stdout)
         for title, amount in (("Double tap", "48.00"), ("Lost answer", "159.00"),
                               ("Kill mid-payment", "64.50")):
@@ -33,7 +33,7 @@ class RealClient(unittest.TestCase):
         self.assertNotIn("\033", demo.stdout)
 
     def test_an_unknown_scenario_lists_the_real_ones(self):
-        demo = run_demo(os.environ["TILLONCE"], "refund")
+        demo = run_demo(os.environ["TILLONCE_COMMAND"], "refund")
         self.assertEqual(demo.returncode, 2)
         self.assertIn("lost-answer", demo.stdout)
 
@@ -45,7 +45,7 @@ class WrongClient(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder, "client")
             program.write_text(
-                f'#!/usr/bin/env bash\nreal="{os.environ["TILLONCE"]}"\n'
+                f'#!/usr/bin/env bash\nreal="{os.environ["TILLONCE_COMMAND"]}"\n'
                 f'[[ $1 == ack ]] && exit 0\n{flaw}\n')
             program.chmod(0o700)
             demo = run_demo(program, scenario)

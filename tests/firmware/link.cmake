@@ -1,10 +1,5 @@
 # The end-to-end tests of the libcurl link, run over the Mbed TLS link. Their names start with https_.
-find_package(PkgConfig REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(CLI_JANSSON REQUIRED IMPORTED_TARGET jansson)
-find_package(CURL REQUIRED)
-find_package(Threads REQUIRED)
 set(tests ${PROJECT_SOURCE_DIR}/tests)
 
 add_executable(test_https_parts test_https_parts.c)
@@ -33,10 +28,7 @@ endfunction()
 
 link_swapped(tillonce-cli)
 foreach(suite link checkout chains processes)
-    add_test(NAME https_command_${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-             COMMAND Python3::Interpreter -B ${tests}/command/parallel.py test_${suite})
-    set_tests_properties(https_command_${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "TILLONCE_COMMAND=$<TARGET_FILE:tillonce-cli-https>;PYTHONPATH=.:${tests}/command:${tests}/support")
+    python_test(https_command_${suite} test_${suite} PARALLEL IMPORTS command CLI tillonce-cli-https)
 endforeach()
 
 link_swapped(test_client_checkout)

@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 # Only tests/fuzz/run links these, with Clang. Every other build compiles them, so they cannot rot.
 add_library(fuzz-harness OBJECT answers.c input.c journal.c journal_image.c json.c terminal.c)
 target_link_libraries(fuzz-harness PRIVATE tillonce-json-oracle ZLIB::ZLIB)

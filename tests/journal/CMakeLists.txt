@@ -1,7 +1,3 @@
-find_package(PkgConfig REQUIRED)
-find_package(ZLIB REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 function(storage_test name)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE tillonce-medium PkgConfig::CMOCKA ${ARGN})

@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 add_library(tillonce-test-till STATIC geometries.c ledger.c shift.c till.c till_network.c)
 target_include_directories(tillonce-test-till PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tillonce-test-till PUBLIC tillonce-medium tillonce-core PRIVATE ZLIB::ZLIB)

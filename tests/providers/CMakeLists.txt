@@ -1,8 +1,3 @@
-find_package(CURL REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-
 set(tests ${PROJECT_SOURCE_DIR}/tests)
 
 # The simulator's dialects word the providers' answers. provider_server.c defines all that the rig
@@ -19,11 +14,6 @@ foreach(topic courses answers rewrite)
     add_test(NAME providers_${topic} COMMAND test_providers_${topic})
 endforeach()
 
-set(environment TILLONCE_COMMAND=$<TARGET_FILE:tillonce-cli>
-    TILLONCE_SERVER=$<TARGET_FILE:tillonce-server>
-    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${tests}/support:${tests}/server)
 foreach(suite files check_server)
-    add_test(NAME providers_${suite}
-             COMMAND Python3::Interpreter -B ${tests}/command/parallel.py test_${suite})
-    set_tests_properties(providers_${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+    python_test(providers_${suite} test_${suite} PARALLEL IMPORTS command server)
 endforeach()

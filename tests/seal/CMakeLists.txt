@@ -9,5 +9,4 @@ target_link_options(test_seal PRIVATE LINKER:--wrap=psa_hash_abort)
 add_test(NAME seal COMMAND test_seal)
 set_tests_properties(seal PROPERTIES LABELS threads)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-command_test(seal_key)
+python_test(seal_key test_seal_key PARALLEL IMPORTS salvage command)

@@ -1,4 +1,3 @@
-find_package(ZLIB REQUIRED)
 file(GLOB simulator_sources CONFIGURE_DEPENDS *.c dialects/*.c)
 add_executable(tillonce-simulator ${simulator_sources} ${PROJECT_SOURCE_DIR}/ports/words/words.c)
 target_compile_definitions(tillonce-simulator PRIVATE _DEFAULT_SOURCE)
