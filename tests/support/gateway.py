@@ -113,11 +113,6 @@ def cut_answer(call: Call) -> None:
     call.send(whole, only=len(whole.body) // 2)
 
 
-def ignore_request(call: Call) -> None:
-    """Neither runs the request nor hangs up."""
-    call.gateway.closing.wait()
-
-
 def withhold_answer(call: Call) -> None:
     call.run()
     call.gateway.closing.wait()
@@ -267,10 +262,6 @@ class Gateway:
         """Replaces a key's open result."""
         with self._changed:
             self._store(self._claims[key], final, charge)
-
-    def forget_keys(self) -> None:
-        with self._changed:
-            self._claims.clear()
 
     def received(self, route: str) -> list[Request]:
         with self._changed:
