@@ -6,26 +6,11 @@ import select
 import socket
 import socketserver
 import ssl
-import subprocess
 import threading
 
+from certificates import Authority
 from gateway import SEND, lose_answer
 from till import BODY, TillTest
-
-NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-CA_CONFIG = b"""
-[ca]
-default_ca = own
-[own]
-database = index
-serial = serial
-new_certs_dir = .
-default_md = sha256
-copy_extensions = copy
-policy = any
-[any]
-commonName = supplied
-"""
 
 
 class Tunnel(socketserver.StreamRequestHandler):
@@ -51,33 +36,17 @@ class Tunnel(socketserver.StreamRequestHandler):
 class Https(TillTest):
     def setUp(self):
         super().setUp()
-        self.file(CA_CONFIG, "ca.conf")
-        self.file(b"", "index")
-        self.trust = "--cacert", self.authority("ca")
-
-    def openssl(self, line):
-        return subprocess.run(["openssl", *line.split()], cwd=self.folder, check=True,
-                              capture_output=True).stdout
-
-    def authority(self, name):
-        self.openssl(f"req -x509 {NEW_KEY} -subj /CN={name} -keyout {name}.key -out {name}.pem")
-        return self.folder / f"{name}.pem"
-
-    def certificate(self, name, host="IP:127.0.0.1", dates="-days 2"):
-        self.openssl(f"req -new {NEW_KEY} -subj /CN={name} -addext subjectAltName={host} "
-                     f"-keyout {name}.key -out {name}.csr")
-        self.openssl(f"ca -batch -config ca.conf -rand_serial -cert ca.pem -keyfile ca.key {dates} "
-                     f"-in {name}.csr -out {name}.pem")
-        return self.folder / f"{name}.pem", self.folder / f"{name}.key"
+        self.authority = Authority(self.folder / "ca")
+        self.trust = "--cacert", self.authority.certificate
 
     def serve(self, **certificate):
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(*self.certificate("server", **certificate))
+        tls.load_cert_chain(*self.authority.issue("server", **certificate))
         self.use_gateway(tls=tls)
         return tls
 
     def pin(self, name):
-        public = self.openssl(f"pkey -in {name}.key -pubout -outform der")
+        public = self.authority.openssl(f"pkey -in {name}.key -pubout -outform der")
         return "--pinnedpubkey", "sha256//" + base64.b64encode(hashlib.sha256(public).digest()).decode()
 
     def expect_untrusted(self, *words):
@@ -93,18 +62,18 @@ class Https(TillTest):
     def test_unknown_authority_leaves_it_queued(self):
         self.serve()
         self.expect_untrusted()
-        self.expect_untrusted("--cacert", self.authority("stranger"))
+        self.expect_untrusted("--cacert", Authority(self.folder / "stranger").certificate)
         self.expect(self.tillonce("resume", *self.trust), "succeeded")
         self.expect_charges(BODY)
 
     def test_wrong_host_name_leaves_it_queued(self):
-        self.serve(host="DNS:other.invalid")
+        self.serve(hosts="DNS:other.invalid")
         self.expect_untrusted(*self.trust)
         self.submit_until("host name '127.0.0.1'", *self.trust, "--verbose")
 
     def test_pinning(self):
         self.serve()
-        self.expect_untrusted(*self.trust, *self.pin("ca"))
+        self.expect_untrusted(*self.trust, *self.pin("root"))
         self.expect(self.tillonce("resume", *self.trust, *self.pin("server")), "succeeded")
 
     def expect_wrong_clock(self, dates):
@@ -127,7 +96,7 @@ class Https(TillTest):
         # TLS 1.3 refuses a client only after its request has left, so this may be unknown.
         self.assertEqual(self.submit_until("server", *self.trust).code, 11)
         self.assertEqual(self.gateway.requests, [])
-        cert, key = self.certificate("till")
+        cert, key = self.authority.issue("till")
         self.expect(self.tillonce("resume", *self.trust, "--cert", cert, "--key", key), "succeeded")
         self.expect_charges(BODY)
 

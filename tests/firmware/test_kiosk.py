@@ -9,8 +9,9 @@ import time
 import unittest
 from pathlib import Path
 
+from certificates import Authority
 from emulation.machine import OFF, Machine
-from emulation.merchant import HOST, TOKEN, Authority
+from emulation.merchant import HOST, TOKEN, identity, provision
 from emulation.modem import Fate, Modem
 from emulation.trading import Trading
 from gateway import (LOOKUP, ROUTES, SEND, Gateway, answer, decline, lose_answer, lose_request,
@@ -39,14 +40,14 @@ class KioskTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.authority = Authority(self.folder / "authority")
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(*self.authority.issue(host, dates))
+        tls.load_cert_chain(*identity(self.authority, host, dates))
         tls.load_verify_locations(self.authority.certificate)
         tls.verify_mode = ssl.CERT_REQUIRED
         self.gateway = self.enterContext(Gateway(tls=tls, token=TOKEN))
         self.modem = Modem(self.gateway.port)
         self.kiosk = Machine(FIRMWARE / firmware, self.folder / "kiosk", self.modem)
         self.addCleanup(self.kiosk.power_off)
-        self.authority.provision(self.kiosk.folder, with_certificate)
+        provision(self.kiosk.folder, self.authority, with_certificate)
 
     def start(self, **clock):
         self.kiosk.power_on(**clock)
@@ -223,7 +224,7 @@ class Trust(KioskTest):
 
     def test_another_authority(self):
         self.assemble()
-        Authority(self.folder / "stranger").provision(self.kiosk.folder, with_certificate=False)
+        provision(self.kiosk.folder, Authority(self.folder / "stranger"), with_certificate=False)
         self.expect_held("untrusted_server")
 
     def test_no_client_certificate(self):

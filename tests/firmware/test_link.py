@@ -4,6 +4,7 @@ import json
 import ssl
 
 import test_https
+from certificates import Authority
 from gateway import LOOKUP, SEND, lose_answer, serve
 from till import BODY
 
@@ -13,16 +14,11 @@ class OverMbedTls(test_https.Https):
         self.expect_error(self.submit("--proxy", self.gateway.url), 2, "no proxy")
 
     def serve_through_an_intermediate(self, dates):
-        self.openssl(f"req -new {test_https.NEW_KEY} -subj /CN=middle -keyout middle.key "
-                     "-addext basicConstraints=critical,CA:TRUE -out middle.csr")
-        self.openssl(f"ca -batch -config ca.conf -rand_serial -cert ca.pem -keyfile ca.key {dates} "
-                     "-in middle.csr -notext -out middle.pem")
-        self.trust = "--cacert", (self.folder / "ca.pem").rename(self.folder / "root.pem")
-        middle = (self.folder / "middle.pem").rename(self.folder / "ca.pem")
-        (self.folder / "middle.key").rename(self.folder / "ca.key")
-        certificate, key = self.certificate("server")
+        middle = Authority(self.folder / "middle", self.authority, dates)
+        certificate, key = middle.issue("server")
+        chain = certificate.read_bytes() + middle.certificate.read_bytes()
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(self.file(certificate.read_bytes() + middle.read_bytes(), "chain"), key)
+        tls.load_cert_chain(self.file(chain, "chain"), key)
         self.use_gateway(tls=tls)
 
     def test_an_intermediate_authority(self):

@@ -2,10 +2,10 @@
 import http.client
 import os
 import ssl
-import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from certificates import Authority
 from merchant import Client, ServerTest, new_key
 
 
@@ -74,39 +74,34 @@ class Options(ServerTest):
 
 
 class Tls(ServerTest):
-    def certificate(self, name):
-        cert, key = str(self.folder / f"{name}.crt"), str(self.folder / f"{name}.key")
-        subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-             "-nodes", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1",
-             "-out", cert, "-keyout", key], check=True, capture_output=True,
-        )
-        return cert, key
+    def setUp(self):
+        super().setUp()
+        self.authority = Authority(self.folder / "ca")
+        self.cert, self.private = self.authority.issue("server")
 
-    def client(self, server, trusted, identity=None):
-        context = ssl.create_default_context(cafile=trusted)
+    def client(self, server, identity=None):
+        context = ssl.create_default_context(cafile=self.authority.certificate)
         if identity:
             context.load_cert_chain(*identity)
         return Client(server.url, tls=context)
 
     def test_https(self):
-        (cert, private), key = self.certificate("server"), new_key()
-        server = self.start("--cert", cert, "--key", private)
+        server, key = self.start("--cert", self.cert, "--key", self.private), new_key()
         self.assertTrue(server.url.startswith("https://"))
-        client = self.client(server, cert)
+        client = self.client(server)
         self.assertEqual(client.pay(key).status, 201)
         self.assert_charged(client, key)
 
     def test_a_client_ca_admits_only_its_own_certificates(self):
-        (cert, private), till, key = self.certificate("server"), self.certificate("till"), new_key()
-        server = self.start("--cert", cert, "--key", private, "--client-ca", till[0])
-        for identity in None, self.certificate("stranger"):
+        tills, key = Authority(self.folder / "tills"), new_key()
+        server = self.start("--cert", self.cert, "--key", self.private, "--client-ca", tills.certificate)
+        for identity in None, self.authority.issue("stranger"):
             with self.assertRaises((OSError, http.client.HTTPException)):
-                self.client(server, cert, identity).pay(new_key())
-        client = self.client(server, cert, till)
+                self.client(server, identity).pay(new_key())
+        client = self.client(server, tills.issue("till"))
         self.assertEqual(client.pay(key).status, 201)
         self.assert_charged(client, key)
 
     def test_a_mismatched_key_is_refused(self):
-        cert, other = self.certificate("server")[0], self.certificate("other")[1]
-        self.assertIn("PEM pair", self.refusal("--cert", cert, "--key", other, status=1))
+        other = self.authority.issue("other")[1]
+        self.assertIn("PEM pair", self.refusal("--cert", self.cert, "--key", other, status=1))

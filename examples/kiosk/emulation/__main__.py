@@ -9,8 +9,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from certificates import Authority
+
 from .machine import KioskError, Machine
-from .merchant import Authority, serve
+from .merchant import provision, serve
 from .modem import Modem
 from .trading import Trading, bad_line
 
@@ -55,7 +57,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
         line_chance = random.Random(f"line {options.seed}")
         modem = Modem(merchant.port, lambda: bad_line(line_chance))
         machine = Machine(options.firmware.resolve(), folder / "kiosk", modem)
-        authority.provision(machine.folder)
+        provision(machine.folder, authority)
         if not options.quiet:
             machine.watch = panel_show
         trading = Trading(machine, random.Random(options.seed))

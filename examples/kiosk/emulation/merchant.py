@@ -1,4 +1,4 @@
-"""A private certificate authority, and the reference server under TLS."""
+"""The merchant's side: the reference server under TLS, and the kiosk's credentials for it."""
 from __future__ import annotations
 
 import json
@@ -12,53 +12,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from certificates import Authority
+
 HOST = "pay.kiosk.test"
 TOKEN = "kiosk"
-NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-SIGNING = """[ca]
-default_ca = kiosks
-[kiosks]
-database = signed
-serial = next
-new_certs_dir = .
-unique_subject = no
-default_md = sha256
-copy_extensions = copy
-policy = names
-[names]
-commonName = supplied
-"""
 
 
-class Authority:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        folder.mkdir()
-        (folder / "signing").write_text(SIGNING)
-        (folder / "signed").touch()
-        self._openssl(f"req -x509 {NEW_KEY} -days 3650 -subj /CN=root -keyout root.key -out root.pem")
-        self.certificate = folder / "root.pem"
+def identity(authority: Authority, host: str, dates: str = "-days 30") -> tuple[Path, Path]:
+    """A certificate and its key, for the kiosk to reach by name and the audit by address."""
+    return authority.issue(host, dates, f"DNS:{host},IP:127.0.0.1")
 
-    def issue(self, host: str, dates: str = "-days 30") -> tuple[Path, Path]:
-        """A certificate and its key."""
-        self._openssl(f"req -new {NEW_KEY} -subj /CN={host} -keyout {host}.key -out request "
-                      f"-addext subjectAltName=DNS:{host},IP:127.0.0.1")
-        self._openssl("ca -batch -notext -config signing -rand_serial -cert root.pem "
-                      f"-keyfile root.key {dates} -in request -out {host}.pem")
-        return self.folder / f"{host}.pem", self.folder / f"{host}.key"
 
-    def provision(self, device: Path, with_certificate: bool = True) -> None:
-        """What a factory would store in a kiosk."""
-        (device / "authority.der").write_bytes(self._openssl("x509 -in root.pem -outform der"))
-        (device / "authorization").write_text(f"Bearer {TOKEN}")
-        if with_certificate:
-            self.issue("device")
-            (device / "device.der").write_bytes(self._openssl("x509 -in device.pem -outform der"))
-            (device / "device-key.der").write_bytes(self._openssl("pkey -in device.key -outform der"))
-
-    def _openssl(self, line: str) -> bytes:
-        return subprocess.run(["openssl", *line.split()], cwd=self.folder, check=True,
-                              capture_output=True).stdout
+def provision(device: Path, authority: Authority, with_certificate: bool = True) -> None:
+    """Stores in a kiosk what its factory would."""
+    (device / "authority.der").write_bytes(authority.openssl("x509 -in root.pem -outform der"))
+    (device / "authorization").write_text(f"Bearer {TOKEN}")
+    if with_certificate:
+        authority.issue("device")
+        (device / "device.der").write_bytes(authority.openssl("x509 -in device.pem -outform der"))
+        (device / "device-key.der").write_bytes(authority.openssl("pkey -in device.key -outform der"))
 
 
 @dataclass(frozen=True)
@@ -80,7 +52,7 @@ class Merchant:
 @contextmanager
 def serve(program: Path, authority: Authority, store: Path) -> Iterator[Merchant]:
     """It takes only clients with a certificate from the authority."""
-    certificate, key = authority.issue(HOST)
+    certificate, key = identity(authority, HOST)
     command: list[str | Path] = [program, "--port=0", f"--token={TOKEN}=kiosks", "--store", store,
                                  "--cert", certificate, "--key", key,
                                  "--client-ca", authority.certificate]
