@@ -55,6 +55,32 @@ quietly() {
     fi
 }
 
+# run_steps NAME...
+# Runs the function step_NAME for each. A step ends at its first failure, and does not hide the rest.
+run_steps() {
+    local step started status failed=()
+    for step in "$@"; do
+        declare -F "step_$step" >/dev/null ||
+            fail "no step is named '$step'. The steps: $(compgen -A function step_ | cut -d_ -f2- | xargs)"
+    done
+    for step in "$@"; do
+        printf '\n=== %s\n' "$step"
+        started=$SECONDS
+        # In a condition, -e would be off.
+        set +e
+        (
+            set -e
+            "step_$step"
+        )
+        status=$?
+        set -e
+        ((status == 0)) || failed+=("$step")
+        echo "=== $step took $((SECONDS - started)) s"
+    done
+    ((${#failed[@]} == 0)) || fail "failed: ${failed[*]}"
+    echo "Passed: $*"
+}
+
 # configure_build FOLDER [CMAKE_OPTION...]
 configure_build() {
     # Unlike -G, the variable lets a folder that was set up for Make stay as it is.
@@ -75,6 +101,10 @@ build_default_tests() {
 run_tests() {
     # Most tests wait on sockets and timers, so two share a core.
     ctest --parallel "$(($(nproc) * 2))" --output-on-failure --no-tests=error --test-dir "$@"
+}
+
+run_thread_tests() {
+    quietly build_tests build-tsan thread && run_tests build-tsan --label-regex '^threads$'
 }
 
 # Lists the project's files that match the Git pathspecs, ones not yet committed too.
