@@ -26,6 +26,7 @@ static const tillonce_rule rules[] = {
     // Only 2xx is stored. After any 5xx the same key attempts the payment again. A 511 comes
     // from a login page, not from the provider.
     ANY_BODY(TO(SEND), ALL_KINDS, 500, 510, UNRECOGNISED),
+    ANY_BODY(TO(SEND), ALL_KINDS, 512, 599, UNRECOGNISED),
     // This says that the payment does not allow the action, not that the credential is bad.
     ANY_BODY(TO(SEND), MODIFICATIONS, 403, 404, UNRECOGNISED),
 };

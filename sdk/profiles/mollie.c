@@ -15,6 +15,7 @@ static const tillonce_rule rules[] = {
     OBJECT(OF(PAYMENT), ACTION_REQUIRED, {"status", "open"}, {"_links.checkout.href", NULL}),
     STATE(OF(PAYMENT) | OF(CAPTURE) | OF(REFUND), PROCESSING, "payment|capture|refund",
           "open|pending|queued|processing"),
+    OBJECT(OF(ACTION), UNRECOGNISED, {"status", "failed"}),
     OBJECT(OF(ACTION), COMPLETED, {"resource", NULL}),
 
     // A key that was used for another request gets a 400 too, but only ever on a second send,

@@ -1,6 +1,8 @@
 // Stripe's v1 API: PaymentIntents, charges and refunds.
 #include "provider.h"
 
+#define SALE_KINDS (OF(PAYMENT) | OF(CAPTURE))
+
 static const tillonce_rule rules[] = {
     OBJECT(OF(PAYMENT), AUTHORIZED, {"status", "succeeded"}, {"captured", "false"}),
     OBJECT(OF(PAYMENT), AUTHORIZED, {"status", "requires_capture"}),
@@ -13,6 +15,7 @@ static const tillonce_rule rules[] = {
     // Even after a failed attempt, whoever holds the client secret can still pay the intent.
     OBJECT(OF(PAYMENT) | OF(REFUND), ACTION_REQUIRED,
            {"status", "requires_action|requires_confirmation|requires_payment_method"}),
+    OBJECT(OF(ACTION), UNRECOGNISED, {"status", "failed"}),
     OBJECT(OF(ACTION), COMPLETED, {"object", NULL}),
 
     SEND_ERROR(400, 599, NOTHING, {"@Stripe-Should-Retry", "true"}),
@@ -21,6 +24,13 @@ static const tillonce_rule rules[] = {
     // Something else has run under this key.
     SEND_ERROR(400, 400, UNRECOGNISED, {"error.type", "idempotency_error"}),
     SEND_ERROR(400, 400, NOTHING, {"error.code", "rate_limit"}),
+    // Refused because the customer has paid already, so another payment would be a second one.
+    ANSWER(TO(SEND), SALE_KINDS, 400, 400, UNRECOGNISED, REQUEST,
+           {"error.payment_intent.status", "succeeded|processing"}),
+    ANSWER(TO(SEND), OF(PAYMENT), 400, 400, UNRECOGNISED, REQUEST,
+           {"error.payment_intent.status", "requires_capture"}),
+    ANSWER(TO(SEND), SALE_KINDS, 400, 400, UNRECOGNISED, REQUEST,
+           {"error.code", "charge_already_captured"}),
     ANSWER(TO(SEND), ALL_KINDS, 402, 402, DECLINED, KEY, {"error.type", "card_error"}),
     SEND_ERROR(400, 400, REJECTED, {"error.type", "invalid_request_error"}),
     SEND_ERROR(402, 402, REJECTED, {"error.type", "invalid_request_error"}),

@@ -13,6 +13,9 @@
 #define TERMINAL_FAILURE(condition) TERMINAL("'Result':'Failure','ErrorCondition':'" condition "'")
 #define ORDER(payments) "{'id':'5O19','status':'COMPLETED','purchase_units':[" payments "]}"
 #define CAPTURE(status) "{'payments':{'captures':[{'id':'3C67','status':'" status "'}]}}"
+#define WRONG_STATE(status)                                                                        \
+    "{'error':{'type':'invalid_request_error','code':'payment_intent_unexpected_state',"           \
+    "'payment_intent':{'status':'" status "'}}}"
 #define ISSUE(issue) "{'name':'UNPROCESSABLE_ENTITY','details':[{'issue':'" issue "'}]}"
 
 // Valid until the story ends.
@@ -78,6 +81,15 @@ static const struct {
     MEANS("stripe", PAYMENT, 400, "{'error':{'type':'idempotency_error'}}", REVIEW, UNRECOGNISED),
     MEANS("stripe", PAYMENT, 400, "{'error':{'type':'invalid_request_error','code':'rate_limit'}}",
           UNKNOWN, UNCLEAR_ANSWER),
+    MEANS("stripe", PAYMENT, 400, WRONG_STATE("succeeded"), REVIEW, UNRECOGNISED),
+    MEANS("stripe", PAYMENT, 400, WRONG_STATE("requires_capture"), REVIEW, UNRECOGNISED),
+    MEANS("stripe", CAPTURE, 400, WRONG_STATE("succeeded"), REVIEW, UNRECOGNISED),
+    MEANS("stripe", PAYMENT, 400, WRONG_STATE("canceled"), FAILED, REJECTED),
+    MEANS("stripe", VOID, 400, WRONG_STATE("succeeded"), FAILED, REJECTED),
+    MEANS("stripe", CAPTURE, 400,
+          "{'error':{'type':'invalid_request_error','code':'charge_already_captured'}}", REVIEW,
+          UNRECOGNISED),
+    MEANS("stripe", ACTION, 200, "{'object':'refund','status':'failed'}", REVIEW, UNRECOGNISED),
     MEANS("stripe", REFUND, 402, "{'error':{'type':'invalid_request_error'}}", FAILED, REJECTED),
     MEANS("stripe", REFUND, 404, "{'error':{'type':'invalid_request_error'}}", FAILED, REJECTED),
     MEANS("stripe", PAYMENT, 400, "{'error':{'type':'invalid_request_error'}}", FAILED, REJECTED),
@@ -179,6 +191,7 @@ static const struct {
     MEANS("mollie", CAPTURE, 201, "{'resource':'capture','status':'succeeded'}", SUCCEEDED,
           COMPLETED),
     MEANS("mollie", ACTION, 201, "{'resource':'refund','status':'pending'}", SUCCEEDED, COMPLETED),
+    MEANS("mollie", ACTION, 201, "{'resource':'refund','status':'failed'}", REVIEW, UNRECOGNISED),
     MEANS("mollie", PAYMENT, 422, "{'status':422,'title':'Unprocessable Entity'}", FAILED,
           REJECTED),
     MEANS("mollie", REFUND, 201, "{'resource':'refund','status':'queued'}", PENDING, PROCESSING),
@@ -187,6 +200,7 @@ static const struct {
     MEANS("checkout-com", PAYMENT, 201, "{'approved':false,'status':'Authorized'}", REVIEW,
           UNRECOGNISED),
     MEANS("checkout-com", PAYMENT, 503, "<h1>Unavailable</h1>", REVIEW, SERVER_ERROR),
+    MEANS("checkout-com", PAYMENT, 524, "<h1>A timeout occurred</h1>", REVIEW, SERVER_ERROR),
     MEANS("checkout-com", PAYMENT, 511, "<h1>Sign in</h1>", UNKNOWN, UNCLEAR_ANSWER),
     MEANS("checkout-com", ACTION, 202, "{'action_id':'act_1'}", SUCCEEDED, COMPLETED),
     MEANS("checkout-com", PAYMENT, 202, "{'status':'Pending','_links':{'redirect':{'href':'/1'}}}",
