@@ -43,21 +43,25 @@ bool tlo_holds_card_data(const char *body, size_t size) {
         } else if (in_name) {
             // "card_number" and "cvv2" are each one name.
             in_name = byte == '_' || byte == '-' || tlo_is_digit(byte);
-            if (!in_name && tlo_one_of("order|invoice|receipt|items|card", name)) {
-                in_order = (name[0] | 0x20) != 'c';
+            if (!in_name && tlo_one_of("order|invoice|receipt|items", name)) {
+                in_order = true;
+            } else if (!in_name && tlo_one_of("card|creditcard|source|paymentmethod", name)) {
+                in_order = false;
             }
         } else if (tlo_is_digit(byte)) {
             digits run = {0};
             at = read_digits(body, size, at, &run) - 1;
             if (run.count - 3 < 2 &&
-                tlo_one_of("cvc|cvv|cvn|cardcvc|cardcvv|securitycode|cardsecuritycode", name)) {
+                tlo_one_of("cvc|cvv|cvn|cardcvc|cardcvv|cardcode|securitycode|cardsecuritycode",
+                           name)) {
                 return true;
             }
             if (run.count - 13 < 7 && run.luhn % 10 == 0 && byte - '2' < 5 &&
                 (run.spaces >= 3 || (!in_order && tlo_one_of("number", name)) ||
-                 tlo_one_of("pan|card|cardno|cardnumber|ccnumber|creditcard|creditcardnumber|"
-                            "primaryaccountnumber|track|trackdata",
-                            name))) {
+                 tlo_one_of(
+                     "pan|card|cardno|cardnum|cardnumber|ccnumber|creditcard|creditcardnumber|"
+                     "primaryaccountnumber|track|trackdata",
+                     name))) {
                 return true;
             }
             name[0] = '\0';

@@ -147,6 +147,11 @@ STORY(unsealed_store_refuses_card_data) {
     static const char *const bodies[] = {
         "{\"card\":{\"number\":\"4242424242424242\"}}",
         "{\"order\":\"7\",\"card\":{\"exp_month\":1,\"number\":4242424242424242}}",
+        "{\"items\":[{\"sku\":1}],\"source\":{\"number\":\"4111111111111111\"}}",
+        "{\"order\":\"7\",\"paymentMethod\":{\"number\":\"4111111111111111\"}}",
+        "{\"invoice\":\"7\",\"creditCard\":{\"number\":\"4111111111111111\"}}",
+        "{\"cardNum\":\"4111111111111111\"}",
+        "{\"cardCode\":\"123\"}",
         "{\"cardNumber\":\"5555555555554444\"}",
         "{\"PAN\":\"378282246310005\"}",
         "{\"note\":\"4111 1111 1111 1111\"}",
