@@ -73,7 +73,7 @@ if(TILLONCE_LINUX)
         posix/answer.c posix/calls.c posix/client.c posix/clock.c posix/events.c posix/file.c
         posix/file_mark.c posix/file_open.c posix/headers.c posix/hooks.c posix/intents.c
         posix/open.c posix/platform.c posix/queue.c posix/report.c posix/submit.c posix/threads.c
-        posix/url.c posix/worker.c)
+        posix/reversal.c posix/totals.c posix/url.c posix/worker.c)
     target_compile_definitions(tillonce-linux PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
     port_add(tillonce-linux link.h posix.h tillonce.h)
     port_uses_package(tillonce-linux Threads Threads::Threads -pthread)

@@ -64,8 +64,16 @@ char *input_body(const char *option, const char *value) {
     return body;
 }
 
+static bool is_json(const char *content_type) {
+    return content_type && strstr(content_type, "json");
+}
+
+char *input_body_empty(const char *content_type) {
+    return allocated(strdup(is_json(content_type) ? "{}" : ""));
+}
+
 void input_body_check(const char *body, const char *content_type) {
-    if (!*body || !content_type || !strstr(content_type, "json")) {
+    if (!*body || !is_json(content_type)) {
         return;
     }
     json_error_t error;

@@ -11,4 +11,7 @@ void input_body_check(const char *body, const char *content_type);
 // TILLONCE_TOKEN, or NULL if that is unset or blank. free() it.
 char *input_token(void);
 
+// A body of this type that has no fields; free() it.
+char *input_body_empty(const char *content_type);
+
 #endif

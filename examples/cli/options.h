@@ -32,6 +32,7 @@ enum option_id {
     OPTION_REVERSE_PATH,
     OPTION_REVERSE_DATA,
     OPTION_REVERSE_KIND,
+    OPTION_REVERSE_METHOD,
     OPTION_STATE,
     OPTION_REF_PREFIX,
     OPTION_ALL,
@@ -101,6 +102,7 @@ struct options {
     tillonce_method method;
     tillonce_kind kind;
     tillonce_kind reverse_kind;
+    tillonce_method reverse_method;
     unsigned states;
     uint32_t send_within_ms;
     uint32_t store_bytes;

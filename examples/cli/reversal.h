@@ -1,13 +1,8 @@
-// Undoing a payment that succeeds after its customer has left. The reversal is an ordinary child
-// intent, so it survives a restart, and fails unsent if the payment does.
+// How the command reports a payment that is being undone because its customer has left.
 #ifndef CLI_REVERSAL_H
 #define CLI_REVERSAL_H
 
 #include "session.h"
-
-// Submits the reversal that the --reverse options describe. A repeat joins it.
-tillonce_error reversal_submit(struct session *session, const tillonce_intent *payment,
-                               tillonce_intent *reversal);
 
 // The reversal of a succeeded payment. With none, its id is 0.
 tillonce_error reversal_find(tillonce_client *client, const tillonce_intent *payment,

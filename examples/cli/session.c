@@ -175,7 +175,7 @@ static int store_open(struct session *session, tillonce_config *config) {
 int session_open(struct session *session) {
     const struct options *options = &session->options;
     // Before the store is locked, since standard input may take its time.
-    if (options->data || options->reverse_path) {
+    if (options->data || options->reverse_data) {
         session->body = options->data ? input_body("--data", options->data)
                                       : input_body("--reverse-data", options->reverse_data);
         if (!session->body) {
@@ -193,6 +193,9 @@ int session_open(struct session *session) {
     config.profile = profile_choose(options->profile);
     if (!config.profile) {
         return EXIT_USAGE;
+    }
+    if (options->reverse_path && !session->body) {
+        session->body = input_body_empty(config.profile->content_type);
     }
     if (session->body) {
         input_body_check(session->body, config.profile->content_type);

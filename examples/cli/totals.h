@@ -1,9 +1,9 @@
 #ifndef CLI_TOTALS_H
 #define CLI_TOTALS_H
 
-#include <tillonce/types.h>
+#include <tillonce/tillonce.h>
 
-// Prints one row for each currency, and returns the exit code. The intents are oldest first.
-int totals_print(const tillonce_intent *intents, size_t count, bool json);
+// Prints one row for each currency.
+void totals_print(const tillonce_total *totals, size_t count, bool json);
 
 #endif

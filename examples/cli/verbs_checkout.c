@@ -148,12 +148,15 @@ static int cancel_run(struct session *session) {
     if (code != EXIT_SUCCESS) {
         return code;
     }
-    // The reversal is stored first, so that no crash leaves a cancel without it.
-    bool reverse = session->options.reverse_path && payment->state != TILLONCE_FAILED;
-    tillonce_error error = reverse ? reversal_submit(session, payment, reversal) : TILLONCE_OK;
-    if (error == TILLONCE_OK) {
-        error = tillonce_cancel(session->client, payment);
-    }
+    const struct options *options = &session->options;
+    tillonce_operation undo = {.kind = options->reverse_kind,
+                               .method = options->reverse_method,
+                               .path = options->reverse_path,
+                               .body = session->body};
+    tillonce_error error =
+        undo.path ? tillonce_cancel_or_reverse(session->client, payment, &undo, reversal)
+                  : tillonce_cancel(session->client, payment);
+    bool reverse = undo.path && reversal->id != 0;
     if (error != TILLONCE_OK) {
         return session_check(session, error);
     }
@@ -173,7 +176,7 @@ const struct verb verb_cancel = {
         "is 10 once the customer is not charged, and 12 if the reversal needs a person.",
     .required = OPTION(STORE) | OPTION(URL) | OPTION(REF),
     .optional = OPTIONS_COMMON | OPTIONS_ENDPOINT | OPTION(ACK) | OPTION(REVERSE_PATH) |
-                OPTION(REVERSE_DATA) | OPTION(REVERSE_KIND),
+                OPTION(REVERSE_DATA) | OPTION(REVERSE_KIND) | OPTION(REVERSE_METHOD),
     .bare = OPTION(REF),
     .access = STORE_WRITE,
     .run = cancel_run,

@@ -1,37 +1,26 @@
 // The verbs that only read a store, and so work beside a running writer.
 #include "report.h"
+#include "text.h"
 #include "totals.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define OPTIONS_FILTER (OPTIONS_COMMON | OPTION(TAG) | OPTION(REF_PREFIX))
 
-// The intents that pass the filter and the filter options, oldest first; free() them.
-static int intents_select(struct session *session, tillonce_filter filter,
-                          tillonce_intent **intents, size_t *count) {
-    const struct options *options = &session->options;
+// The filter, with the filter options added.
+static tillonce_filter filter_complete(const struct options *options, tillonce_filter filter) {
     filter.states |= options->states;
     filter.tag = options->tag;
+    filter.ref_prefix = options->ref_prefix;
     filter.acknowledged_too |= options_have(options, OPTION(ALL));
-    int code = session_check(session, tillonce_list(session->client, &filter, intents, count));
-    if (code != EXIT_SUCCESS || !options->ref_prefix) {
-        return code;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < *count; i++) {
-        if (strncmp((*intents)[i].ref, options->ref_prefix, strlen(options->ref_prefix)) == 0) {
-            (*intents)[kept++] = (*intents)[i];
-        }
-    }
-    *count = kept;
-    return EXIT_SUCCESS;
+    return filter;
 }
 
 static int selection_print(struct session *session, tillonce_filter filter, enum report_form form) {
     tillonce_intent *intents;
     size_t count;
-    int code = intents_select(session, filter, &intents, &count);
+    filter = filter_complete(&session->options, filter);
+    int code = session_check(session, tillonce_list(session->client, &filter, &intents, &count));
     if (code == EXIT_SUCCESS) {
         code = report_intents(session, intents, count, form);
         free(intents);
@@ -104,15 +93,19 @@ const struct verb verb_export = {
 };
 
 static int totals_run(struct session *session) {
-    tillonce_intent *intents;
+    tillonce_total *totals;
     size_t count;
-    tillonce_filter filter = {.acknowledged_too = true};
-    int code = intents_select(session, filter, &intents, &count);
-    if (code == EXIT_SUCCESS) {
-        code = totals_print(intents, count, options_have(&session->options, OPTION(JSON)));
-        free(intents);
+    size_t unpriced;
+    tillonce_filter filter = filter_complete(&session->options, (tillonce_filter){0});
+    tillonce_error error = tillonce_totals(session->client, &filter, &totals, &count, &unpriced);
+    if (error == TILLONCE_OK) {
+        totals_print(totals, count, options_have(&session->options, OPTION(JSON)));
+        free(totals);
     }
-    return code;
+    if (unpriced > 0) {
+        complain("the totals leave out %zu of the intents, submitted without --amount", unpriced);
+    }
+    return session_check(session, error);
 }
 
 const struct verb verb_totals = {

@@ -134,6 +134,19 @@ TILLONCE_API tillonce_error tillonce_wait(tillonce_client *client, tillonce_inte
 // asked to close the key, and the outcome may still be `succeeded`, so wait for it.
 TILLONCE_API tillonce_error tillonce_cancel(tillonce_client *client, tillonce_intent *intent);
 
+// For a customer who has left: cancels, and undoes the payment if it succeeds anyway. `undo` gives
+// the kind (void or refund), method, path and body of a child, which is stored first and may hold
+// "{parent}". A repeat joins it. If the payment had failed already, the reversal's id is 0.
+TILLONCE_API tillonce_error tillonce_cancel_or_reverse(tillonce_client *client,
+                                                       tillonce_intent *payment,
+                                                       const tillonce_operation *undo,
+                                                       tillonce_intent *reversal);
+
+// That reversal; with none, its id is 0. Hand over no goods for a payment that has one.
+TILLONCE_API tillonce_error tillonce_find_reversal(tillonce_client *client,
+                                                   const tillonce_intent *payment,
+                                                   tillonce_intent *reversal);
+
 // Says that the application has dealt with a succeeded or failed intent. Until then the outcome
 // is delivered again at each open. A repeat does nothing. Call it only for an outcome that you have
 // seen: an intent that was open at your last look may have settled since.
@@ -161,6 +174,7 @@ TILLONCE_API tillonce_error tillonce_find(tillonce_client *client, const char *r
 typedef struct tillonce_filter {
     unsigned states; // TILLONCE_BIT of each state wanted; 0 for all
     const char *tag;
+    const char *ref_prefix;
     bool acknowledged_too;
     uint32_t reserved[4];
 } tillonce_filter;
@@ -168,6 +182,26 @@ typedef struct tillonce_filter {
 // The matching intents, oldest first; free() the array. Pass NULL for `intents` to only count.
 TILLONCE_API tillonce_error tillonce_list(tillonce_client *client, const tillonce_filter *filter,
                                           tillonce_intent **intents, size_t *count);
+
+// One currency's sums, in minor units. docs/command.md says what counts for each.
+typedef struct tillonce_total {
+    char currency[4];
+    int64_t paid;
+    int64_t uncaptured; // the part of `paid` that is only authorised
+    int64_t refunded;
+    int64_t voided;
+    int64_t net;
+    int64_t open;
+    int64_t review;
+    int64_t reversing; // refunds and voids that are open or in review
+    int64_t reserved[4];
+} tillonce_total;
+
+// Adds up the matching intents, always with the acknowledged ones; free() the array. A capture, a
+// void or a reversal matches if its payment does. `unpriced` counts those with no amount.
+TILLONCE_API tillonce_error tillonce_totals(tillonce_client *client, const tillonce_filter *filter,
+                                            tillonce_total **totals, size_t *count,
+                                            size_t *unpriced);
 
 // Waits until this endpoint's intents are all over or the time is up, and says how many are not.
 TILLONCE_API tillonce_error tillonce_drain(tillonce_client *client, uint32_t timeout_ms,

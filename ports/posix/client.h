@@ -169,4 +169,7 @@ tillonce_error tl_intent_refresh(tillonce_client *client, tillonce_intent *inten
 void *tl_worker_run(void *context);
 void tl_worker_wake(tillonce_client *client);
 
+// Whether the intent has the filter's state, tag and prefix.
+bool tl_filter_passes(const tillonce_filter *filter, const tillonce_intent *intent);
+
 #endif

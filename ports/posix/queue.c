@@ -17,11 +17,16 @@ typedef struct listing {
     size_t capacity;
 } listing;
 
+bool tl_filter_passes(const tillonce_filter *filter, const tillonce_intent *intent) {
+    const char *prefix = filter->ref_prefix;
+    return (!filter->states || (filter->states & TILLONCE_BIT(intent->state))) &&
+           (!filter->tag || strcmp(filter->tag, intent->tag) == 0) &&
+           (!prefix || strncmp(intent->ref, prefix, strlen(prefix)) == 0);
+}
+
 static void listing_visit(void *context) {
     listing *list = context;
-    const tillonce_filter *filter = &list->filter;
-    if ((filter->states && !(filter->states & TILLONCE_BIT(list->current.state))) ||
-        (filter->tag && strcmp(filter->tag, list->current.tag) != 0)) {
+    if (!tl_filter_passes(&list->filter, &list->current)) {
         return;
     }
     if (list->count_only) {

@@ -355,6 +355,44 @@ static void a_thousand_intents_take_under_two_mebibytes(void **state) {
     tillonce_close(client);
 }
 
+static void a_stale_attempt_reverses_nothing_and_totals_show_a_reversal(void **state) {
+    tillonce_client *client = rig_client(rig_server());
+    tillonce_intent stale = rig_submit(client, "day/sale", DECLINE);
+    tillonce_intent paid = stale;
+    rig_await(client, &paid, TILLONCE_FAILED, TILLONCE_REASON_DECLINED);
+    sale made;
+    sale_make(&made, "day/sale", NULL);
+    made.operation.replaces = stale.key;
+    assert_ok(tillonce_submit(client, &made.operation, &paid));
+    rig_await(client, &paid, TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED);
+    rig_pay(client, "other day");
+
+    tillonce_intent reversal;
+    tillonce_operation undo = {.path = "/refunds",
+                               .body = "{\"payment\":\"{parent}\",\"amount\":1250}"};
+    assert_refused(tillonce_cancel_or_reverse(client, &paid, &undo, &reversal),
+                   TILLONCE_ERR_BAD_KIND, "void or refund");
+    undo.kind = TILLONCE_REFUND;
+    assert_ok(tillonce_cancel_or_reverse(client, &stale, &undo, &reversal));
+    assert_int_equal(reversal.id, 0);
+    assert_ok(tillonce_cancel_or_reverse(client, &paid, &undo, &reversal));
+    rig_await(client, &reversal, TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED);
+    assert_ok(tillonce_find_reversal(client, &paid, &reversal));
+    assert_int_equal(reversal.parent, paid.id);
+
+    tillonce_total *totals;
+    size_t count;
+    size_t unpriced;
+    tillonce_filter day = {.ref_prefix = "day/"};
+    assert_ok(tillonce_totals(client, &day, &totals, &count, &unpriced));
+    assert_int_equal(count, 1);
+    assert_int_equal(totals->paid, 1250);
+    assert_int_equal(totals->refunded, 1250);
+    assert_int_equal(totals->net, 0);
+    free(totals);
+    tillonce_close(client);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_sale_is_charged_once_however_often_it_is_submitted),
@@ -371,6 +409,7 @@ int main(void) {
         RIG_TEST(fulfilment_begins_once_and_close_keeps_a_lazy_acknowledgement),
         RIG_TEST(a_person_resolves_what_the_profile_does_not_know),
         RIG_TEST(a_list_is_filtered_and_oldest_first),
+        RIG_TEST(a_stale_attempt_reverses_nothing_and_totals_show_a_reversal),
         RIG_TEST(compacting_leaves_no_acknowledged_body_in_the_file),
         RIG_TEST(users_text_is_escaped_in_errors_and_logs),
         RIG_TEST(a_thousand_intents_take_under_two_mebibytes),

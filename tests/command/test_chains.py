@@ -81,6 +81,15 @@ class Reversal(TillTest):
         paths = [charge.path for charge in self.gateway.charges]
         self.assertEqual(paths, ["/payments", "/payments/odd_1/void"])
 
+    def test_takes_the_providers_method_and_encoding(self):
+        self.gateway.next(SEND, result(200, {"id": "pi_1", "status": "requires_capture"}),
+                          result(200, {"object": "payment_intent", "status": "canceled"}))
+        self.submit("--profile", "stripe", body="amount=1250")
+        words = "--profile", "stripe", "--reverse-method", "DELETE"
+        self.assertEqual(self.tillonce("cancel", *REVERSE, *words).code, 10)
+        sent = self.gateway.received(SEND)[1]
+        self.assertEqual((sent.method, sent.path, sent.body), ("DELETE", "/payments/pi_1/void", b""))
+
     def test_refused_reversal_never_looks_like_no_charge(self):
         self.submit()
         self.gateway.next(SEND, decline)

@@ -111,6 +111,23 @@ class Totals(TillTest):
         self.sale("part", 1000, behaviour=result(201, {"status": "succeeded", "approved_amount": 400}))
         self.tillonce("resolve", "part", "--as", "succeeded", "--note", "the rest in cash")
         self.assertEqual(self.totals(), {"SAR": {"paid": 400, "net": 400}})
+        self.tillonce("cancel", "part", "--reverse-path", "/undo")
+        self.assertEqual(self.totals(), {"SAR": {"paid": 400, "voided": 400}})
+
+    def test_void_of_a_captured_payment_undoes_the_tip_too(self):
+        self.sale("auth", 1000, behaviour=authorized)
+        self.sale("tip", 1150, "--kind", "capture", "--parent", "auth")
+        self.sale("void", None, "--kind", "void", "--parent", "auth")
+        self.assertEqual(self.totals(), {"SAR": {"paid": 1150, "voided": 1150}})
+
+    def test_days_add_up_when_a_chain_spans_them(self):
+        self.sale("mon/1", 1000, behaviour=authorized)
+        self.sale("mon/2", 70)
+        self.tillonce("cancel", "mon/2", "--reverse-path", "/undo", "--reverse-kind", "refund")
+        self.sale("tue/1", 1150, "--kind", "capture", "--parent", "mon/1")
+        self.sale("tue/2", 5, "--kind", "refund", "--parent", "mon/1")
+        self.assertEqual(self.totals("--ref-prefix", "mon/"), {"SAR": {"paid": 1220, "refunded": 70, "net": 1150}})
+        self.assertEqual(self.totals("--ref-prefix", "tue/"), {"SAR": {"refunded": 5, "net": -5}})
 
 
 class Upkeep(TillTest):
