@@ -211,11 +211,19 @@ static tillonce_reason failure_of(CURLcode result, const char *error) {
     }
 }
 
+static const char *detail_of(CURLcode result, const char *error) {
+    // libcurl quotes a proxy that it cannot use in full, with its password.
+    if (strstr(error, "Unsupported proxy")) {
+        return "the proxy's URL is malformed, or its scheme is not supported";
+    }
+    return error[0] ? error : curl_easy_strerror(result);
+}
+
 tillonce_call_ending tl_transfer_ending(const tl_transfer *transfer, CURLcode result) {
     if (result != CURLE_OK) {
         return (tillonce_call_ending){
             .failure = failure_of(result, transfer->error),
-            .detail = transfer->error[0] ? transfer->error : curl_easy_strerror(result),
+            .detail = detail_of(result, transfer->error),
         };
     }
     // libcurl is content with a connection that closes among the headers.

@@ -100,6 +100,11 @@ class Https(TillTest):
         self.expect(self.tillonce("resume", *self.trust, "--cert", cert, "--key", key), "succeeded")
         self.expect_charges(BODY)
 
+    def test_unusable_proxy_keeps_its_password_out_of_the_log(self):
+        for proxy in f"foo://till:SECRET@127.0.0.1:{self.gateway.port}", "http://till:SECRET@127.0.0.1:port":
+            shown = self.submit_until("the proxy's URL is malformed", "--proxy", proxy, "--verbose")
+            self.assertNotIn("SECRET", shown.out + shown.err)
+
     def test_proxy(self):
         self.serve()
         with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
