@@ -69,7 +69,7 @@ class BuiltIn(FileTest):
     def test_the_manuals_examples_load(self):
         text = (DOCS / "providers.md").read_text() + (DOCS / "profiles.md").read_text()
         examples = re.findall(r"```json\n(\{.*?)```", text, re.S)
-        self.assertEqual(len(examples), 2)
+        self.assertEqual(len(examples), 3)
         for example in examples:
             self.loaded(example.encode())
 
