@@ -2,11 +2,11 @@
 #include "world.h"
 
 #include "chance.h"
+#include "fast_crc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 static void till_wake(void *subject);
 
@@ -208,10 +208,6 @@ static bool entropy_fill(void *context, uint8_t bytes[16]) {
     return true;
 }
 
-static uint32_t quick_crc32(uint32_t crc, const void *data, size_t size) {
-    return (uint32_t)crc32_z(crc, data, size);
-}
-
 till *till_new(world *home, const retry_loop *loop, const medium_shape *shape, uint32_t exchanges) {
     till *self = bench_alloc(1, sizeof *self);
     *self = (till){.world = home, .loop = loop, .body_size = BODY_BYTES, .wake_at = UINT64_MAX};
@@ -219,7 +215,7 @@ till *till_new(world *home, const retry_loop *loop, const medium_shape *shape, u
         return self;
     }
     self->flash = medium_new(shape, 1);
-    self->flash->storage.crc32 = quick_crc32;
+    self->flash->storage.crc32 = fast_crc32;
     self->entropy = (tillonce_entropy){&home->chance, entropy_fill};
     self->transport = (tillonce_transport){self, transport_start, transport_abort, NULL};
     uint32_t filter_bytes = self->flash->size / 400;

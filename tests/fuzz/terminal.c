@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
-
+#include "fast_crc.h"
 #include "input.h"
 
 #define STEPS_AT_ONE_INSTANT_MAX 200
@@ -47,11 +46,6 @@ static tillonce_error storage_erase(void *context, uint32_t block) {
 static tillonce_error storage_sync(void *context) {
     (void)context;
     return TILLONCE_OK;
-}
-
-// The core's own is too slow under the fuzzer's instrumentation.
-static uint32_t storage_crc32(uint32_t crc, const void *data, size_t size) {
-    return (uint32_t)crc32_z(crc, data, size);
 }
 
 static bool entropy_fill(void *context, uint8_t bytes[16]) {
@@ -118,7 +112,7 @@ void terminal_reset(uint32_t blocks, uint32_t unit, bool rewritable, uint8_t bla
                     .program = storage_program,
                     .erase = storage_erase,
                     .sync = storage_sync,
-                    .crc32 = storage_crc32,
+                    .crc32 = fast_crc32,
                     .block_size = TERMINAL_BLOCK,
                     .block_count = blocks,
                     .unit = unit,

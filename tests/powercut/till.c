@@ -1,11 +1,10 @@
 #include "chance.h"
+#include "fast_crc.h"
 #include "till_network.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <zlib.h>
 
 enum {
     SETTLE_MS = 30 * 60 * 1000,
@@ -18,10 +17,6 @@ static bool entropy_fill(void *context, uint8_t bytes[16]) {
     words[1] = chance_next(&self->chance);
     memcpy(bytes, words, sizeof words);
     return true;
-}
-
-static uint32_t fast_crc32(uint32_t crc, const void *data, size_t size) {
-    return (uint32_t)crc32_z(crc, data, size);
 }
 
 static void scramble(uint8_t *data, size_t size) {

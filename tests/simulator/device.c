@@ -1,9 +1,9 @@
 // The device under the till: its storage, clocks and entropy, and the loop that drives the core.
+#include "fast_crc.h"
 #include "world.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <zlib.h>
 
 #define INTENTS_MAX 64
 #define RECORD_BYTES 1536
@@ -24,10 +24,6 @@ static const medium_shape shapes[] = {
 
 static uint64_t memory[MEMORY_BYTES / sizeof(uint64_t) + 1];
 static uint64_t twin_memory[MEMORY_BYTES / sizeof(uint64_t) + 1];
-
-static uint32_t fast_crc32(uint32_t crc, const void *data, size_t size) {
-    return (uint32_t)crc32_z(crc, data, size);
-}
 
 static bool fill_entropy(void *context, uint8_t bytes[16]) {
     world *w = context;

@@ -1,11 +1,9 @@
-// The world's only source of chance: SplitMix64, which gives the same numbers everywhere.
+// The world's only source of chance.
+#include "chance.h"
 #include "world.h"
 
 uint64_t random_next(world *w) {
-    uint64_t bits = w->random += UINT64_C(0x9E3779B97F4A7C15);
-    bits = (bits ^ (bits >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
-    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94D049BB133111EB);
-    return bits ^ (bits >> 31);
+    return chance_next(&w->random);
 }
 
 uint64_t random_below(world *w, uint64_t limit) {
