@@ -18,5 +18,5 @@ foreach(suite checkout link settings store threads wire words)
     set_tests_properties(client_${suite} PROPERTIES TIMEOUT 900 LABELS threads)
 endforeach()
 
-python_test(client_install test_install ENVIRONMENT CC=${CMAKE_C_COMPILER}
+python_test(client_install test_install IMPORTS server ENVIRONMENT CC=${CMAKE_C_COMPILER}
     CMAKE=${CMAKE_COMMAND} PORTS_BUILD=${PROJECT_BINARY_DIR}/ports SANITIZERS=${TILLONCE_SANITIZE})

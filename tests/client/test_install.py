@@ -1,13 +1,13 @@
 """The installed library, used as the README and the manual say."""
-import json
 import os
 import re
 import shlex
 import subprocess
 import tempfile
 import unittest
-import urllib.request
 from pathlib import Path
+
+from merchant import Server
 
 ROOT = Path(__file__).resolve().parents[2]
 CC = os.environ["CC"]
@@ -42,16 +42,12 @@ class Installed(unittest.TestCase):
         return shlex.split(self.run_here("pkg-config", "--cflags", "--libs", "tillonce"))
 
     def assert_charges_once(self, program):
-        server = self.enterContext(subprocess.Popen(
-            [os.environ["TILLONCE_SERVER"], "--port", "0"], cwd=self.folder, text=True,
-            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
-        self.addCleanup(server.kill)
-        url = self.environment["TILLONCE_URL"] = server.stdout.readline().strip()
+        server = Server(self.folder / "shop.db")
+        self.addCleanup(server.stop)
+        self.environment["TILLONCE_URL"] = server.url
         self.assertIn("Paid", self.run_here(program))
         self.assertIn("already acknowledged", self.run_here(program, status=1))
-        request = urllib.request.Request(url + "/ledger", headers={"Authorization": "Bearer demo"})
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
-            self.assertEqual([entry["amount"] for entry in json.load(answer)["entries"]], [1250])
+        self.assertEqual([entry["amount"] for entry in server.ledger()], [1250])
 
     def build_with_cmake(self, target):
         (self.folder / "CMakeLists.txt").write_text(
