@@ -1,3 +1,22 @@
+find_package(CURL REQUIRED)
+find_package(PkgConfig QUIET)
+find_package(Threads REQUIRED)
+
+# example_needs(PROGRAM NAME MODULE...) makes PkgConfig::NAME, or else skips the calling folder.
+macro(example_needs program name)
+    if(PKG_CONFIG_FOUND)
+        pkg_check_modules(${name} QUIET IMPORTED_TARGET ${ARGN})
+    endif()
+    if(NOT ${name}_FOUND)
+        string(JOIN ", " needs "${program} needs pkg-config" ${ARGN})
+        if(TILLONCE_TESTS)
+            message(FATAL_ERROR "${needs}")
+        endif()
+        message(STATUS "Skipped: ${needs}")
+        return()
+    endif()
+endmacro()
+
 add_subdirectory(server)
 add_subdirectory(cli)
 add_subdirectory(till)

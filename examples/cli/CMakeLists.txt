@@ -1,18 +1,4 @@
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-    pkg_check_modules(CLI_JANSSON QUIET IMPORTED_TARGET jansson)
-endif()
-if(NOT CLI_JANSSON_FOUND)
-    set(needs "the tillonce command needs pkg-config and jansson")
-    if(TILLONCE_TESTS)
-        message(FATAL_ERROR "${needs}")
-    endif()
-    message(STATUS "Skipped: ${needs}")
-    return()
-endif()
-
-find_package(CURL REQUIRED)
-find_package(Threads REQUIRED)
+example_needs("the tillonce command" CLI_JANSSON jansson)
 
 add_executable(tillonce-cli
     follow.c input.c main.c options.c profiles.c report.c reversal.c session.c text.c totals.c

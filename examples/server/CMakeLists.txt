@@ -1,16 +1,4 @@
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-    pkg_check_modules(SERVER_LIBRARIES QUIET IMPORTED_TARGET libmicrohttpd gnutls jansson sqlite3)
-endif()
-if(NOT SERVER_LIBRARIES_FOUND)
-    set(needs "tillonce-server needs pkg-config, libmicrohttpd, GnuTLS, jansson and SQLite")
-    if(TILLONCE_TESTS)
-        message(FATAL_ERROR "${needs}")
-    endif()
-    message(STATUS "Skipped: ${needs}")
-    return()
-endif()
-find_package(Threads REQUIRED)
+example_needs(tillonce-server SERVER_LIBRARIES libmicrohttpd gnutls jansson sqlite3)
 
 add_executable(tillonce-server
     accounts.c books.c database.c http.c main.c message.c operations.c options.c pool.c

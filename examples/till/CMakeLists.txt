@@ -1,5 +1,3 @@
-find_package(CURL REQUIRED)
-
 add_executable(tillonce-till ledger.c main.c sale.c)
 target_compile_definitions(tillonce-till PRIVATE _DEFAULT_SOURCE)
 target_include_directories(tillonce-till SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
