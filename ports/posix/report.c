@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include "../../sdk/text.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <tillonce/tillonce.h>
@@ -10,28 +12,24 @@ static bool is_harmless(uint32_t code) {
     bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
     bool breaks_or_reorders =
         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return !control && !breaks_or_reorders && !surrogate && code != '\\' && code <= 0x10FFFF;
+    return !control && !breaks_or_reorders && code != '\\';
 }
 
 // The length of the character at `text` if it may be shown as it is, or else 0.
 static size_t harmless_length(const unsigned char *text) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80) {
-        return is_harmless(text[0]) ? 1 : 0;
-    }
-    if (text[0] < 0xC0 || text[0] >= 0xF8) {
-        return 0;
-    }
-    size_t length = text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4;
-    uint32_t code = text[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80) {
+    size_t length = 0;
+    uint32_t state = 0;
+    do {
+        state = tlo_utf8_step(state, text[length++]);
+        if (state == TLO_UTF8_INVALID) {
             return 0;
         }
+    } while (state != 0);
+    uint32_t code = text[0] & (0xFFU >> length);
+    for (size_t i = 1; i < length; i++) {
         code = code << 6 | (text[i] & 0x3FU);
     }
-    return code >= smallest[length] && is_harmless(code) ? length : 0;
+    return is_harmless(code) ? length : 0;
 }
 
 void tl_line_format(char line[TL_LINE_BYTES], const char *format, va_list values) {
