@@ -60,6 +60,9 @@ static void apply_silence(const tillonce_exchange *exchange, tlo_slot *slot,
                           const tillonce_ending *ending) {
     tillonce_core *core = exchange->core;
     bool answered = ending->failure == TILLONCE_REASON_NONE;
+    if (answered) {
+        tlo_pace_turned_away(core);
+    }
     back_off(exchange, slot,
              answered || ending->failure == TILLONCE_REASON_UNCLEAR_ANSWER
                  ? TILLONCE_REASON_UNCLEAR_ANSWER

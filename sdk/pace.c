@@ -15,6 +15,8 @@
 #define LOSS_HIGH 26U
 // Requests that may go unanswered before the rest have to take turns.
 #define BUDGET 4U
+// Its back-off is some five seconds.
+#define OUTAGE_TROUBLE 9U
 
 void tlo_pace_init(tillonce_core *core) {
     core->counters.patience_ms = PATIENCE_FIRST_MS;
@@ -67,16 +69,26 @@ void tlo_pace_spend(tillonce_core *core) {
 }
 
 void tlo_pace_refill(tillonce_core *core) {
+    core->outage = (uint8_t)(core->outage - (core->outage != 0));
     core->trouble = 0;
     core->gate = core->now;
 }
 
 void tlo_pace_reopen(tillonce_core *core) {
+    core->outage = (uint8_t)tlo_min(core->trouble, OUTAGE_TROUBLE);
     core->trouble = (uint8_t)tlo_min(core->trouble, BUDGET + 1);
     core->gate = core->now;
 }
 
+void tlo_pace_turned_away(tillonce_core *core) {
+    if (core->outage > BUDGET) {
+        core->trouble = (uint8_t)tlo_max(core->trouble, core->outage);
+        tlo_pace_spend(core);
+    }
+}
+
 void tlo_pace_favour(tillonce_core *core, tlo_slot *slot) {
+    core->outage = 0;
     core->trouble = (uint8_t)tlo_min(core->trouble, BUDGET / 2);
     core->gate = core->now;
     core->newest_slot = (uint32_t)(slot - core->slots);

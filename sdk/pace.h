@@ -25,6 +25,8 @@ void tlo_pace_refill(tillonce_core *core);
 // Lets one request go at once. A whole fleet may hear that the network is back, so the rest of a
 // backlog waits for its answer, or for a short back-off.
 void tlo_pace_reopen(tillonce_core *core);
+// A server that is busy just after that has the whole fleet at its door, and gets a long pause.
+void tlo_pace_turned_away(tillonce_core *core);
 // False once the budget is spent, when requests take turns.
 bool tlo_pace_is_easy(const tillonce_core *core);
 // Lets this intent go first and at once.

@@ -130,6 +130,7 @@ struct tillonce_core {
     bool wall_vouched;
     bool link_changed;
     uint8_t trouble; // requests since the last good answer
+    uint8_t outage;  // what `trouble` was when the network came back, fading
     uint8_t loss;    // how often the link has failed lately, 0 to 255
     uint8_t credentials;
     uint8_t open_exchanges;

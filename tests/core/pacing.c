@@ -179,6 +179,19 @@ STORY(network_is_back_and_check_now_end_a_back_off) {
     }
 }
 
+STORY(busy_server_just_after_an_outage_is_given_time) {
+    net_everything(OFFLINE);
+    uint32_t last = sales_submit(3);
+    rig_wait(2 * MINUTE);
+    net_everything(DOWN);
+    tillonce_core_network_is_back(rig_core());
+    rig_wait(3 * SECOND);
+    assert_int_equal(net_sent_in_all(), 1);
+    net_heal();
+    assert_true(rig_settle(rig_pay("A104")) < SECOND);
+    expect_paid_once(last);
+}
+
 static fate first_intent_is_swallowed(const request *started) {
     return started->intent == 1 ? SWALLOW_REQUEST : ARRIVES;
 }
