@@ -69,12 +69,13 @@ size_t tlo_length(const char *text) {
 }
 
 void tlo_format_key(const uint8_t key[16], char text[TILLONCE_KEY_LENGTH + 1]) {
-    for (unsigned digit = 0; digit < 32; digit++) {
-        if (digit % 4 == 0 && digit >= 8 && digit <= 20) {
+    static const char hex[] = "0123456789abcdef";
+    for (unsigned i = 0; i < 16; i++) {
+        if (i % 2 == 0 && i >= 4 && i <= 10) {
             *text++ = '-';
         }
-        unsigned value = (digit % 2 == 0 ? key[digit / 2] >> 4U : key[digit / 2]) & 0xFU;
-        *text++ = (char)(value + (value < 10 ? '0' : 'a' - 10));
+        *text++ = hex[key[i] >> 4U];
+        *text++ = hex[key[i] & 0xFU];
     }
     *text = '\0';
 }

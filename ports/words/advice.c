@@ -96,6 +96,9 @@ static const char *failed(const tillonce_intent *intent) {
     case TILLONCE_REASON_DECLINED:
         return MOVE_ON(intent, "Declined.");
     case TILLONCE_REASON_REJECTED:
+        if (intent->parent != 0 && intent->attempts == 0 && intent->http_status == 0) {
+            return MOVE_ON(intent, "Not sent: the provider gave no id for its parent.");
+        }
         return MOVE_ON(intent, "The server rejected the request.");
     case TILLONCE_REASON_CANCELLED:
         return MOVE_ON(intent, "Cancelled.");

@@ -77,6 +77,18 @@ STORY(child_with_another_parent_is_another_request) {
     assert_int_equal(rig_accept(child_of("A104", "refund", TILLONCE_REFUND)), child);
 }
 
+STORY(repeat_of_a_child_joins_it_though_its_parent_has_a_new_attempt) {
+    server_refuses_with(402, "{}");
+    uint32_t parent = rig_pay("A104");
+    uint32_t child = rig_accept(child_of("A104", "refund", TILLONCE_REFUND));
+    expect_failed(child, PARENT_FAILED);
+    tillonce_intent failed = *rig_get(parent);
+    tillonce_operation again = rig_sale("A104");
+    again.replaces = failed.key;
+    rig_accept(again);
+    assert_int_equal(rig_accept(child_of("A104", "refund", TILLONCE_REFUND)), child);
+}
+
 STORY(child_needs_a_known_parent_at_the_same_endpoint) {
     expect_error(rig_submit(child_of("A104", "refund", TILLONCE_REFUND)), NO_PARENT);
     rig_pay("A104");
