@@ -57,5 +57,6 @@ if(CMAKE_C_COMPILER_TARGET MATCHES android)
     # A checkout waits for the disk and the network, so size matters more than speed.
     target_compile_options(${library} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Oz -flto
                            -fno-unwind-tables -fno-asynchronous-unwind-tables>)
-    target_link_options(${library} PRIVATE -flto LINKER:-O2,--icf=safe,--pack-dyn-relocs=android)
+    target_link_options(${library} PRIVATE -flto
+                        LINKER:-O2,--icf=safe,--hash-style=gnu,--pack-dyn-relocs=android)
 endif()

@@ -1,4 +1,4 @@
-# `tests/run android` builds and runs these. They are named here so that tests/lint sees them.
+# `tests/run android` links these two to the native module. They are named here so that tests/lint sees them.
 add_executable(android-submit-cost EXCLUDE_FROM_ALL submit_cost.c)
 add_executable(android-native-app EXCLUDE_FROM_ALL native_app.c)
 foreach(program android-submit-cost android-native-app)

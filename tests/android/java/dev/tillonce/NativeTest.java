@@ -16,8 +16,8 @@ public class NativeTest extends Shop {
         new SecureRandom().nextBytes(key);
         String keyFile = Files.write(file("key").toPath(), key).toString();
         for (int tap = 0; tap < 2; tap++) {
-            assertEquals("succeeded", run(PROGRAMS + "/../../native/app", store.getPath(), keyFile,
-                    url, authority.getPath()));
+            assertEquals("succeeded", run(PROGRAMS + "/../../native/native_app", store.getPath(),
+                    keyFile, url, authority.getPath()));
         }
         assertCharged(open(config().sealKey(key)).find("sale"));
     }

@@ -4,14 +4,16 @@ import java.io.File;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import okhttp3.OkHttpClient;
 
 /** Times durable submits from Java and from C, in turns, each into a new store that is paused. */
 public final class SubmitCost {
-    private static final int SUBMITS = 500;
-    private static final int WARM_UP_ROUNDS = 30;
-    private static final int ROUNDS = 31;
+    private static final int SUBMITS = 100;
+    private static final int WARM_UP_ROUNDS = 100;
+    private static final int ROUNDS = 101;
 
     private static double median(double[] values) {
         Arrays.sort(values);
@@ -42,8 +44,15 @@ public final class SubmitCost {
         return median(times);
     }
 
+    /** Arguments: the C program, and the folders to measure in. */
     public static void main(String[] arguments) throws Exception {
-        File folder = Files.createTempDirectory("cost").toFile();
+        for (int i = 1; i < arguments.length; i++) {
+            measure(arguments[0], Paths.get(arguments[i]));
+        }
+    }
+
+    private static void measure(String program, Path parent) throws Exception {
+        File folder = Files.createTempDirectory(parent, "cost").toFile();
         File store = new File(folder, "store");
         ServerSocket unused = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
         String url = "http://127.0.0.1:" + unused.getLocalPort();
@@ -56,13 +65,13 @@ public final class SubmitCost {
         double[] ratios = new double[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
             java[round] = fromJava(store, url, http);
-            c[round] = fromC(store, url, arguments[0]);
+            c[round] = fromC(store, url, program);
             ratios[round] = java[round] / c[round];
         }
         unused.close();
         folder.delete();
-        System.out.printf("A submit: Java %.0f us, C %.0f us. Ratio %.2f (quartiles %.2f to %.2f)%n",
-                median(java) / 1e3, median(c) / 1e3, median(ratios), ratios[ROUNDS / 4],
+        System.out.printf("%s: Java %.1f us, C %.1f us. Ratio %.2f (quartiles %.2f to %.2f)%n",
+                parent, median(java) / 1e3, median(c) / 1e3, median(ratios), ratios[ROUNDS / 4],
                 ratios[ROUNDS * 3 / 4]);
     }
 }
