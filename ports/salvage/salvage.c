@@ -248,7 +248,9 @@ tillonce_error tillonce_storage_salvage(const tillonce_salvage_config *config, v
     tlr_job job = {
         .config = config,
         .report = report,
-        .scanner = {config->source, (uint8_t *)memory + core_size, limits->record_bytes},
+        .scanner = {.storage = config->source,
+                    .buffer = (uint8_t *)memory + core_size,
+                    .buffer_size = limits->record_bytes},
         .core_memory = memory,
         .core_size = core_size,
     };
