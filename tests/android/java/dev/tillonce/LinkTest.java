@@ -11,6 +11,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
@@ -18,10 +19,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import okhttp3.CertificatePinner;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
+import okhttp3.Response;
+import okhttp3.ResponseBody;
 import org.junit.Test;
 
 /** The app's own client applies, and cannot break the promises. */
 public class LinkTest extends Shop {
+    private final AtomicInteger stubPosts = new AtomicInteger();
+
     private void intercept(Interceptor interceptor) {
         http = http.newBuilder().addInterceptor(interceptor).build();
     }
@@ -46,6 +52,7 @@ public class LinkTest extends Shop {
                 try (Socket client = socket.accept()) {
                     client.getOutputStream().write(answer.getBytes(UTF_8));
                     client.shutdownOutput();
+                    stubPosts.addAndGet(client.getInputStream().read() == 'P' ? 1 : 0);
                     while (client.getInputStream().read() >= 0) {
                         continue; // closing with the request unread would reset the connection
                     }
@@ -103,6 +110,47 @@ public class LinkTest extends Shop {
             assertEquals(Reason.UNCLEAR_ANSWER, firstTrouble().reason);
             assertCharged();
         }
+    }
+
+    @Test
+    public void okHttpsFollowUpsDoNotLeave() throws Exception {
+        for (int status : new int[] {408, 503}) {
+            stubPosts.set(0);
+            // With a credential for one request, any second is OkHttp's.
+            AtomicInteger asked = new AtomicInteger();
+            try (ServerSocket stub = answering("HTTP/1.1 " + status
+                            + " Later\r\nRetry-After: 0\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
+                    Till till = Till.open(file("store-" + status),
+                            config().credentials(() -> asked.getAndIncrement() == 0 ? "demo" : null))) {
+                till.submit(sale("sale"));
+                assertEquals(State.UNKNOWN, until(till, intent -> intent.reason != Reason.NONE).state);
+                eventually(() -> stubPosts.get() > 0);
+            }
+            assertEquals(1, stubPosts.get());
+        }
+    }
+
+    @Test
+    public void anAnswerThatAnInterceptorMadeUpSaysNothing() throws Exception {
+        behindProxy("--script", "lose-answer");
+        intercept(chain -> {
+            try {
+                return chain.proceed(chain.request());
+            } catch (IOException lost) {
+                return new Response.Builder().request(chain.request()).protocol(Protocol.HTTP_1_1)
+                        .code(400).message("Network error")
+                        .body(ResponseBody.create(null, "{\"error\": \"network\"}")).build();
+            }
+        });
+        assertCharged(pay(open(config()), "sale"));
+    }
+
+    @Test
+    public void anInterceptorCannotChangeTheKey() throws Exception {
+        behindProxy("--script", "lose-answer");
+        intercept(chain -> chain.proceed(chain.request().newBuilder()
+                .header("idempotency-key", UUID.randomUUID().toString()).build()));
+        assertCharged(pay(open(config()), "sale"));
     }
 
     @Test

@@ -24,6 +24,8 @@ import okhttp3.Response;
 final class OkHttpLink {
     private static final Pattern REWRITTEN =
             Pattern.compile("^[^?]*(\\\\|/(\\.|%2[eE]){1,2}(/|\\?|$))");
+    // Where the built-in profiles put the key.
+    private static final Pattern KEY_HEADER = Pattern.compile("(Idempotency-Key|Request-Id)$");
     // Routers and mobile carriers forget a connection that is idle for much longer.
     private static final int IDLE_SECONDS = 110;
     private static final int IDLE_CONNECTIONS = 8;
@@ -79,10 +81,24 @@ final class OkHttpLink {
 
     /** Runs once the connection and TLS are up, just before the first byte. It opens once. */
     private Response gate(Interceptor.Chain chain) throws IOException {
-        if (!transferOf(chain).passGate()) {
+        Transfer transfer = transferOf(chain);
+        if (!transfer.passGate()) {
             throw new IOException("tillonce has not let this request leave");
         }
-        return chain.proceed(chain.request());
+        Response response = chain.proceed(withKeyOf(chain.call().request(), chain.request()));
+        transfer.serverStatus = response.code();
+        return response;
+    }
+
+    /** An interceptor that gives each request a key of its own would make a resend a new charge. */
+    private static Request withKeyOf(Request original, Request intercepted) {
+        Request.Builder request = intercepted.newBuilder();
+        for (String name : original.headers().names()) {
+            if (KEY_HEADER.matcher(name).find()) {
+                request.header(name, original.header(name));
+            }
+        }
+        return request.build();
     }
 
     void start(Message in) {

@@ -21,6 +21,8 @@ final class Transfer {
     final Call call;
     /** The app's interceptors have passed the request on. */
     volatile boolean entered;
+    /** The status that came back through the gate, or 0. */
+    volatile int serverStatus;
     private long handle;
     private boolean hasLeave;
     private boolean passed;
@@ -52,6 +54,10 @@ final class Transfer {
     void answered(Response response) throws IOException {
         if (response.code() < 200) {
             throw new IOException("only an interim answer");
+        }
+        // Apps often turn a time-out into a 400 of their own, which would read as a refusal.
+        if (entered && response.code() != serverStatus) {
+            throw new IOException("an interceptor made this answer up");
         }
         giveUpProofIfUnseen();
         Headers headers = response.headers();
