@@ -12,8 +12,10 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
 import java.security.KeyStoreException;
 import java.security.SecureRandom;
+import java.security.UnrecoverableKeyException;
 import java.util.HashMap;
 import java.util.Map;
 import javax.crypto.KeyGenerator;
@@ -23,22 +25,23 @@ import org.junit.Test;
 
 public class StoreTest extends Shop {
     private final Map<String, SecretKey> keys = new HashMap<>();
-    private boolean vaultIsBusy;
+    private GeneralSecurityException vaultFault;
     private Stores stores;
 
     @Before
     public void makeStores() {
         stores = new Stores(file("stores"), new Stores.Vault() {
             @Override
-            public SecretKey find(String alias) throws KeyStoreException {
-                if (vaultIsBusy) {
-                    throw new KeyStoreException("busy");
+            public SecretKey find(String alias) throws GeneralSecurityException {
+                if (vaultFault != null) {
+                    throw vaultFault;
                 }
                 return keys.get(alias);
             }
 
             @Override
             public SecretKey create(String alias) throws GeneralSecurityException {
+                vaultFault = null;
                 keys.put(alias, KeyGenerator.getInstance("AES").generateKey());
                 return keys.get(alias);
             }
@@ -117,6 +120,24 @@ public class StoreTest extends Shop {
     }
 
     @Test
+    public void aKeyThatTheHardwareRefusesHasAWayOn() throws Exception {
+        TillIntent paid = payAndClose("ann");
+        vaultFault = new InvalidKeyException(
+                "Keystore operation failed", new KeyStoreException("Invalid key blob"));
+        assertSalvageGoesOn(paid);
+    }
+
+    @Test
+    public void aVagueFaultIsALostKeyOnlyIfTheAppSaysSo() throws Exception {
+        payAndClose("ann");
+        vaultFault = new UnrecoverableKeyException("Failed to obtain information about key");
+        vaultFault.initCause(new KeyStoreException("System error"));
+        assertEquals(TillException.Code.SEAL,
+                assertThrows(TillException.class, () -> stores.open("ann", config())).code);
+        assertEquals(1, stores.salvage("ann", config()).review);
+    }
+
+    @Test
     public void aDamagedKeyFileHasAWayOn() throws Exception {
         TillIntent paid = payAndClose("ann");
         byte[] bytes = Files.readAllBytes(onlyFile(".key").toPath());
@@ -128,11 +149,11 @@ public class StoreTest extends Shop {
     @Test
     public void aBusyVaultLosesNothing() throws Exception {
         TillIntent paid = payAndClose("ann");
-        vaultIsBusy = true;
+        vaultFault = new KeyStoreException("busy");
         assertEquals(TillException.Code.SEAL,
                 assertThrows(TillException.class, () -> stores.open("ann", config())).code);
         assertThrows(TillException.class, () -> stores.salvage("ann", config()));
-        vaultIsBusy = false;
+        vaultFault = null;
         assertEquals(TillException.Code.SOUND,
                 assertThrows(TillException.class, () -> stores.salvage("ann", config())).code);
         assertEquals(paid.key, payAndClose("ann").key);

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
+import java.security.UnrecoverableKeyException;
 import java.util.Arrays;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.SecretKey;
 import okio.ByteString;
@@ -19,7 +21,7 @@ import okio.ByteString;
 public final class Stores {
     /** Holds the AES keys that wrap seal keys. On Android it is the Keystore. */
     public interface Vault {
-        /** Null if the key is gone. A passing fault throws instead. */
+        /** Null if there is no such key. */
         SecretKey find(String alias) throws GeneralSecurityException, IOException;
 
         SecretKey create(String alias) throws GeneralSecurityException, IOException;
@@ -33,6 +35,10 @@ public final class Stores {
     // A key file is the wrapping key's alias and then the sealed key.
     private static final int ALIAS_BYTES = ALIAS_PREFIX.length() + 36;
     private static final int KEY_FILE_BYTES = ALIAS_BYTES + TillConfig.SEAL_KEY_BYTES + 28;
+    // A busy Keystore throws the same types as one that has lost a key. Before Android 13, only
+    // the words of the cause tell them apart.
+    private static final Pattern LOST = Pattern.compile(
+            "Key not found|Key blob corrupted|Invalid key blob|Key permanently invalidated");
 
     private final File folder;
     private final Vault vault;
@@ -58,7 +64,12 @@ public final class Stores {
     /** The way on when {@link TillException.Store#needsSalvage}. Open the store again after it. */
     public Salvage salvage(String account, TillConfig config) {
         return locked(account, (store, keyFile) -> {
-            byte[] key = readKey(keyFile);
+            byte[] key;
+            try {
+                key = readKey(keyFile);
+            } catch (UnrecoverableKeyException lasting) {
+                key = null; // some Keystores say only "System error", for good
+            }
             config.sealKey(key == null ? makeKey(keyFile) : key);
             // The store says whether it is the right key, since a crash may have come after a new one.
             try {
@@ -105,13 +116,18 @@ public final class Stores {
             file.readFully(bytes);
         }
         byte[] alias = Arrays.copyOf(bytes, ALIAS_BYTES);
-        SecretKey wrapper = vault.find(new String(alias, UTF_8));
         try {
+            SecretKey wrapper = vault.find(new String(alias, UTF_8));
             return wrapper == null
                     ? null
                     : new Seal(wrapper).open(alias, Arrays.copyOfRange(bytes, ALIAS_BYTES, bytes.length));
         } catch (AEADBadTagException damaged) {
             return null;
+        } catch (GeneralSecurityException failure) {
+            if (LOST.matcher(failure + " " + failure.getCause()).find()) {
+                return null;
+            }
+            throw failure;
         }
     }
 

@@ -6,7 +6,6 @@ import dev.tillonce.Stores;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.UnrecoverableKeyException;
 import javax.crypto.KeyGenerator;
 import javax.crypto.SecretKey;
 
@@ -18,11 +17,7 @@ final class KeystoreVault implements Stores.Vault {
     public SecretKey find(String alias) throws GeneralSecurityException, IOException {
         KeyStore keystore = KeyStore.getInstance(KEYSTORE);
         keystore.load(null);
-        try {
-            return (SecretKey) keystore.getKey(alias, null);
-        } catch (UnrecoverableKeyException lost) {
-            return null;
-        }
+        return (SecretKey) keystore.getKey(alias, null);
     }
 
     @Override
