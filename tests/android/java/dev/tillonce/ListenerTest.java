@@ -65,6 +65,22 @@ public class ListenerTest extends Shop {
         assertEquals("second", until(till, intent -> true).ref);
     }
 
+    // The worker ends with its drain, and an intent that joins open ones gets no worker of its own.
+    @Test
+    public void aDrainWaitsForLaterIntentsToo() throws Exception {
+        Till till = open(config().startPaused());
+        TillIntent first = till.submit(sale("first"));
+        Future<Void> drained = till.drain();
+        till.submit(sale("second"));
+        till.cancel(first);
+        till.submit(sale("third"));
+        until(till, intent -> intent.ref.equals("third"));
+        assertFalse(drained.isDone());
+        till.start();
+        await(drained);
+        assertCharged(till.find("second"), till.find("third"));
+    }
+
     @Test
     public void aListenerMayClose() throws Exception {
         current.set(open(config()));

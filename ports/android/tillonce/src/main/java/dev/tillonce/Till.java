@@ -105,13 +105,16 @@ public final class Till implements Closeable {
         return events.outcome(intent);
     }
 
-    /** Completes when every intent that is open now is over. */
+    /** Completes when no intent is open, so it also waits for those submitted meanwhile. */
     public CompletableFuture<Void> drain() {
-        return CompletableFuture.allOf(
+        CompletableFuture<?>[] open =
                 list(State.QUEUED, State.SENDING, State.UNKNOWN, State.PENDING).stream()
                         .filter(intent -> !intent.otherEndpoint)
                         .map(this::outcome)
-                        .toArray(CompletableFuture<?>[]::new));
+                        .toArray(CompletableFuture<?>[]::new);
+        return open.length == 0
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.allOf(open).thenCompose(over -> drain());
     }
 
     /** Tells the listener of every unacknowledged intent, and then of each change. */
