@@ -135,9 +135,12 @@ lint_c() {
             status=1
         fi
     done
+    # One command for each file: clang-tidy 14 misreads va_list in the second unit of a run.
+    mkdir -p "$build/lint"
+    jq 'unique_by(.file)' "$build/compile_commands.json" >"$build/lint/compile_commands.json"
     export -f quietly
     printf '%s\n' "${files[@]}" | grep -xF -- "$compiled" |
         xargs -r -d '\n' -n 1 -P "$(nproc)" bash -c 'quietly "$@"' - clang-tidy --quiet \
-            --extra-arg=-Wno-unknown-warning-option -p "$build" || status=1
+            --extra-arg=-Wno-unknown-warning-option -p "$build/lint" || status=1
     return "$status"
 }
