@@ -98,7 +98,6 @@ tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *in
     }
     if (error == TILLONCE_OK) {
         intent->acknowledged = true;
-        tl_worker_wake(client);
     }
     return tl_client_leave(client, error, intent->ref);
 }
