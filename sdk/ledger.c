@@ -111,8 +111,10 @@ void tlo_ledger_write(tillonce_core *core, tlo_record *record) {
 bool tlo_intent_reload(tillonce_core *core, const tlo_slot *slot, uint32_t growth,
                        tlo_record *record) {
     tlo_journal_flush(core); // as the load would, after the room was measured
-    return tlo_journal_make_room(core, slot->intent_size + growth, false) &&
-           tlo_journal_load(core, slot->intent_at, record);
+    bool loaded = tlo_journal_make_room(core, slot->intent_size + growth, false) &&
+                  tlo_journal_load(core, slot->intent_at, record);
+    record->value[TLO_ACKNOWLEDGES] = 0; // the first copy has done that
+    return loaded;
 }
 
 static bool endpoint_is_used(const tillonce_core *core, uint32_t endpoint) {
@@ -138,6 +140,8 @@ void tlo_ledger_carry(tillonce_core *core, tlo_record *record) {
             record->type = TLO_MEMO_OF(record->type);
             record->value[TLO_SECRET] = 0;
         }
+        // What it acknowledged is older, so no live record of that is left.
+        record->value[TLO_ACKNOWLEDGES] = 0;
     } else if (record->type == TLO_LINK) {
         place = &core->link_at;
     } else if (record->type == TLO_ENDPOINT) {

@@ -66,6 +66,24 @@ STORY(forged_store_that_makes_sense_opens_and_trades) {
     expect_paid_once(7);
 }
 
+STORY(copy_of_an_intent_does_not_acknowledge_again) {
+    forge_header(TLO_NEXT_ID, 2);
+    forge((tlo_record){.type = TLO_INTENT,
+                       .value = {[TLO_NAME] = 20, [TLO_ID] = 1, [TLO_ACKNOWLEDGES] = 2}});
+    forge_filler(BLOCK - 1024);
+    assert_int_equal(rig_pay("A104"), 2);
+    // Enough blocks that the first is copied, and the sale's own is not.
+    while (rig_counters()->compactions == 0) {
+        char ref[16];
+        snprintf(ref, sizeof ref, "%lu", (unsigned long)rig_counters()->submitted);
+        uint32_t id = rig_pay(ref);
+        rig_settle(id);
+        rig_acknowledge(id);
+    }
+    rig_restart(0);
+    assert_false(rig_get(2)->acknowledged);
+}
+
 STORY(header_with_impossible_numbers_is_refused) {
     static const struct {
         unsigned which;

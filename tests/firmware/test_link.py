@@ -13,6 +13,11 @@ class OverMbedTls(test_https.Https):
     def test_proxy(self):
         self.expect_error(self.submit("--proxy", self.gateway.url), 2, "no proxy")
 
+    def test_unusable_proxy_keeps_its_password_out_of_the_log(self):
+        refused = self.submit("--proxy", "http://till:hunter2@[bad", "--verbose")
+        self.expect_error(refused, 2, "no proxy")
+        self.assertNotIn("hunter2", refused.err)
+
     def serve_through_an_intermediate(self, dates):
         middle = Authority(self.folder / "middle", self.authority, dates)
         certificate, key = middle.issue("server")
