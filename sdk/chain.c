@@ -4,29 +4,26 @@
 #include "engine.h"
 #include "ledger.h"
 
-void tlo_chain_resolve(tillonce_core *core, tlo_slot *slot) {
-    tlo_record record;
-    if (!tlo_journal_load(core, slot->intent_at, &record)) {
-        return;
-    }
-    uint32_t parent = record.value[TLO_PARENT];
+void tlo_chain_resolve(tlo_slot *slot) {
+    tillonce_core *core = slot->core;
+    uint32_t parent = tlo_journal_load(core, slot->intent_at)->value[TLO_PARENT];
     const tlo_slot *live = tlo_slot_find(core, parent);
     if (live != NULL && !tlo_is_settled(live->state)) {
         return;
     }
-    uint32_t status_at = tlo_search_id(core, parent).status_at;
-    if (status_at == 0 || !tlo_journal_load(core, status_at, &record) ||
-        record.value[TLO_STATE] % 8 != TILLONCE_SUCCEEDED) {
-        slot->flags |= TLO_ORPHAN;
+    tlo_record *record = tlo_journal_load(core, tlo_search_id(core, parent).status_at);
+    if (record->value[TLO_STATE] % 8 != TILLONCE_SUCCEEDED) {
+        slot->orphan = true;
         return;
     }
     char provider_id[TILLONCE_PROVIDER_ID_MAX];
-    uint32_t size = tlo_min(record.value[TLO_NAME], sizeof provider_id);
-    memcpy(provider_id, record.text[TLO_NAME], size);
-    if (tlo_intent_reload(core, slot, size + 4, &record)) {
-        record.text[TLO_EXTRA] = provider_id;
-        record.value[TLO_EXTRA] = size;
-        record.value[TLO_TRAITS] &= ~(uint32_t)TLO_AWAITS_PARENT;
-        tlo_ledger_write(core, &record);
+    uint32_t size = tlo_min(record->value[TLO_NAME], sizeof provider_id);
+    memcpy(provider_id, record->text[TLO_NAME], size);
+    record = tlo_intent_reload(slot, size + 4);
+    if (record != NULL) {
+        record->text[TLO_EXTRA] = provider_id;
+        record->value[TLO_EXTRA] = size;
+        record->value[TLO_TRAITS] &= ~(uint32_t)TLO_AWAITS_PARENT;
+        tlo_ledger_write(record);
     }
 }

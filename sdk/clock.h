@@ -7,23 +7,17 @@
 // Records hold the monotonic clock in ticks of 128 ms.
 #define TLO_TICK_SHIFT 7U
 
-// In milliseconds, up to TLO_AGE_MAX.
-typedef struct tlo_age {
-    uint32_t least;
-    uint32_t most;
-} tlo_age;
-
 void tlo_clock_advance(tillonce_core *core, const tillonce_time *now);
 // Unix seconds, or 0 if nothing in this boot has told them.
 uint32_t tlo_wall_now(const tillonce_core *core);
-// Takes a server's Date, which may be `delay_ms` old.
-void tlo_wall_learn(tillonce_core *core, uint32_t date, uint32_t delay_ms);
+// Takes the Date of an answer that has just ended.
+void tlo_wall_learn(const tillonce_exchange *exchange);
 
-void tlo_stamp(const tillonce_core *core, tlo_record *record);
-// False if nothing bounds the record's age from above.
-bool tlo_age_of(const tillonce_core *core, const tlo_record *record, tlo_age *age);
+void tlo_stamp(tlo_record *record);
+// In milliseconds, up to TLO_AGE_MAX. It leaves the most in the core's `most_age`.
+uint32_t tlo_least_age(const tlo_record *record);
 // Works out when a reloaded intent was submitted, if that can be known by now.
-void tlo_date(tillonce_core *core, tlo_slot *slot);
+void tlo_date(tlo_slot *slot);
 
 // The least that the settings and the profile state, or TILLONCE_UNSTATED.
 uint32_t tlo_stated_key_ttl(const tillonce_core *core);
@@ -31,7 +25,5 @@ uint32_t tlo_stated_key_ttl(const tillonce_core *core);
 uint32_t tlo_milliseconds(uint32_t seconds);
 // How long the server keeps the intent's key, as stated or else as assumed.
 uint32_t tlo_key_ttl(const tlo_slot *slot);
-// Whether the server is sure to know the key `margin` milliseconds from now.
-bool tlo_key_lasts(const tillonce_core *core, const tlo_slot *slot, uint32_t margin);
 
 #endif

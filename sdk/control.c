@@ -15,9 +15,9 @@ static tlo_slot *slot_to_change(tillonce_core *core, uint32_t id, tillonce_error
     return tlo_slot_find(core, id);
 }
 
-static tillonce_error record_change(tillonce_core *core, tlo_slot *slot, const char *note) {
-    tlo_status_write(core, slot, NULL, note);
-    return tillonce_core_commit(core);
+static tillonce_error record_change(tlo_slot *slot) {
+    tlo_status_write(slot, NULL);
+    return tillonce_core_commit(slot->core);
 }
 
 tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
@@ -29,16 +29,16 @@ tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
     if (slot->endpoint != core->endpoint) {
         return TILLONCE_ERR_OTHER_ENDPOINT;
     }
-    tlo_pace_favour(core, slot);
+    tlo_pace_favour(slot);
     if (tlo_has(slot, TLO_CANCEL)) {
         return TILLONCE_OK;
     }
     slot->flags |= TLO_CANCEL;
-    if (!tlo_has(slot, TLO_SENT) && (core->offline || !tlo_has(slot, TLO_DOUBT))) {
-        tlo_conclude(core, slot, TILLONCE_FAILED, TILLONCE_REASON_CANCELLED, NULL);
+    if (!slot->sent && (core->offline || !slot->doubt)) {
+        tlo_conclude(slot, TILLONCE_REASON_CANCELLED, NULL);
         return tillonce_core_commit(core);
     }
-    return record_change(core, slot, NULL);
+    return record_change(slot);
 }
 
 tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
@@ -52,10 +52,7 @@ tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
         if (!tlo_journal_make_room(core, 16, true)) {
             tlo_fail(core, TILLONCE_ERR_FULL);
         }
-        tlo_record record;
-        tlo_record_init(&record, TLO_ACKNOWLEDGED);
-        record.value[TLO_ID] = id;
-        tlo_ledger_write(core, &record);
+        tlo_ledger_write(tlo_record_begin(core, TLO_ACKNOWLEDGED, id));
         error = tlo_error(core);
     }
     return error == TILLONCE_OK && durability == TILLONCE_SYNC ? tillonce_core_commit(core) : error;
@@ -76,11 +73,12 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     }
     // Its reference is remembered from now, however long the review has taken.
     tlo_clock_advance(core, now);
-    tlo_clear(slot, TLO_DATED);
-    tlo_date(core, slot);
-    tlo_slot_show(core, slot, as, TILLONCE_REASON_RESOLVED);
+    slot->dated = false;
+    tlo_date(slot);
+    tlo_slot_show(slot, as, TILLONCE_REASON_RESOLVED);
     core->settled = true;
-    return record_change(core, slot, note);
+    core->note = note;
+    return record_change(slot);
 }
 
 tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
@@ -96,32 +94,21 @@ tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) 
         return TILLONCE_ERR_ALREADY_BEGUN;
     }
     slot->flags |= TLO_FULFILLING;
-    return record_change(core, slot, NULL);
+    return record_change(slot);
 }
 
 void tillonce_core_check_now(tillonce_core *core, uint32_t id) {
     tlo_slot *slot = tlo_slot_find(core, id);
     if (slot != NULL) {
-        tlo_pace_favour(core, slot);
-    }
-}
-
-void tillonce_core_network_is_back(tillonce_core *core) {
-    tlo_pace_reopen(core);
-    core->offline = false;
-    for (uint32_t i = 0; i < core->slots_used; i++) {
-        tlo_slot *slot = &core->slots[i];
-        slot->tries = 0;
-        slot->next_try = core->now;
-        slot->wake = core->now;
+        tlo_pace_favour(slot);
     }
 }
 
 void tillonce_core_credentials_ready(tillonce_core *core) {
-    tlo_pace_refill(core);
     core->credentials++;
-    for (uint32_t i = 0; i < core->slots_used; i++) {
-        tlo_clear(&core->slots[i], TLO_PAUSED);
-        core->slots[i].wake = core->now;
+    for (tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
+        slot->paused = false;
+        slot->wake = core->now;
     }
+    tlo_pace_refill(core);
 }

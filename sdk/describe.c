@@ -17,8 +17,8 @@ static void copy_text(char *target, const tlo_record *record, unsigned which, ui
     }
 }
 
-void tlo_describe_request(const tillonce_core *core, const tlo_record *record,
-                          tillonce_intent *intent) {
+void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
+    const tillonce_core *core = record->core;
     const uint32_t *value = record->value;
     uint32_t traits = value[TLO_TRAITS];
     memset(intent, 0, sizeof *intent);
@@ -37,19 +37,18 @@ void tlo_describe_request(const tillonce_core *core, const tlo_record *record,
 }
 
 tillonce_error tlo_describe(tillonce_core *core, tlo_place place, tillonce_intent *intent) {
-    tlo_record record;
-    if (place.intent_at == 0 || !tlo_journal_load(core, place.intent_at, &record)) {
+    const tlo_record *record = tlo_journal_load(core, place.intent_at);
+    if (record->type == 0) {
         return core->error != TILLONCE_OK ? tlo_error(core) : TILLONCE_ERR_NOT_FOUND;
     }
-    tlo_describe_request(core, &record, intent);
-    tlo_age age;
-    tlo_age_of(core, &record, &age);
+    tlo_describe_request(record, intent);
+    uint32_t age = tlo_least_age(record);
 
-    tlo_record_init(&record, TLO_STATUS);
-    if (place.status_at != 0 && !tlo_journal_load(core, place.status_at, &record)) {
+    record = tlo_journal_load(core, place.status_at);
+    if (core->error != TILLONCE_OK) {
         return tlo_error(core);
     }
-    const uint32_t *value = record.value;
+    const uint32_t *value = record->value;
     const tlo_slot *slot = tlo_slot_find(core, intent->id);
     uint32_t state = slot != NULL ? slot->state + slot->reason * 8U : value[TLO_STATE];
     intent->state = (tillonce_state)(state % 8);
@@ -61,13 +60,13 @@ tillonce_error tlo_describe(tillonce_core *core, tlo_place place, tillonce_inten
     intent->cancel_requested = (value[TLO_FLAGS] & TLO_CANCEL) != 0;
     intent->fulfilment_begun = (value[TLO_FLAGS] & TLO_FULFILLING) != 0;
     intent->response_cut = (value[TLO_FLAGS] & TLO_CUT) != 0;
-    copy_text(intent->provider_id, &record, TLO_NAME, 0, TILLONCE_PROVIDER_ID_MAX);
+    copy_text(intent->provider_id, record, TLO_NAME, 0, TILLONCE_PROVIDER_ID_MAX);
 
     // The 72 hours count from the verdict. An old failure is not left to linger, as a later
     // attempt that succeeded may be gone already.
     bool forgotten =
         place.status_at == 0 ||
-        (age.least >= REMEMBER_MS && (age.least - REMEMBER_MS) >> TLO_AGE_SHIFT > value[TLO_AGE]) ||
+        (age >= REMEMBER_MS && (age - REMEMBER_MS) >> TLO_AGE_SHIFT > value[TLO_AGE]) ||
         (intent->state == TILLONCE_FAILED &&
          core->next_id - intent->id > core->counters.refs_remembered);
     return slot == NULL && forgotten ? TILLONCE_ERR_NOT_FOUND : TILLONCE_OK;
@@ -87,7 +86,7 @@ tillonce_error tillonce_core_find(tillonce_core *core, const char *ref, const ch
 
 tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cursor, tillonce_intent *intent) {
     uint32_t id = 0;
-    while (id == 0 && *cursor < core->slots_used) {
+    while (id == 0 && *cursor < (size_t)(core->slots_end - core->slots)) {
         id = core->slots[(*cursor)++].id;
     }
     return tillonce_core_get(core, id, intent);
@@ -96,13 +95,13 @@ tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cursor, tillonc
 tillonce_error tillonce_core_next_change(tillonce_core *core, tillonce_intent *intent) {
     uint32_t id = 0;
     while (id == 0 && core->changes != 0) {
-        tlo_slot *slot = &core->slots[core->change_cursor];
-        if (tlo_has(slot, TLO_CHANGED)) {
-            tlo_clear(slot, TLO_CHANGED);
+        tlo_slot *slot = core->change_cursor;
+        if (slot->changed) {
+            slot->changed = false;
             core->changes--;
             id = slot->id;
         } else {
-            core->change_cursor = (core->change_cursor + 1) % core->slots_used;
+            core->change_cursor = tlo_slot_after(core, slot);
         }
     }
     return tillonce_core_get(core, id, intent);

@@ -17,16 +17,15 @@ bool tlo_endpoint_record(tillonce_core *core) {
     if (core->endpoint_recorded) {
         return true;
     }
-    tlo_record record;
-    tlo_record_init(&record, TLO_ENDPOINT);
-    record.value[TLO_ID] = core->endpoint;
-    tlo_record_set_text(&record, TLO_NAME, core->config->endpoint.url);
-    tlo_record_set_text(&record, TLO_LABEL, core->config->endpoint.account);
-    tlo_record_set_text(&record, TLO_EXTRA, core->profile->name);
-    const uint32_t *sizes = record.value;
-    if (tlo_journal_make_room(core, 32 + sizes[TLO_NAME] + sizes[TLO_LABEL] + sizes[TLO_EXTRA],
-                              core->counters.live == 0)) {
-        tlo_ledger_write(core, &record);
+    const tillonce_endpoint *endpoint = &core->config->endpoint;
+    size_t size = 32 + tlo_length(endpoint->url) + tlo_length(endpoint->account) +
+                  tlo_length(core->profile->name);
+    if (tlo_journal_make_room(core, (uint32_t)size, core->counters.live == 0)) {
+        tlo_record *record = tlo_record_begin(core, TLO_ENDPOINT, core->endpoint);
+        tlo_record_set_text(record, TLO_NAME, endpoint->url);
+        tlo_record_set_text(record, TLO_LABEL, endpoint->account);
+        tlo_record_set_text(record, TLO_EXTRA, core->profile->name);
+        tlo_ledger_write(record);
     }
     return core->endpoint_recorded;
 }
@@ -39,20 +38,19 @@ tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_
         return error;
     }
     uint32_t old = tlo_endpoint_hash(core, old_url);
-    for (uint32_t i = 0; i < core->slots_used && old != core->endpoint; i++) {
-        tlo_slot *slot = &core->slots[i];
-        tlo_record record;
+    for (tlo_slot *slot = core->slots; slot < core->slots_end && old != core->endpoint; slot++) {
         if (slot->endpoint != old) {
             continue;
         }
-        if (!tlo_endpoint_record(core) || !tlo_intent_reload(core, slot, 16, &record)) {
+        tlo_record *record = tlo_endpoint_record(core) ? tlo_intent_reload(slot, 16) : NULL;
+        if (record == NULL) {
             error = TILLONCE_ERR_FULL;
             break;
         }
-        record.value[TLO_ENDPOINT_HASH] = core->endpoint ^ core->home;
-        record.value[TLO_TRAITS] |= TLO_MOVED;
-        tlo_ledger_write(core, &record);
-        tlo_slot_touch(core, slot);
+        record->value[TLO_ENDPOINT_HASH] = core->endpoint ^ core->home;
+        record->value[TLO_TRAITS] |= TLO_MOVED;
+        tlo_ledger_write(record);
+        tlo_slot_touch(slot);
         ++*moved;
     }
     return tillonce_core_commit(core) != TILLONCE_OK ? tlo_error(core) : error;

@@ -163,57 +163,68 @@ static bool may_mean_failure(uint32_t status) {
            (status / 100 == 4 && status != 408 && status != 409 && status != 425 && status != 429);
 }
 
-static void judge(const tillonce_profile *profile, const answer *given, tlo_evidence *evidence) {
-    evidence->meaning = default_meaning(given);
+static void judge(tillonce_exchange *exchange, const answer *given) {
+    const tillonce_profile *profile = exchange->core->profile;
+    exchange->meaning = (uint8_t)default_meaning(given);
     for (unsigned i = 0; i < profile->rule_count; i++) {
         if (rule_fits(&profile->rules[i], i, given)) {
-            evidence->meaning = (tillonce_meaning)profile->rules[i].meaning;
-            evidence->proof = (tillonce_proof)profile->rules[i].proof;
-            evidence->by_status = !given->is_json;
+            exchange->meaning = profile->rules[i].meaning;
+            exchange->proof = profile->rules[i].proof;
+            exchange->by_status = !given->is_json;
             break;
         }
     }
     unsigned failures = TILLONCE_BIT(TILLONCE_MEANS_DECLINED) |
                         TILLONCE_BIT(TILLONCE_MEANS_REJECTED) | TILLONCE_BIT(TILLONCE_MEANS_CLOSED);
-    if ((failures >> evidence->meaning & 1U) != 0 && !may_mean_failure(given->status)) {
-        evidence->meaning = TILLONCE_MEANS_NOTHING;
+    if ((failures >> exchange->meaning & 1U) != 0 && !may_mean_failure(given->status)) {
+        exchange->meaning = TILLONCE_MEANS_NOTHING;
     }
 }
 
-tlo_evidence tlo_evidence_judge(tillonce_exchange *exchange, const tlo_slot *slot,
-                                uint32_t status) {
+static void keep(tillonce_exchange *exchange, const tillonce_ending *ending, bool wrapped) {
+    uint32_t from = wrapped ? exchange->wrapped_from : 0;
+    uint32_t to = wrapped ? exchange->wrapped_to : exchange->json.offset;
+    uint32_t kept_to = ending->kept_size < to ? (uint32_t)ending->kept_size : to;
+    exchange->http_status = wrapped ? exchange->wrapped_status : ending->http_status;
+    exchange->body = kept_to > from ? (const char *)ending->kept + from : "";
+    exchange->body_size = kept_to > from ? kept_to - from : 0;
+    exchange->cut = kept_to < to;
+}
+
+void tlo_evidence_judge(tillonce_exchange *exchange, const tillonce_ending *ending) {
+    uint32_t status = ending->http_status;
     const tillonce_profile *profile = exchange->core->profile;
-    tlo_evidence evidence = {0};
-    answer given = {exchange->matches, status, exchange->purpose, slot->kind,
+    bool wrapped = false;
+    answer given = {exchange->matches, status, exchange->purpose, exchange->kind,
                     tlo_json_finish(&exchange->json)};
     if (exchange->purpose == TILLONCE_PROBE) {
-        evidence.meaning = TILLONCE_MEANS_NO_ROUTE;
+        exchange->meaning = TILLONCE_MEANS_NO_ROUTE;
     } else if (!exchange->other_id && !exchange->too_long) {
-        judge(profile, &given, &evidence);
+        judge(exchange, &given);
     }
-    if (evidence.meaning == TILLONCE_MEANS_WRAPPED) {
-        evidence.wrapped = true;
+    if (exchange->meaning == TILLONCE_MEANS_WRAPPED) {
+        wrapped = true;
         exchange->wrapped_status = profile->wrapped_status != NULL ? exchange->wrapped_status : 200;
         given.matches++;
         given.status = exchange->wrapped_status;
         given.purpose = TILLONCE_SEND;
         given.is_json = exchange->wrapped_to != 0;
-        judge(profile, &given, &evidence);
+        judge(exchange, &given);
     }
     // What is stored under the key will not change, so asking again would not help.
-    bool is_result = tlo_is_result(evidence.meaning);
-    if (!is_result && (evidence.wrapped || (exchange->replayed && status / 100 == 5))) {
-        evidence.meaning = TILLONCE_MEANS_UNRECOGNISED;
+    bool is_result = tlo_is_result(exchange->meaning);
+    if (!is_result && (wrapped || (exchange->replayed && status / 100 == 5))) {
+        exchange->meaning = TILLONCE_MEANS_UNRECOGNISED;
     }
     if ((exchange->replayed || exchange->purpose != TILLONCE_SEND) &&
-        (evidence.proof != TILLONCE_PROOF_NONE || evidence.wrapped)) {
-        evidence.proof = TILLONCE_PROOF_KEY;
+        (exchange->proof != TILLONCE_PROOF_NONE || wrapped)) {
+        exchange->proof = TILLONCE_PROOF_KEY;
     }
-    bool paid = evidence.meaning == TILLONCE_MEANS_COMPLETED ||
-                evidence.meaning == TILLONCE_MEANS_AUTHORIZED;
-    if (paid && slot->kind != TILLONCE_VOID && exchange->has_approved &&
+    bool paid = exchange->meaning == TILLONCE_MEANS_COMPLETED ||
+                exchange->meaning == TILLONCE_MEANS_AUTHORIZED;
+    if (paid && exchange->kind != TILLONCE_VOID && exchange->has_approved &&
         exchange->approved < exchange->amount) {
-        evidence.meaning = TILLONCE_MEANS_PARTIAL;
+        exchange->meaning = TILLONCE_MEANS_PARTIAL;
     }
-    return evidence;
+    keep(exchange, ending, wrapped);
 }

@@ -1,7 +1,7 @@
 // Store and forward: a longer deadline, within the limits of the risk that a shop will take.
 #include "clock.h"
-#include "engine.h"
 #include "ledger.h"
+#include "submit.h"
 #include "text.h"
 
 tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_operation *operation,
@@ -15,15 +15,13 @@ tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_operation *
     }
     uint32_t count = 0;
     int64_t room = limits->total < 0 ? -1 : limits->total - operation->amount;
-    for (uint32_t i = 0; i < core->slots_used; i++) {
-        const tlo_slot *slot = &core->slots[i];
-        tlo_record record;
+    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
         // One in review is as much at risk as one that is open.
-        if (tlo_has(slot, TLO_STORED_SALE) && !tlo_is_settled(slot->state) &&
-            tlo_journal_load(core, slot->intent_at, &record)) {
-            count++;
-            if (record.value[TLO_CURRENCY] == currency && room >= 0) {
-                room -= tlo_join64(record.value[TLO_AMOUNT], record.value[TLO_AMOUNT_HIGH]);
+        if (slot->stored_sale && !tlo_is_settled(slot->state)) {
+            const tlo_record *record = tlo_journal_load(core, slot->intent_at);
+            count += record->type != 0;
+            if (record->value[TLO_CURRENCY] == currency && room >= 0) {
+                room -= tlo_join64(record->value[TLO_AMOUNT], record->value[TLO_AMOUNT_HIGH]);
             }
         }
     }

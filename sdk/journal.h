@@ -11,7 +11,7 @@
 // Kept free at a block's end, so that its copy fits behind a header with longer numbers.
 #define TLO_BLOCK_SLACK 32U
 
-typedef void tlo_visitor(tillonce_core *core, tlo_record *record);
+typedef void tlo_visitor(tlo_record *record);
 
 void tlo_fail(tillonce_core *core, tillonce_error error);
 
@@ -22,10 +22,11 @@ uint32_t tlo_align_up(const tillonce_core *core, uint32_t at);
 uint32_t tlo_salt_at(const tillonce_core *core, uint32_t at);
 // False if the bytes are unreadable.
 bool tlo_journal_get(tillonce_core *core, uint32_t at, void *data, uint32_t size);
-// Reads a record into the work buffer. False if no valid one stands there.
-bool tlo_journal_parse(tillonce_core *core, uint32_t at, tlo_record *record);
-// Likewise for a record that must be there; it is committed first.
-bool tlo_journal_load(tillonce_core *core, uint32_t at, tlo_record *record);
+// Reads the core's record, with its texts in the work buffer. NULL if no valid one stands there.
+tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
+// Likewise for a record that must be there; it is committed first. For an offset of 0, and after
+// a failure, the record is blank: its numbers are 0 and its texts are empty, though not NULL.
+tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at);
 // Where the records end that a checkpoint at `at` vouches for; 0 if none stands there.
 uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at);
 uint32_t tlo_after_checkpoint(const tillonce_core *core, uint32_t at);
@@ -33,13 +34,16 @@ uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence);
 // Visits the committed records of a block, up to `end`.
 void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_visitor *visit);
 
+// Makes the core's record a blank one of this type and id.
+tlo_record *tlo_record_begin(tillonce_core *core, uint32_t type, uint32_t id);
+
 // journal_write.c
 bool tlo_journal_fits(const tillonce_core *core, uint32_t size);
-// Compacts until `size` bytes fit, which overwrites the work buffer. When a whole lap is not
-// enough, a write that `must` happen makes the store remember fewer references.
+// Compacts until `size` bytes fit, which overwrites the core's record and the work buffer. When a
+// whole lap is not enough, a write that `must` happen makes the store remember fewer references.
 bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must);
 // Sets the record's place and size. The caller has made room.
-void tlo_journal_append(tillonce_core *core, tlo_record *record);
+void tlo_journal_append(tlo_record *record);
 // Commits unless all that waits is lazy.
 void tlo_journal_flush(tillonce_core *core);
 void tlo_journal_sync(tillonce_core *core);

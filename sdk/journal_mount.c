@@ -60,9 +60,8 @@ static void find_tail(tillonce_core *core, tail *found) {
     }
     bool whole = found->checkpoint != 0;
     uint32_t end = from;
-    tlo_record record;
-    for (; end < limit && tlo_journal_parse(core, end, &record); end += record.size) {
-        whole |= record.type == TLO_COPIED;
+    for (; end < limit && tlo_journal_parse(core, end) != NULL; end += core->record.size) {
+        whole |= core->record.type == TLO_COPIED;
     }
     if (whole && end != from &&
         (core->storage->rewritable ||
@@ -104,19 +103,18 @@ static void find_head(tillonce_core *core, uint32_t limit, tail *found) {
     core->head = 0;
     *found = (tail){0};
     for (uint32_t block = 0; block < core->block_count; block++) {
-        tlo_record header;
-        if (!tlo_journal_parse(core, block * core->block_size, &header) ||
-            header.type != TLO_HEADER) {
+        const tlo_record *header = tlo_journal_parse(core, block * core->block_size);
+        if (header == NULL || header->type != TLO_HEADER) {
             continue;
         }
-        tlo_fail(core, check_header(core, &header, block));
-        uint32_t sequence = header.value[TLO_SEQUENCE];
+        tlo_fail(core, check_header(core, header, block));
+        uint32_t sequence = header->value[TLO_SEQUENCE];
         if (core->error == TILLONCE_OK && sequence > core->head && sequence < limit) {
             core->head = sequence;
-            core->first = header.value[TLO_FIRST_SEQUENCE];
-            core->home = header.value[TLO_HOME];
-            core->next_id = header.value[TLO_NEXT_ID];
-            memcpy(core->seal_check, header.text[TLO_SECRET], header.value[TLO_SECRET]);
+            core->first = header->value[TLO_FIRST_SEQUENCE];
+            core->home = header->value[TLO_HOME];
+            core->next_id = header->value[TLO_NEXT_ID];
+            memcpy(core->seal_check, header->text[TLO_SECRET], header->value[TLO_SECRET]);
         }
     }
     if (core->head == 0) {

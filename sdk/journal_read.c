@@ -36,16 +36,16 @@ bool tlo_journal_get(tillonce_core *core, uint32_t at, void *data, uint32_t size
     return error == TILLONCE_OK;
 }
 
-bool tlo_journal_parse(tillonce_core *core, uint32_t at, tlo_record *record) {
+tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at) {
     uint32_t room = core->block_size - at % core->block_size;
     uint8_t word[4];
     if (room < TLO_FRAME_BYTES || !tlo_journal_get(core, at, word, 4)) {
-        return false;
+        return NULL;
     }
     uint32_t size = (tlo_get32(word) >> 8U) + TLO_FRAME_BYTES;
     if (word[0] < TLO_HEADER || word[0] > TLO_ENDPOINT || word[0] == TLO_CHECKPOINT ||
         size > room) {
-        return false;
+        return NULL;
     }
     // In pieces, to tell a record that outgrows this build's buffer from a damaged one.
     uint32_t buffer = core->config->limits.record_bytes;
@@ -53,34 +53,50 @@ bool tlo_journal_parse(tillonce_core *core, uint32_t at, tlo_record *record) {
     for (uint32_t done = 0; done < size - 4; done += buffer) {
         uint32_t piece = tlo_min(size - 4 - done, buffer);
         if (!tlo_journal_get(core, at + done, core->work, piece)) {
-            return false;
+            return NULL;
         }
         crc = tlo_crc32(core->storage, crc, core->work, piece);
     }
     if (!tlo_journal_get(core, at + size - 4, word, 4) ||
         tlo_get32(word) != (crc ^ tlo_salt_at(core, at))) {
-        return false;
+        return NULL;
     }
     if (size > buffer) {
         tlo_fail(core, TILLONCE_ERR_MEMORY);
-        return false;
+        return NULL;
     }
-    bool valid = tlo_record_decode(record, core->work, size);
-    record->at = at;
-    return valid;
+    if (!tlo_record_decode(&core->record, core->work, size)) {
+        return NULL;
+    }
+    core->record.at = at;
+    return &core->record;
 }
 
-static bool require(tillonce_core *core, uint32_t at, tlo_record *record) {
-    if (tlo_journal_parse(core, at, record)) {
-        return true;
+tlo_record *tlo_record_begin(tillonce_core *core, uint32_t type, uint32_t id) {
+    tlo_record *record = &core->record;
+    tlo_record_init(record, type);
+    record->value[TLO_ID] = id;
+    for (unsigned i = 0; i < TLO_TEXTS; i++) {
+        record->text[i] = (const char *)core->work;
+    }
+    return record;
+}
+
+static tlo_record *require(tillonce_core *core, uint32_t at) {
+    tlo_record *record = tlo_journal_parse(core, at);
+    if (record != NULL) {
+        return record;
     }
     tlo_fail(core, TILLONCE_ERR_DAMAGED);
-    return false;
+    return tlo_record_begin(core, 0, 0);
 }
 
-bool tlo_journal_load(tillonce_core *core, uint32_t at, tlo_record *record) {
+tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at) {
+    if (at == 0) {
+        return tlo_record_begin(core, 0, 0);
+    }
     tlo_journal_flush(core);
-    return require(core, at, record);
+    return require(core, at);
 }
 
 uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at) {
@@ -101,11 +117,10 @@ uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence) {
     if (sequence == core->head) {
         return core->committed;
     }
-    tlo_record next;
-    if (require(core, tlo_block_start(core, sequence + 1), &next) &&
-        next.value[TLO_SEQUENCE] == sequence + 1 &&
-        next.value[TLO_PREVIOUS_END] < core->block_size) {
-        return tlo_block_start(core, sequence) + next.value[TLO_PREVIOUS_END];
+    const tlo_record *next = require(core, tlo_block_start(core, sequence + 1));
+    if (next->value[TLO_SEQUENCE] == sequence + 1 &&
+        next->value[TLO_PREVIOUS_END] < core->block_size) {
+        return tlo_block_start(core, sequence) + next->value[TLO_PREVIOUS_END];
     }
     tlo_fail(core, TILLONCE_ERR_DAMAGED);
     return 0;
@@ -121,12 +136,12 @@ void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_
             continue;
         }
         while (at < vouched) {
-            tlo_record record;
-            if (!require(core, at, &record)) {
+            tlo_record *record = require(core, at);
+            if (core->error != TILLONCE_OK) {
                 return;
             }
-            at += record.size;
-            visit(core, &record);
+            at += record->size;
+            visit(record);
         }
         at = tlo_after_checkpoint(core, scan);
     }

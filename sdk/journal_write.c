@@ -70,7 +70,8 @@ void tlo_journal_resume(tillonce_core *core) {
     }
 }
 
-void tlo_journal_append(tillonce_core *core, tlo_record *record) {
+void tlo_journal_append(tlo_record *record) {
+    tillonce_core *core = record->core;
     tlo_journal_resume(core);
     uint8_t head[TLO_RECORD_HEAD_MAX];
     record->at = core->out_at + core->out_size;
@@ -137,27 +138,19 @@ void tlo_journal_erase_spare(tillonce_core *core) {
 }
 
 static void append_header(tillonce_core *core, uint32_t previous_end) {
-    tlo_record record;
-    tlo_record_init(&record, TLO_HEADER);
-    tlo_record_set_text(&record, TLO_NAME, TLO_MAGIC);
-    record.text[TLO_SECRET] = (const char *)core->seal_check;
-    record.value[TLO_SECRET] = core->config->seal != NULL ? TILLONCE_SEAL_OVERHEAD : 0;
-    record.value[TLO_VERSION] = TLO_FORMAT_VERSION;
-    record.value[TLO_SEQUENCE] = core->head;
-    record.value[TLO_FIRST_SEQUENCE] = core->first;
-    record.value[TLO_PREVIOUS_END] = previous_end;
-    record.value[TLO_BLOCK_SIZE] = core->block_size;
-    record.value[TLO_BLOCK_COUNT] = core->block_count;
-    record.value[TLO_LAYOUT] = core->storage->unit * 2 + core->storage->rewritable;
-    record.value[TLO_HOME] = core->home;
-    record.value[TLO_NEXT_ID] = core->next_id;
-    tlo_journal_append(core, &record);
-}
-
-static void append_copied(tillonce_core *core) {
-    tlo_record record;
-    tlo_record_init(&record, TLO_COPIED);
-    tlo_journal_append(core, &record);
+    tlo_record *record = tlo_record_begin(core, TLO_HEADER, TLO_FORMAT_VERSION);
+    tlo_record_set_text(record, TLO_NAME, TLO_MAGIC);
+    record->text[TLO_SECRET] = (const char *)core->seal_check;
+    record->value[TLO_SECRET] = core->config->seal != NULL ? TILLONCE_SEAL_OVERHEAD : 0;
+    record->value[TLO_SEQUENCE] = core->head;
+    record->value[TLO_FIRST_SEQUENCE] = core->first;
+    record->value[TLO_PREVIOUS_END] = previous_end;
+    record->value[TLO_BLOCK_SIZE] = core->block_size;
+    record->value[TLO_BLOCK_COUNT] = core->block_count;
+    record->value[TLO_LAYOUT] = core->storage->unit * 2 + core->storage->rewritable;
+    record->value[TLO_HOME] = core->home;
+    record->value[TLO_NEXT_ID] = core->next_id;
+    tlo_journal_append(record);
 }
 
 // Opens the spare block with a copy of what still matters in the oldest, which becomes the spare.
@@ -177,7 +170,7 @@ void tlo_journal_rotate(tillonce_core *core) {
     tlo_filter_clear(core);
     append_header(core, core->end % core->block_size);
     tlo_journal_walk(core, oldest, oldest_end, tlo_ledger_carry);
-    append_copied(core);
+    tlo_journal_append(tlo_record_begin(core, TLO_COPIED, 0));
     (void)tillonce_core_commit(core);
 }
 

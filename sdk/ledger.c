@@ -32,9 +32,8 @@ static void apply_intent(tillonce_core *core, tlo_slot *slot, const tlo_record *
     slot->kind = value[TLO_TRAITS] & TLO_KIND_MASK;
     slot->endpoint = value[TLO_ENDPOINT_HASH] ^ core->home;
     slot->send_within = value[TLO_SEND_WITHIN] ^ TLO_USUAL_SEND_WITHIN;
-    tlo_clear(slot, TLO_WAITING);
-    slot->flags |= (value[TLO_TRAITS] & TLO_AWAITS_PARENT ? TLO_WAITING : 0U) |
-                   (value[TLO_TRAITS] & TLO_FORWARDED ? TLO_STORED_SALE : 0U);
+    slot->waiting = (value[TLO_TRAITS] & TLO_AWAITS_PARENT) != 0;
+    slot->stored_sale = (value[TLO_TRAITS] & TLO_FORWARDED) != 0;
     slot->key_ttl = tlo_min(value[TLO_KEY_TTL] - 1, tlo_stated_key_ttl(core));
     if (!core->wall_known) {
         core->wall = tlo_max(core->wall, value[TLO_WALL]);
@@ -48,13 +47,10 @@ static void apply_status(tillonce_core *core, tlo_slot *slot, const tlo_record *
     slot->reason = (uint8_t)(value[TLO_STATE] / 8);
     slot->attempts = value[TLO_ATTEMPTS];
     slot->first_sent = value[TLO_FIRST_SENT];
-    core->parked -= tlo_has(slot, TLO_COUNTED);
-    tlo_clear(slot, TLO_JOURNALLED_FLAGS | TLO_COUNTED);
-    slot->flags |= value[TLO_FLAGS] & TLO_JOURNALLED_FLAGS;
-    if (tlo_has(slot, TLO_PARKED)) {
-        slot->flags |= TLO_COUNTED;
-        core->parked++;
-    }
+    slot->flags = (uint8_t)value[TLO_FLAGS];
+    core->parked -= slot->counted;
+    slot->counted = tlo_has(slot, TLO_PARKED);
+    core->parked += slot->counted;
 }
 
 static void apply_to_slot(tillonce_core *core, const tlo_record *record) {
@@ -81,51 +77,55 @@ static bool is_about_an_intent(const tlo_record *record) {
     return record->type >= TLO_INTENT && record->type <= TLO_STATUS_MEMO;
 }
 
-void tlo_ledger_apply(tillonce_core *core, tlo_record *record) {
+void tlo_ledger_apply(tlo_record *record) {
+    tillonce_core *core = record->core;
     uint32_t id = record->value[TLO_ID];
     if (record->type == TLO_ACKNOWLEDGED) {
         tlo_slot_release(core, id);
     } else if (record->type == TLO_ENDPOINT) {
         core->endpoint_recorded |= id == core->endpoint;
-        tlo_filter_add(core, record);
+        tlo_filter_add(record);
     } else if (record->type == TLO_LINK) {
-        tlo_link_load(core, record);
+        tlo_link_load(record);
     } else if (is_about_an_intent(record)) {
         if (!is_sound(record)) {
             tlo_fail(core, TILLONCE_ERR_DAMAGED);
             return;
         }
         core->next_id = tlo_max(core->next_id, id + 1);
-        tlo_filter_add(core, record);
+        tlo_filter_add(record);
         if (record->type <= TLO_STATUS) {
             apply_to_slot(core, record);
         }
     }
 }
 
-void tlo_ledger_write(tillonce_core *core, tlo_record *record) {
-    tlo_journal_append(core, record);
-    tlo_ledger_apply(core, record);
+void tlo_ledger_write(tlo_record *record) {
+    tlo_journal_append(record);
+    tlo_ledger_apply(record);
 }
 
-bool tlo_intent_reload(tillonce_core *core, const tlo_slot *slot, uint32_t growth,
-                       tlo_record *record) {
+tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth) {
+    tillonce_core *core = slot->core;
     tlo_journal_flush(core); // as the load would, after the room was measured
-    bool loaded = tlo_journal_make_room(core, slot->intent_size + growth, false) &&
-                  tlo_journal_load(core, slot->intent_at, record);
+    if (!tlo_journal_make_room(core, slot->intent_size + growth, false)) {
+        return NULL;
+    }
+    tlo_record *record = tlo_journal_load(core, slot->intent_at);
     record->value[TLO_ACKNOWLEDGES] = 0; // the first copy has done that
-    return loaded;
+    return record;
 }
 
 static bool endpoint_is_used(const tillonce_core *core, uint32_t endpoint) {
     bool used = endpoint == core->endpoint;
-    for (uint32_t i = 0; i < core->slots_used; i++) {
-        used |= core->slots[i].endpoint == endpoint;
+    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
+        used |= slot->endpoint == endpoint;
     }
     return used;
 }
 
-void tlo_ledger_carry(tillonce_core *core, tlo_record *record) {
+void tlo_ledger_carry(tlo_record *record) {
+    tillonce_core *core = record->core;
     uint32_t id = record->value[TLO_ID];
     uint32_t *place = NULL; // where the core keeps this record's offset, if it does
     bool wanted = false;
@@ -150,16 +150,16 @@ void tlo_ledger_carry(tillonce_core *core, tlo_record *record) {
     if (place != NULL ? *place != record->at : !wanted) {
         return;
     }
-    tlo_journal_append(core, record);
+    tlo_journal_append(record);
     if (place != NULL) {
         *place = record->at;
     }
-    tlo_filter_add(core, record);
+    tlo_filter_add(record);
 }
 
 void tlo_ledger_check(tillonce_core *core) {
-    for (uint32_t i = 0; i < core->slots_used; i++) {
-        if (core->slots[i].id != 0 && core->slots[i].intent_at == 0) {
+    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
+        if (slot->id != 0 && slot->intent_at == 0) {
             tlo_fail(core, TILLONCE_ERR_DAMAGED);
         }
     }
@@ -186,7 +186,8 @@ static bool secret_convert(tillonce_core *core, const tlo_record *record, uint32
                                                named ? record->value[TLO_NAME] : 4, data, size);
 }
 
-void tlo_secret_seal(tillonce_core *core, tlo_record *record, uint32_t size) {
+void tlo_secret_seal(tlo_record *record, uint32_t size) {
+    tillonce_core *core = record->core;
     record->text[TLO_SECRET] = (const char *)core->work;
     record->value[TLO_SECRET] = size;
     if (core->config->seal != NULL && size != 0) {
@@ -197,19 +198,17 @@ void tlo_secret_seal(tillonce_core *core, tlo_record *record, uint32_t size) {
     }
 }
 
-bool tlo_secret_load(tillonce_core *core, uint32_t at, tlo_record *record) {
-    if (!tlo_journal_load(core, at, record)) {
-        return false;
-    }
+tlo_record *tlo_secret_load(tillonce_core *core, uint32_t at) {
+    tlo_record *record = tlo_journal_load(core, at);
     uint32_t *size = &record->value[TLO_SECRET];
     if (core->config->seal == NULL || *size == 0) {
-        return true;
+        return record;
     }
     if (*size < TILLONCE_SEAL_OVERHEAD ||
         !secret_convert(core, record, *size - TILLONCE_SEAL_OVERHEAD, false)) {
         tlo_fail(core, TILLONCE_ERR_DAMAGED);
-        return false;
+        return tlo_journal_load(core, 0);
     }
     *size -= TILLONCE_SEAL_OVERHEAD;
-    return true;
+    return record;
 }

@@ -82,7 +82,12 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
     uint8_t *out = filter + limits->filter_bytes;
     memset(core, 0, (size_t)(out - (uint8_t *)memory));
     core->exchanges = exchanges;
+    core->exchanges_end = (void *)slots;
     core->slots = slots;
+    core->slots_end = slots;
+    core->newest = slots;
+    core->change_cursor = slots;
+    core->record.core = core;
     core->filter = filter;
     core->out = out;
     core->work = out + limits->write_bytes;
@@ -119,16 +124,18 @@ static void take_up(tillonce_core *core, tlo_slot *slot) {
         return;
     }
     if (parked && !core->storage->restored && core->counters.torn_tails == 0) {
-        slot->flags |= TLO_DOUBT;
+        slot->doubt = true;
         return;
     }
     tlo_clear(slot, TLO_PARKED);
-    slot->flags |= TLO_SENT | TLO_LOST | TLO_ASK_FIRST;
+    slot->sent = true;
+    slot->lost = true;
+    slot->ask_first = true;
     if (!tlo_has(slot, TLO_HAS_RESULT)) {
-        tlo_slot_show(core, slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
+        tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
     }
     if (parked && !core->config->read_only) {
-        tlo_status_write(core, slot, NULL, NULL);
+        tlo_status_write(slot, NULL);
     }
 }
 
@@ -154,8 +161,8 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
     tlo_pace_init(opening);
     tlo_clock_advance(opening, now);
     tlo_journal_mount(opening);
-    for (uint32_t i = 0; i < opening->slots_used; i++) {
-        take_up(opening, &opening->slots[i]);
+    for (tlo_slot *slot = opening->slots; slot < opening->slots_end; slot++) {
+        take_up(opening, slot);
     }
     (void)tillonce_core_commit(opening);
     if (opening->error != TILLONCE_OK) {
@@ -170,9 +177,9 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
 }
 
 tillonce_error tillonce_core_close(tillonce_core *core) {
-    for (uint32_t i = 0; i < core->slots_used && !core->config->read_only; i++) {
-        if (tlo_slot_is_open(core, &core->slots[i])) {
-            tlo_park(core, &core->slots[i]);
+    for (tlo_slot *slot = core->slots; slot < core->slots_end && !core->config->read_only; slot++) {
+        if (tlo_slot_is_open(slot)) {
+            tlo_park(slot);
         }
     }
     tillonce_error error = tillonce_core_commit(core);

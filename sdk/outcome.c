@@ -4,46 +4,51 @@
 #include "ledger.h"
 #include "pace.h"
 
-static void show_obstacle(tillonce_core *core, tlo_slot *slot, tillonce_reason reason) {
-    reason = tlo_has(slot, TLO_PAUSED) ? TILLONCE_REASON_CREDENTIALS : reason;
-    if (slot->state != TILLONCE_PENDING) {
-        tlo_slot_show(core, slot, tlo_has(slot, TLO_SENT) ? TILLONCE_UNKNOWN : TILLONCE_QUEUED,
-                      reason);
-    } else if (reason == TILLONCE_REASON_CREDENTIALS) {
-        tlo_slot_show(core, slot, TILLONCE_PENDING, reason);
+static void show_obstacle(tlo_slot *slot, unsigned reason) {
+    if (slot->paused) {
+        reason = TILLONCE_REASON_CREDENTIALS;
+    }
+    unsigned state = slot->state;
+    if (state != TILLONCE_PENDING) {
+        state = slot->sent ? TILLONCE_UNKNOWN : TILLONCE_QUEUED;
+    } else if (reason != TILLONCE_REASON_CREDENTIALS) {
+        return;
+    }
+    tlo_slot_show(slot, state, reason);
+}
+
+TLO_APART static void lose_send(tlo_slot *slot) {
+    slot->lost = true;
+    if (tlo_is_due(slot->core, slot->last_lost)) {
+        slot->last_lost = slot->core->now;
     }
 }
 
-static void lose_send(tillonce_core *core, tlo_slot *slot) {
-    slot->flags |= TLO_LOST;
-    if (tlo_is_due(core, slot->last_lost)) {
-        slot->last_lost = core->now;
-    }
-}
-
-static void back_off(const tillonce_exchange *exchange, tlo_slot *slot, tillonce_reason reason) {
-    tillonce_core *core = exchange->core;
+static void back_off(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason) {
+    tillonce_core *core = slot->core;
     uint32_t wait = tlo_backoff(core, tlo_max(slot->tries, 1) - 1);
     if (reason == TILLONCE_REASON_CREDENTIALS) {
         // Credentials that came while this request was out deserve a try of their own.
-        slot->flags |= exchange->credentials == core->credentials ? TLO_PAUSED : 0U;
+        if (exchange->credentials == core->credentials) {
+            slot->paused = true;
+        }
         // The state may not change, yet the application must hear that these were refused too.
-        tlo_slot_touch(core, slot);
+        tlo_slot_touch(slot);
         wait = tlo_min(wait, 1000);
     } else {
-        slot->flags |= TLO_FAULT;
+        slot->fault = true;
         // Requests that fail together count once.
         if (exchange->trouble == core->trouble) {
             tlo_pace_spend(core);
         }
     }
     slot->next_try = core->now + wait;
-    show_obstacle(core, slot, reason);
+    show_obstacle(slot, reason);
 }
 
-static void apply_non_send(const tillonce_exchange *exchange, tlo_slot *slot,
-                           tillonce_reason reason) {
-    tillonce_core *core = exchange->core;
+TLO_APART static void apply_non_send(tlo_slot *slot, const tillonce_exchange *exchange,
+                                     unsigned reason) {
+    tillonce_core *core = slot->core;
     core->counters.non_sends++;
     if (exchange->withheld) {
         return;
@@ -51,270 +56,223 @@ static void apply_non_send(const tillonce_exchange *exchange, tlo_slot *slot,
     if (reason < TILLONCE_REASON_OFFLINE || reason > TILLONCE_REASON_CREDENTIALS) {
         reason = TILLONCE_REASON_OFFLINE;
     }
-    core->offline |= reason != TILLONCE_REASON_CREDENTIALS;
-    back_off(exchange, slot, reason);
-    tlo_park(core, slot);
+    if (reason != TILLONCE_REASON_CREDENTIALS) {
+        core->offline = true;
+    }
+    back_off(slot, exchange, reason);
+    tlo_park(slot);
 }
 
-static void apply_silence(const tillonce_exchange *exchange, tlo_slot *slot,
-                          const tillonce_ending *ending) {
-    tillonce_core *core = exchange->core;
-    bool answered = ending->failure == TILLONCE_REASON_NONE;
-    if (answered) {
-        tlo_pace_turned_away(core);
+TLO_APART static void apply_silence(tlo_slot *slot, const tillonce_exchange *exchange,
+                                    const tillonce_ending *ending) {
+    unsigned reason = TILLONCE_REASON_UNCLEAR_ANSWER;
+    if (ending->failure == TILLONCE_REASON_NONE) {
+        tlo_pace_turned_away(slot->core);
+    } else if (ending->failure != TILLONCE_REASON_UNCLEAR_ANSWER) {
+        reason = TILLONCE_REASON_NO_ANSWER;
     }
-    back_off(exchange, slot,
-             answered || ending->failure == TILLONCE_REASON_UNCLEAR_ANSWER
-                 ? TILLONCE_REASON_UNCLEAR_ANSWER
-                 : TILLONCE_REASON_NO_ANSWER);
+    back_off(slot, exchange, reason);
     if (exchange->purpose == TILLONCE_SEND) {
-        lose_send(core, slot);
-        if (ending->http_status == 500 && !core->profile->atomic &&
-            !tlo_has(slot, TLO_SAW_500 | TLO_ATOMIC)) {
+        lose_send(slot);
+        if (ending->http_status == 500 && !slot->core->profile->atomic && !slot->atomic &&
+            !tlo_has(slot, TLO_SAW_500)) {
             slot->flags |= TLO_SAW_500;
-            tlo_status_write(core, slot, NULL, NULL);
+            tlo_status_write(slot, NULL);
         }
-    } else if (!tlo_has(slot, TLO_SENT) && exchange->purpose == TILLONCE_CLOSE && slot->tries > 3) {
-        tlo_clear(slot, TLO_DOUBT); // the journal's proof will have to do
+    } else if (!slot->sent && exchange->purpose == TILLONCE_CLOSE && slot->tries > 3) {
+        slot->doubt = false; // the journal's proof will have to do
     }
 }
 
-static void apply_refusal(const tillonce_exchange *exchange, tlo_slot *slot, tlo_evidence evidence,
-                          const tlo_answer *answer) {
-    tillonce_core *core = exchange->core;
+TLO_APART static void apply_refusal(tlo_slot *slot, const tillonce_exchange *exchange) {
     tlo_clear(slot, TLO_REFUSED);
-    slot->flags |= evidence.meaning == TILLONCE_MEANS_DECLINED ? TLO_DECLINED : TLO_REJECTED;
-    if (evidence.proof == TILLONCE_PROOF_NONE) {
-        lose_send(core, slot);
+    slot->flags |= exchange->meaning == TILLONCE_MEANS_DECLINED ? TLO_DECLINED : TLO_REJECTED;
+    if (exchange->proof == TILLONCE_PROOF_NONE) {
+        lose_send(slot);
     }
-    tlo_traffic traffic;
-    tlo_traffic_of(core, slot, &traffic);
-    if (evidence.proof == TILLONCE_PROOF_KEY ||
-        (!tlo_has(slot, TLO_LOST | TLO_DOUBT) && traffic.send == NULL)) {
-        tlo_conclude(core, slot, TILLONCE_FAILED, tlo_failure_reason(slot), answer);
+    if (exchange->proof == TILLONCE_PROOF_KEY ||
+        (!slot->lost && !slot->doubt && slot->send == NULL)) {
+        tlo_conclude(slot, tlo_failure_reason(slot), exchange);
         return;
     }
     // It speaks for one request only. The key must be closed before the others are ruled out.
-    slot->next_try = core->now + (slot->tries > 8 ? tlo_backoff(core, slot->tries) : 0);
-    show_obstacle(core, slot, TILLONCE_REASON_UNCLEAR_ANSWER);
-    tlo_status_write(core, slot, answer, NULL);
+    slot->next_try = slot->core->now;
+    if (slot->tries > 8) {
+        tlo_put_off(slot);
+    }
+    show_obstacle(slot, TILLONCE_REASON_UNCLEAR_ANSWER);
+    tlo_status_write(slot, exchange);
 }
 
-static void wait_for_result(const tillonce_exchange *exchange, tlo_slot *slot, unsigned reason) {
-    tillonce_core *core = exchange->core;
-    slot->flags |= TLO_ASK_FIRST | TLO_LOST;
-    if (exchange->purpose == TILLONCE_SEND) {
-        lose_send(core, slot);
-    }
+TLO_APART static void wait_for_result(tlo_slot *slot, const tillonce_exchange *exchange,
+                                      unsigned reason) {
+    tlo_slot_show(slot, TILLONCE_PENDING, reason);
+    slot->ask_first = true;
+    slot->lost = true;
     slot->tries = 1;
-    // After a held answer the interval has passed already.
-    slot->next_try = exchange->started + tlo_poll_interval(core, slot);
-    // On an open result Retry-After speaks of this intent, and must not hold up the next sale.
-    if (exchange->retry_seconds != 0) {
-        slot->next_try = core->now + tlo_min(exchange->retry_seconds, TLO_RETRY_AFTER_MAX_S) * 1000;
+    if (exchange->purpose == TILLONCE_SEND) {
+        lose_send(slot);
     }
-    tlo_slot_show(core, slot, TILLONCE_PENDING, reason);
+    slot->next_try = tlo_next_poll(slot, exchange);
 }
 
-static void apply_open_result(const tillonce_exchange *exchange, tlo_slot *slot, bool needs_action,
-                              const tlo_answer *answer) {
-    tillonce_core *core = exchange->core;
-    uint32_t action = needs_action ? tlo_crc32(core->storage, 1, answer->body, answer->size) : 0;
-    bool is_news = !tlo_has(slot, TLO_HAS_RESULT) || action != slot->action;
-    slot->flags |= TLO_HAS_RESULT;
-    slot->action = action;
-    wait_for_result(exchange, slot,
-                    needs_action ? TILLONCE_REASON_ACTION_REQUIRED : TILLONCE_REASON_PROCESSING);
-    if (is_news) {
-        tlo_slot_touch(core, slot);
-        tlo_status_write(core, slot, answer, NULL);
+TLO_APART static void apply_open_result(tlo_slot *slot, const tillonce_exchange *exchange) {
+    uint32_t action = 0;
+    unsigned reason = TILLONCE_REASON_PROCESSING;
+    if (exchange->meaning == TILLONCE_MEANS_ACTION_REQUIRED) {
+        action = tlo_crc32(slot->core->storage, 1, exchange->body, exchange->body_size);
+        reason = TILLONCE_REASON_ACTION_REQUIRED;
+    }
+    wait_for_result(slot, exchange, reason);
+    if (!tlo_has(slot, TLO_HAS_RESULT) || action != slot->action) {
+        slot->flags |= TLO_HAS_RESULT;
+        slot->action = action;
+        tlo_slot_touch(slot);
+        tlo_status_write(slot, exchange);
     }
 }
 
-static void learn_from_result(const tillonce_exchange *exchange, const tlo_slot *slot) {
-    tillonce_core *core = exchange->core;
-    if (tlo_has(slot, TLO_HAS_RESULT)) {
-        return;
+TLO_APART static void apply_result(tlo_slot *slot, const tillonce_exchange *exchange) {
+    if (!tlo_has(slot, TLO_HAS_RESULT)) {
+        tlo_link_learn(slot, exchange);
     }
-    tlo_traffic traffic;
-    tlo_traffic_of(core, slot, &traffic);
-    const tillonce_exchange *send = exchange->purpose == TILLONCE_SEND ? exchange : traffic.send;
-    uint32_t patience = core->counters.patience_ms;
-    bool faulty = tlo_has(slot, TLO_FAULT);
-    if (send != NULL && !faulty) {
-        tlo_link_time(core, core->now - send->started > patience);
-        // A query that was not held found the result waiting, so the send's answer was lost.
-        faulty = send != exchange && core->now - exchange->started < patience / 8;
-    }
-    tlo_link_rate(core, faulty);
-}
-
-static void apply_result(const tillonce_exchange *exchange, tlo_slot *slot, tlo_evidence evidence,
-                         const tlo_answer *answer) {
-    tillonce_core *core = exchange->core;
-    learn_from_result(exchange, slot);
-    switch (evidence.meaning) {
-    case TILLONCE_MEANS_PROCESSING:
-    case TILLONCE_MEANS_ACTION_REQUIRED:
-        apply_open_result(exchange, slot, evidence.meaning != TILLONCE_MEANS_PROCESSING, answer);
-        break;
-    case TILLONCE_MEANS_COMPLETED:
-    case TILLONCE_MEANS_AUTHORIZED:
-        tlo_conclude(core, slot, TILLONCE_SUCCEEDED,
-                     TILLONCE_REASON_COMPLETED + (evidence.meaning - TILLONCE_MEANS_COMPLETED),
-                     answer);
-        break;
-    case TILLONCE_MEANS_DECLINED:
-    case TILLONCE_MEANS_REJECTED:
-        apply_refusal(exchange, slot, evidence, answer);
-        break;
-    default:
-        tlo_conclude(core, slot, TILLONCE_REVIEW,
-                     answer->http_status >= 500
+    unsigned meaning = exchange->meaning;
+    if (meaning <= TILLONCE_MEANS_ACTION_REQUIRED) {
+        apply_open_result(slot, exchange);
+    } else if (meaning <= TILLONCE_MEANS_AUTHORIZED) {
+        tlo_conclude(slot, TILLONCE_REASON_COMPLETED + meaning - TILLONCE_MEANS_COMPLETED,
+                     exchange);
+    } else if (meaning <= TILLONCE_MEANS_REJECTED) {
+        apply_refusal(slot, exchange);
+    } else {
+        tlo_conclude(slot,
+                     exchange->http_status >= 500
                          ? TILLONCE_REASON_SERVER_ERROR
-                         : TILLONCE_REASON_UNRECOGNISED +
-                               (evidence.meaning - TILLONCE_MEANS_UNRECOGNISED),
-                     answer);
+                         : TILLONCE_REASON_UNRECOGNISED + meaning - TILLONCE_MEANS_UNRECOGNISED,
+                     exchange);
     }
 }
 
 // "Absent" is never a failure: the first request may still be on its way.
-static void apply_absent(const tillonce_exchange *exchange, tlo_slot *slot) {
-    tillonce_core *core = exchange->core;
+TLO_APART static void apply_absent(tlo_slot *slot, const tillonce_exchange *exchange) {
+    const tillonce_core *core = slot->core;
     slot->next_try = core->now;
-    if (!tlo_has(slot, TLO_SENT)) {
+    if (!slot->sent) {
         return;
     }
-    slot->flags |= TLO_FAULT;
-    // It is old news if a send has left since, and a lagging replica's if there is a result.
-    bool is_news = exchange->attempts == slot->attempts && !tlo_has(slot, TLO_HAS_RESULT);
-    if (is_news) {
-        tlo_clear(slot, TLO_ASK_FIRST);
-        tlo_slot_show(core, slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
-    }
+    slot->fault = true;
     // A close that was accepted and left the key absent is only an abort: it proves nothing.
-    slot->flags |= tlo_has(slot, TLO_TOLD) && !tlo_has(slot, TLO_ATOMIC) ? TLO_NO_CLOSE : 0U;
-    bool has_close = core->profile->close.path != NULL && !tlo_has(slot, TLO_NO_CLOSE);
-    if (is_news && (tlo_may_send(core, slot) || has_close) && exchange->purpose != TILLONCE_CLOSE) {
-        return;
+    if (slot->told && !slot->atomic) {
+        slot->futile[TILLONCE_CLOSE] = true;
+        slot->can_close = false;
     }
-    slot->next_try += tlo_backoff(core, slot->tries);
-    tlo_traffic traffic;
-    tlo_traffic_of(core, slot, &traffic);
-    if (is_news && !has_close && traffic.send == NULL &&
-        tlo_is_due(core, slot->last_lost + core->config->settings.transit_ms)) {
-        tlo_conclude(core, slot, TILLONCE_REVIEW, TILLONCE_REASON_UNCONFIRMED, NULL);
+    // It is old news if a send has left since, and a lagging replica's if there is a result.
+    if (exchange->attempts == slot->attempts && !tlo_has(slot, TLO_HAS_RESULT)) {
+        slot->ask_first = false;
+        tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
+        if ((slot->may_send || slot->can_close) && exchange->purpose != TILLONCE_CLOSE) {
+            return;
+        }
+        if (!slot->can_close && slot->send == NULL &&
+            tlo_is_due(core, slot->last_lost + core->config->settings.transit_ms)) {
+            tlo_conclude(slot, TILLONCE_REASON_UNCONFIRMED, NULL);
+        }
     }
+    tlo_put_off(slot);
 }
 
-static void apply_key_news(const tillonce_exchange *exchange, tlo_slot *slot,
-                           tillonce_meaning meaning, const tlo_answer *answer) {
-    tillonce_core *core = exchange->core;
-    if (meaning == TILLONCE_MEANS_RUNNING) {
-        bool keep_reason = tlo_has(slot, TLO_HAS_RESULT) && slot->action != 0;
-        wait_for_result(exchange, slot,
-                        keep_reason ? TILLONCE_REASON_ACTION_REQUIRED : TILLONCE_REASON_PROCESSING);
-        return;
+// It proves a failure only if the key stays closed until the last request has arrived.
+TLO_APART static void apply_closed(tlo_slot *slot, const tillonce_exchange *exchange) {
+    unsigned reason = tlo_failure_reason(slot);
+    if ((slot->lost || slot->send != NULL) &&
+        (!slot->key_lasts || tlo_has(slot, TLO_HAS_RESULT) ||
+         slot->key_ttl < slot->core->config->settings.transit_ms)) {
+        reason = TILLONCE_REASON_KEY_FORGOTTEN;
+    } else if (tlo_has(slot, TLO_REFUSED)) {
+        exchange = NULL; // the refusal says more
+    } else if (slot->may_send && exchange->purpose != TILLONCE_CLOSE) {
+        reason = TILLONCE_REASON_CANCELLED; // by someone else
     }
-    // A closed key proves a failure only if it stays closed until the last request has arrived.
-    bool closed = meaning == TILLONCE_MEANS_CLOSED;
-    bool reliable = tlo_key_lasts(core, slot, 0) &&
-                    !(closed && (slot->key_ttl < core->config->settings.transit_ms ||
-                                 tlo_has(slot, TLO_HAS_RESULT)));
-    tlo_traffic traffic;
-    tlo_traffic_of(core, slot, &traffic);
-    if (!reliable && (tlo_has(slot, TLO_LOST) || (closed && traffic.send != NULL))) {
-        tlo_conclude(core, slot, TILLONCE_REVIEW, TILLONCE_REASON_KEY_FORGOTTEN, answer);
-    } else if (closed) {
-        // Someone else has closed it, if nothing here has asked for that.
-        tillonce_reason reason = tlo_failure_reason(slot);
-        bool by_other = reason == TILLONCE_REASON_EXPIRED && exchange->purpose != TILLONCE_CLOSE &&
-                        tlo_may_send(core, slot);
-        tlo_conclude(core, slot, TILLONCE_FAILED, by_other ? TILLONCE_REASON_CANCELLED : reason,
-                     tlo_has(slot, TLO_REFUSED) ? NULL : answer);
+    tlo_conclude(slot, reason, exchange);
+}
+
+TLO_APART static void apply_meaning(tlo_slot *slot, const tillonce_exchange *exchange) {
+    tlo_assess(slot);
+    if (exchange->meaning == TILLONCE_MEANS_CLOSED) {
+        apply_closed(slot, exchange);
+    } else if (exchange->meaning != TILLONCE_MEANS_ABSENT) {
+        // The server knows it, whatever a restored journal may say.
+        tlo_clear(slot, TLO_PARKED);
+        slot->sent = true;
+        if (exchange->meaning != TILLONCE_MEANS_RUNNING) {
+            apply_result(slot, exchange);
+        } else {
+            wait_for_result(slot, exchange,
+                            slot->action != 0 ? TILLONCE_REASON_ACTION_REQUIRED
+                                              : TILLONCE_REASON_PROCESSING);
+        }
+    } else if (slot->lost && !slot->key_lasts) {
+        tlo_conclude(slot, TILLONCE_REASON_KEY_FORGOTTEN, exchange);
     } else {
-        apply_absent(exchange, slot);
+        apply_absent(slot, exchange);
     }
 }
 
-static tlo_answer answer_to_keep(const tillonce_exchange *exchange, const tillonce_ending *ending,
-                                 bool wrapped) {
-    uint32_t from = wrapped ? exchange->wrapped_from : 0;
-    uint32_t to = wrapped ? exchange->wrapped_to : exchange->json.offset;
-    uint32_t kept_to = ending->kept_size < to ? (uint32_t)ending->kept_size : to;
-    return (tlo_answer){
-        .exchange = exchange,
-        .http_status = wrapped ? exchange->wrapped_status : ending->http_status,
-        .body = kept_to > from ? (const char *)ending->kept + from : "",
-        .size = kept_to > from ? kept_to - from : 0,
-        .cut = kept_to < to,
-    };
-}
-
-static void apply_answer(tillonce_exchange *exchange, tlo_slot *slot, tlo_evidence evidence,
-                         const tillonce_ending *ending) {
-    tillonce_core *core = exchange->core;
-    tillonce_meaning meaning = evidence.meaning;
+TLO_APART static void apply_answer(tlo_slot *slot, const tillonce_exchange *exchange) {
+    tillonce_core *core = slot->core;
     tlo_pace_refill(core);
-    tlo_clear(slot, TLO_PAUSED); // or the answer's reason would hide the pause
-    slot->flags |= TLO_HEARD;
-    tlo_date(core, slot);
-    if (meaning == TILLONCE_MEANS_NO_ROUTE) {
-        slot->flags |= tlo_no_route_flag(exchange->purpose);
+    slot->paused = false; // or the answer's reason would hide the pause
+    slot->futile[TILLONCE_PROBE] = true;
+    tlo_date(slot);
+    if (exchange->meaning == TILLONCE_MEANS_NO_ROUTE) {
+        slot->futile[exchange->purpose] = true;
         slot->next_try = core->now;
         return;
     }
-    if (exchange->purpose != TILLONCE_SEND) {
-        slot->flags |= core->profile->atomic_with_lookup ? TLO_ATOMIC : 0U;
-        slot->flags |= exchange->purpose == TILLONCE_CLOSE ? TLO_TOLD : 0U;
-    }
     uint32_t believed_ttl = tlo_key_ttl(slot);
-    if (exchange->purpose != TILLONCE_SEND || !tlo_is_result(meaning)) {
+    if (exchange->purpose != TILLONCE_SEND) {
+        slot->atomic = core->profile->atomic_with_lookup;
+    }
+    if (exchange->purpose == TILLONCE_CLOSE) {
+        slot->told = true;
+    }
+    if (exchange->purpose != TILLONCE_SEND || !tlo_is_result(exchange->meaning)) {
         slot->key_ttl = tlo_min(slot->key_ttl, exchange->retention_ms);
     }
-    if (meaning != TILLONCE_MEANS_ABSENT && meaning != TILLONCE_MEANS_CLOSED) {
-        // The server knows it, whatever a restored journal may say.
-        tlo_clear(slot, TLO_PARKED);
-        slot->flags |= TLO_SENT;
-    }
-    tlo_answer answer = answer_to_keep(exchange, ending, evidence.wrapped);
-    if (tlo_is_result(meaning)) {
-        apply_result(exchange, slot, evidence, &answer);
-    } else {
-        apply_key_news(exchange, slot, meaning, &answer);
-    }
-    if (slot->key_ttl < believed_ttl && tlo_slot_is_open(core, slot)) {
-        tlo_retention_save(core, slot);
+    apply_meaning(slot, exchange);
+    if (slot->key_ttl < believed_ttl && slot->state < TILLONCE_SUCCEEDED) {
+        tlo_retention_save(slot);
     }
 }
 
-void tlo_outcome_apply(tillonce_exchange *exchange, tlo_slot *slot, const tillonce_ending *ending) {
-    tillonce_core *core = exchange->core;
-    slot->flags |= TLO_TRIED;
-    slot->wake = core->now;
+void tlo_outcome_apply(tlo_slot *slot, tillonce_exchange *exchange, const tillonce_ending *ending) {
+    slot->tried = true;
+    slot->wake = slot->core->now;
     if (!exchange->sent) {
-        apply_non_send(exchange, slot, ending->failure);
+        apply_non_send(slot, exchange, ending->failure);
         return;
     }
-    tlo_evidence evidence = {0};
     if (ending->failure == TILLONCE_REASON_NONE) {
-        evidence = tlo_evidence_judge(exchange, slot, ending->http_status);
+        tlo_evidence_judge(exchange, ending);
     }
-    if (evidence.meaning != TILLONCE_MEANS_NOTHING && !evidence.by_status) {
-        tlo_wall_learn(core, exchange->date, core->now - exchange->started);
+    unsigned meaning = exchange->meaning;
+    if (meaning != TILLONCE_MEANS_NOTHING && !exchange->by_status) {
+        tlo_wall_learn(exchange);
     }
     if (ending->http_status >= 400) {
-        tlo_pace_retry_after(core, exchange);
+        tlo_pace_retry_after(exchange);
     }
     bool is_send = exchange->purpose == TILLONCE_SEND;
-    if (evidence.meaning == TILLONCE_MEANS_UNAUTHORIZED) {
-        slot->flags |= is_send ? TLO_DOUBT : 0U;
-        back_off(exchange, slot, TILLONCE_REASON_CREDENTIALS);
-    } else if (evidence.meaning == TILLONCE_MEANS_NOTHING ||
-               (is_send && (evidence.meaning == TILLONCE_MEANS_ABSENT ||
-                            evidence.meaning == TILLONCE_MEANS_NO_ROUTE))) {
-        apply_silence(exchange, slot, ending);
+    if (meaning == TILLONCE_MEANS_UNAUTHORIZED) {
+        if (is_send) {
+            slot->doubt = true;
+        }
+        back_off(slot, exchange, TILLONCE_REASON_CREDENTIALS);
+    } else if (meaning == TILLONCE_MEANS_NOTHING ||
+               (is_send &&
+                (meaning == TILLONCE_MEANS_ABSENT || meaning == TILLONCE_MEANS_NO_ROUTE))) {
+        apply_silence(slot, exchange, ending);
     } else {
-        apply_answer(exchange, slot, evidence, ending);
+        apply_answer(slot, exchange);
     }
 }

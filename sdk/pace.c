@@ -7,21 +7,9 @@
 
 #define BACKOFF_FIRST_MS 25U
 #define BACKOFF_MAX_MS 30000U
-#define PATIENCE_FIRST_MS 850U
 #define PATIENCE_MAX_MS 15000U
-// A fault adds a step to the loss, which then fades. One alone changes nothing; two in a row, or
-// one intent in ten, make it high.
-#define LOSS_STEP 16U
-#define LOSS_HIGH 26U
-// Requests that may go unanswered before the rest have to take turns.
-#define BUDGET 4U
 // Its back-off is some five seconds.
 #define OUTAGE_TROUBLE 9U
-
-void tlo_pace_init(tillonce_core *core) {
-    core->counters.patience_ms = PATIENCE_FIRST_MS;
-    core->loss = LOSS_HIGH;
-}
 
 uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
     uint32_t full = tlo_min(BACKOFF_FIRST_MS << tlo_min(tries, 16), BACKOFF_MAX_MS);
@@ -29,14 +17,19 @@ uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
     return full - (core->random >> 16U) % (full / 2);
 }
 
+void tlo_put_off(tlo_slot *slot) {
+    slot->next_try += tlo_backoff(slot->core, slot->tries);
+}
+
 // A question costs a request, and saves time only if something was lost. So a clean link is given
 // the time that its answers take, and a lossy one ever less, down to what a new link gets.
-uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpose) {
-    uint32_t loss = tlo_has(slot, TLO_FAULT) ? LOSS_HIGH : tlo_min(core->loss, LOSS_HIGH);
+uint32_t tlo_patience(const tlo_slot *slot, unsigned purpose) {
+    tillonce_core *core = slot->core;
+    uint32_t loss = slot->fault ? TLO_LOSS_HIGH : tlo_min(core->loss, TLO_LOSS_HIGH);
     uint32_t patience = core->counters.patience_ms;
-    if (loss > LOSS_STEP) {
-        patience =
-            tlo_min(patience, PATIENCE_FIRST_MS * (LOSS_HIGH - LOSS_STEP) / (loss - LOSS_STEP));
+    if (loss > TLO_LOSS_STEP) {
+        patience = tlo_min(patience, TLO_PATIENCE_FIRST_MS * (TLO_LOSS_HIGH - TLO_LOSS_STEP) /
+                                         (loss - TLO_LOSS_STEP));
     }
     if (slot->state == TILLONCE_PENDING) {
         patience += TLO_LONG_POLL_MS;
@@ -44,69 +37,84 @@ uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpos
         patience *= 2; // asking aborts the request that is open
     } else if (purpose != TILLONCE_SEND || slot->attempts > 1) {
         // The more requests are silent at once, the likelier that the server is only slow.
-        tlo_traffic traffic;
-        tlo_traffic_of(core, slot, &traffic);
-        uint32_t open = traffic.count;
-        patience = patience * (open * open * (tlo_has(slot, TLO_FAULT) ? 2 : open) + 3) / 14;
+        uint32_t open = slot->requests;
+        patience = patience * (open * open * (slot->fault ? 2 : open) + 3) / 14;
     }
     return tlo_max(patience, tlo_backoff(core, slot->tries));
 }
 
-uint32_t tlo_poll_interval(const tillonce_core *core, const tlo_slot *slot) {
-    uint32_t age = core->now - slot->born_late;
-    return tlo_min(1000 + (age - tlo_min(age, slot->first_sent)) / 32, 2 * BACKOFF_MAX_MS);
-}
-
-bool tlo_pace_is_easy(const tillonce_core *core) {
-    return core->trouble <= BUDGET;
+uint32_t tlo_next_poll(const tlo_slot *slot, const tillonce_exchange *exchange) {
+    uint32_t now = slot->core->now;
+    // On an open result Retry-After speaks of this intent, and must not hold up the next sale.
+    if (exchange->retry_seconds != 0) {
+        return now + tlo_min(exchange->retry_seconds, TLO_RETRY_AFTER_MAX_S) * 1000;
+    }
+    // After a held answer the interval has passed already.
+    uint32_t age = now - slot->born_late;
+    return exchange->started +
+           tlo_min(1000 + (age - tlo_min(age, slot->first_sent)) / 32, 2 * BACKOFF_MAX_MS);
 }
 
 void tlo_pace_spend(tillonce_core *core) {
     core->trouble = (uint8_t)tlo_min(core->trouble + 1U, 32);
     if (!tlo_pace_is_easy(core)) {
-        core->gate = core->now + tlo_backoff(core, core->trouble - 2U);
+        core->gate = tlo_backoff(core, core->trouble - 2U);
     }
 }
 
 void tlo_pace_refill(tillonce_core *core) {
-    core->outage = (uint8_t)(core->outage - (core->outage != 0));
+    if (core->outage != 0) {
+        core->outage--;
+    }
     core->trouble = 0;
-    core->gate = core->now;
-}
-
-void tlo_pace_reopen(tillonce_core *core) {
-    core->outage = (uint8_t)tlo_min(core->trouble, OUTAGE_TROUBLE);
-    core->trouble = (uint8_t)tlo_min(core->trouble, BUDGET + 1);
-    core->gate = core->now;
+    core->gate = 0;
 }
 
 void tlo_pace_turned_away(tillonce_core *core) {
-    if (core->outage > BUDGET) {
+    if (core->outage > TLO_BUDGET) {
         core->trouble = (uint8_t)tlo_max(core->trouble, core->outage);
         tlo_pace_spend(core);
     }
 }
 
-void tlo_pace_favour(tillonce_core *core, tlo_slot *slot) {
-    core->outage = 0;
-    core->trouble = (uint8_t)tlo_min(core->trouble, BUDGET / 2);
-    core->gate = core->now;
-    core->newest_slot = (uint32_t)(slot - core->slots);
+static void hurry(tlo_slot *slot, uint32_t now) {
     slot->tries = 0;
-    slot->next_try = core->now;
-    slot->wake = core->now;
+    slot->next_try = now;
+    slot->wake = now;
 }
 
-void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange) {
+// One request may go at once. A whole fleet may hear this, so the rest of a backlog waits for its
+// answer, or for a short back-off.
+void tillonce_core_network_is_back(tillonce_core *core) {
+    core->outage = (uint8_t)tlo_min(core->trouble, OUTAGE_TROUBLE);
+    core->trouble = (uint8_t)tlo_min(core->trouble, TLO_BUDGET + 1);
+    core->gate = 0;
+    core->offline = false;
+    for (tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
+        hurry(slot, core->now);
+    }
+}
+
+void tlo_pace_favour(tlo_slot *slot) {
+    tillonce_core *core = slot->core;
+    core->outage = 0;
+    core->trouble = (uint8_t)tlo_min(core->trouble, TLO_BUDGET / 2);
+    core->gate = 0;
+    core->newest = slot;
+    hurry(slot, core->now);
+}
+
+void tlo_pace_retry_after(const tillonce_exchange *exchange) {
+    tillonce_core *core = exchange->core;
     uint32_t seconds = exchange->retry_seconds;
     uint32_t wall = exchange->date != 0 ? exchange->date : tlo_wall_now(core);
     if (wall != 0 && exchange->retry_date > wall) {
         seconds = exchange->retry_date - wall;
     }
     uint32_t wait = tlo_min(seconds, TLO_RETRY_AFTER_MAX_S) * 1000;
-    if (wait > core->hold - core->now) {
+    if (wait > core->hold) {
         // The jitter keeps a fleet that was told one time from returning at one time.
-        core->hold = core->now + wait + (core->random >> 16U) % (wait / 8);
+        core->hold = wait + (core->random >> 16U) % (wait / 8);
         core->link_changed = true;
         tlo_link_save(core);
     }
@@ -118,35 +126,49 @@ void tlo_link_time(tillonce_core *core, bool late) {
     patience = late ? patience + patience / 4 : patience - patience / 80;
     patience = tlo_min(tlo_max(patience, TLO_PATIENCE_MIN_MS), PATIENCE_MAX_MS);
     core->counters.patience_ms = patience;
-    core->link_changed |=
-        patience > core->saved_patience * 3 / 2 || patience < core->saved_patience * 2 / 3;
+    if (patience > core->saved_patience * 3 / 2 || patience < core->saved_patience * 2 / 3) {
+        core->link_changed = true;
+    }
 }
 
-void tlo_link_rate(tillonce_core *core, bool faulty) {
-    bool was_high = core->loss >= LOSS_HIGH;
-    core->loss = (uint8_t)tlo_min(core->loss * 31U / 32 + (faulty ? LOSS_STEP : 0), 4 * LOSS_STEP);
+void tlo_link_learn(const tlo_slot *slot, const tillonce_exchange *exchange) {
+    tillonce_core *core = slot->core;
+    const tillonce_exchange *send = exchange->purpose == TILLONCE_SEND ? exchange : slot->send;
+    uint32_t patience = core->counters.patience_ms;
+    uint32_t loss = core->loss * 31U / 32;
+    if (slot->fault) {
+        loss += TLO_LOSS_STEP;
+    } else if (send != NULL) {
+        // A query that was not held found the result waiting, so the send's answer was lost.
+        if (send != exchange && core->now - exchange->started < patience / 8) {
+            loss += TLO_LOSS_STEP;
+        }
+        tlo_link_time(core, core->now - send->started > patience);
+    }
     // A file's unit has room to spare; on flash every byte is wear.
-    core->link_changed |= core->storage->rewritable || was_high != (core->loss >= LOSS_HIGH);
+    if (core->storage->rewritable || (core->loss >= TLO_LOSS_HIGH) != (loss >= TLO_LOSS_HIGH)) {
+        core->link_changed = true;
+    }
+    core->loss = (uint8_t)tlo_min(loss, 4 * TLO_LOSS_STEP);
 }
 
 void tlo_link_save(tillonce_core *core) {
     if (!core->link_changed || !tlo_journal_fits(core, 64)) {
         return;
     }
-    tlo_record record;
-    tlo_record_init(&record, TLO_LINK);
-    tlo_stamp(core, &record);
-    record.value[TLO_ID] = core->endpoint;
-    record.value[TLO_PATIENCE] = core->counters.patience_ms;
-    record.value[TLO_LOSS] = core->loss;
-    record.value[TLO_HOLD] = core->hold - core->now;
-    tlo_journal_append(core, &record);
-    core->link_at = record.at;
+    tlo_record *record = tlo_record_begin(core, TLO_LINK, core->endpoint);
+    record->value[TLO_PATIENCE] = core->counters.patience_ms;
+    record->value[TLO_LOSS] = core->loss;
+    record->value[TLO_HOLD] = core->hold;
     core->link_changed = false;
     core->saved_patience = core->counters.patience_ms;
+    tlo_stamp(record);
+    tlo_journal_append(record);
+    core->link_at = record->at;
 }
 
-void tlo_link_load(tillonce_core *core, const tlo_record *record) {
+void tlo_link_load(const tlo_record *record) {
+    tillonce_core *core = record->core;
     const uint32_t *value = record->value;
     bool this_boot = core->boot != 0 && value[TLO_BOOT] == core->boot;
     core->link_at = record->at;
@@ -163,8 +185,7 @@ void tlo_link_load(tillonce_core *core, const tlo_record *record) {
     core->saved_patience = tlo_min(value[TLO_PATIENCE], PATIENCE_MAX_MS);
     core->counters.patience_ms = core->saved_patience;
     core->loss = (uint8_t)value[TLO_LOSS];
-    tlo_age age;
     uint32_t hold = tlo_min(value[TLO_HOLD], 2 * TLO_RETRY_AFTER_MAX_S * 1000);
-    bool held = this_boot && tlo_age_of(core, record, &age) && age.least < hold;
-    core->hold = core->now + (held ? hold - age.least : 0);
+    hold -= tlo_min(hold, tlo_least_age(record));
+    core->hold = this_boot && core->most_age != TILLONCE_FOREVER ? hold : 0;
 }

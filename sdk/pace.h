@@ -10,35 +10,52 @@
 #define TLO_RETRY_AFTER_MAX_S 120U
 #define TLO_PATIENCE_MIN_MS 200U
 
-void tlo_pace_init(tillonce_core *core);
+// Requests that may go unanswered before the rest have to take turns.
+#define TLO_BUDGET 4U
+#define TLO_PATIENCE_FIRST_MS 850U
+// A fault adds a step to the loss, which then fades. One alone changes nothing; two in a row, or
+// one intent in ten, make it high.
+#define TLO_LOSS_STEP 16U
+#define TLO_LOSS_HIGH 26U
+
+static inline void tlo_pace_init(tillonce_core *core) {
+    core->counters.patience_ms = TLO_PATIENCE_FIRST_MS;
+    core->loss = TLO_LOSS_HIGH;
+}
 
 // Doubles with each try up to a cap, with jitter.
 uint32_t tlo_backoff(tillonce_core *core, uint32_t tries);
+// Adds the intent's back-off to the time of its next try.
+void tlo_put_off(tlo_slot *slot);
 // How long to give a request that has just left before starting another.
-uint32_t tlo_patience(tillonce_core *core, const tlo_slot *slot, unsigned purpose);
-// How long to leave an open result alone.
-uint32_t tlo_poll_interval(const tillonce_core *core, const tlo_slot *slot);
+uint32_t tlo_patience(const tlo_slot *slot, unsigned purpose);
+// When to ask again about the open result that this exchange has brought.
+uint32_t tlo_next_poll(const tlo_slot *slot, const tillonce_exchange *exchange);
 
 // Spends from the budget, which a good answer refills.
 void tlo_pace_spend(tillonce_core *core);
 void tlo_pace_refill(tillonce_core *core);
-// Lets one request go at once. A whole fleet may hear that the network is back, so the rest of a
-// backlog waits for its answer, or for a short back-off.
-void tlo_pace_reopen(tillonce_core *core);
-// A server that is busy just after that has the whole fleet at its door, and gets a long pause.
+// A server that is busy just after the network came back has the whole fleet at its door, and
+// gets a long pause.
 void tlo_pace_turned_away(tillonce_core *core);
 // False once the budget is spent, when requests take turns.
-bool tlo_pace_is_easy(const tillonce_core *core);
+static inline bool tlo_pace_is_easy(const tillonce_core *core) {
+    return core->trouble <= TLO_BUDGET;
+}
+// The time until the budget and Retry-After allow a request.
+static inline uint32_t tlo_pace_closed_for(const tillonce_core *core) {
+    return tlo_max(core->gate, core->hold);
+}
 // Lets this intent go first and at once.
-void tlo_pace_favour(tillonce_core *core, tlo_slot *slot);
-void tlo_pace_retry_after(tillonce_core *core, const tillonce_exchange *exchange);
+void tlo_pace_favour(tlo_slot *slot);
+void tlo_pace_retry_after(const tillonce_exchange *exchange);
 
-// The link's history: whether a first send's answer came later than expected, and whether an
-// intent met a fault.
+// The link's history: whether a first send's answer came later than expected, and what an intent's
+// first result shows.
 void tlo_link_time(tillonce_core *core, bool late);
-void tlo_link_rate(tillonce_core *core, bool faulty);
+void tlo_link_learn(const tlo_slot *slot, const tillonce_exchange *exchange);
 // It rides on another write, and never costs a sync.
 void tlo_link_save(tillonce_core *core);
-void tlo_link_load(tillonce_core *core, const tlo_record *record);
+void tlo_link_load(const tlo_record *record);
 
 #endif

@@ -5,7 +5,7 @@
 #include "text.h"
 
 void tlo_record_init(tlo_record *record, uint32_t type) {
-    memset(record, 0, sizeof *record);
+    memset(record, 0, offsetof(tlo_record, core));
     record->type = type;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TILLONCE_RECORD_H
 #define TILLONCE_RECORD_H
 
-#include <tillonce/ports.h>
+#include <tillonce/core.h>
 
 #define TLO_FORMAT_VERSION 1
 #define TLO_MAGIC "tillonce"
@@ -107,12 +107,14 @@ typedef struct tlo_record {
     uint32_t size; // there, with its frame
     const char *text[TLO_TEXTS];
     uint32_t value[TLO_VALUES];
+    tillonce_core *core; // whose journal it is in, or goes to
 } tlo_record;
 
 // The type and length before a payload, and the check after it.
 #define TLO_FRAME_BYTES 8
 #define TLO_RECORD_HEAD_MAX (4 + 3 + 5 * (TLO_VALUES - 1))
 
+// Clears all but `core`.
 void tlo_record_init(tlo_record *record, uint32_t type);
 void tlo_record_set_text(tlo_record *record, unsigned which, const char *text);
 

@@ -66,7 +66,7 @@ static void hand_over(tillonce_core *core, const tlo_slot *slot, tillonce_exchan
         .body_size = draft->size - path_size,
         // A connection that has just brought an answer is known to be good.
         .fresh_connection = slot->state == TILLONCE_UNKNOWN && core->trouble != 0 &&
-                            tlo_has(slot, TLO_ASK_FIRST) && slot->tries > 1,
+                            slot->ask_first && slot->tries > 1,
     };
     char quoted[TILLONCE_KEY_LENGTH + 3] = "\"";
     size_t key_size = strlen(exchange->key);
@@ -90,20 +90,22 @@ static void hand_over(tillonce_core *core, const tlo_slot *slot, tillonce_exchan
     transport->start(transport->context, exchange, &request);
 }
 
-bool tlo_request_start(tillonce_core *core, tlo_slot *slot, tillonce_exchange *exchange) {
+bool tlo_request_start(tlo_slot *slot, tillonce_exchange *exchange) {
+    tillonce_core *core = slot->core;
     const tillonce_profile *profile = core->profile;
-    tlo_record record;
-    const uint32_t *value = record.value;
-    if (tlo_has(slot, TLO_HAS_RESULT) && tlo_journal_load(core, slot->status_at, &record)) {
-        memcpy(exchange->provider_id, record.text[TLO_NAME],
+    const tlo_record *record = &core->record;
+    const uint32_t *value = record->value;
+    if (tlo_has(slot, TLO_HAS_RESULT)) {
+        tlo_journal_load(core, slot->status_at);
+        memcpy(exchange->provider_id, record->text[TLO_NAME],
                tlo_min(value[TLO_NAME], TILLONCE_PROVIDER_ID_MAX));
     }
     // Loading commits the intent and checks its bytes, so nothing unrecorded can be sent.
-    if (!tlo_secret_load(core, slot->intent_at, &record) ||
-        memchr(record.text[TLO_SECRET], '\0', value[TLO_SECRET]) == NULL) {
+    tlo_secret_load(core, slot->intent_at);
+    if (memchr(record->text[TLO_SECRET], '\0', value[TLO_SECRET]) == NULL) {
         return false;
     }
-    const uint8_t *key = (const uint8_t *)record.text[TLO_NAME];
+    const uint8_t *key = (const uint8_t *)record->text[TLO_NAME];
     core->random += tlo_get32(key);
     exchange->amount = tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
     tlo_format_key(key, exchange->key);
@@ -111,7 +113,7 @@ bool tlo_request_start(tillonce_core *core, tlo_slot *slot, tillonce_exchange *e
         memmove(exchange->key, exchange->key + TILLONCE_KEY_LENGTH - profile->key_length,
                 profile->key_length + 1U);
     }
-    size_t offset = (size_t)(record.text[TLO_SECRET] - (const char *)core->work);
+    size_t offset = (size_t)(record->text[TLO_SECRET] - (const char *)core->work);
     tillonce_draft draft = {
         .text = (char *)core->work + offset,
         .size = value[TLO_SECRET],
@@ -120,14 +122,14 @@ bool tlo_request_start(tillonce_core *core, tlo_slot *slot, tillonce_exchange *e
         .kind = (tillonce_kind)slot->kind,
         .key = exchange->key,
         .nonce = core->random + core->now + core->boot + core->wall,
-        .ref = record.text[TLO_NAME] + TLO_KEY_BYTES,
+        .ref = record->text[TLO_NAME] + TLO_KEY_BYTES,
         .ref_size = value[TLO_NAME] - TLO_KEY_BYTES,
-        .operation = record.text[TLO_SECRET],
+        .operation = record->text[TLO_SECRET],
 
     };
     tillonce_route route = {"/", NULL, TILLONCE_GET};
     bool built = value[TLO_PARENT] == 0 ||
-                 fill_in(&draft, "{parent}", record.text[TLO_EXTRA], value[TLO_EXTRA]);
+                 fill_in(&draft, "{parent}", record->text[TLO_EXTRA], value[TLO_EXTRA]);
     draft.operation_size = draft.size;
     if (draft.purpose == TILLONCE_SEND) {
         route.method = (tillonce_method)((value[TLO_TRAITS] & TLO_METHOD_MASK) >> TLO_METHOD_SHIFT);

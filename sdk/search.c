@@ -41,7 +41,8 @@ static bool is_intent(const tlo_record *record) {
     return TLO_MEMO_OF(record->type) == TLO_INTENT_MEMO;
 }
 
-void tlo_filter_add(tillonce_core *core, const tlo_record *record) {
+void tlo_filter_add(const tlo_record *record) {
+    tillonce_core *core = record->core;
     uint32_t block = record->at / core->block_size;
     filter_probe(core, block, record->value[TLO_ID], true);
     if (is_intent(record)) {
@@ -62,8 +63,8 @@ void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_visitor *visit, v
     core->search = NULL;
 }
 
-static void match_ref(tillonce_core *core, tlo_record *record) {
-    ref_search *wanted = core->search;
+static void match_ref(tlo_record *record) {
+    ref_search *wanted = record->core->search;
     const char *name = record->text[TLO_NAME];
     size_t size = strlen(wanted->ref);
     if (!is_intent(record) || record->value[TLO_NAME] != TLO_KEY_BYTES + size ||
@@ -84,8 +85,8 @@ uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key) {
     return wanted.id;
 }
 
-static void match_id(tillonce_core *core, tlo_record *record) {
-    id_search *wanted = core->search;
+static void match_id(tlo_record *record) {
+    id_search *wanted = record->core->search;
     size_t index = record->value[TLO_ID] - wanted->first;
     if (index >= wanted->count) {
         return;

@@ -25,16 +25,17 @@ tlo_slot *tlo_slot_claim(tillonce_core *core, uint32_t id) {
         return NULL;
     }
     core->counters.live++;
-    *link = core->free_slot != 0 ? core->free_slot : ++core->slots_used;
+    *link = core->free_slot != 0 ? core->free_slot : (uint32_t)(++core->slots_end - core->slots);
     tlo_slot *slot = &core->slots[*link - 1];
     core->free_slot = slot->chain;
     slot->chain = 0;
+    slot->core = core;
     slot->id = id;
     slot->born = core->now;
     slot->born_late = core->now;
     slot->next_try = core->now;
     slot->last_lost = core->now;
-    tlo_slot_touch(core, slot);
+    tlo_slot_touch(slot);
     return slot;
 }
 
@@ -47,29 +48,34 @@ void tlo_slot_release(tillonce_core *core, uint32_t id) {
     tlo_slot *slot = &core->slots[index - 1];
     core->counters.live--;
     core->counters.bytes_used -= slot->intent_size + slot->status_size;
-    core->changes -= tlo_has(slot, TLO_CHANGED);
-    core->parked -= tlo_has(slot, TLO_COUNTED);
+    core->changes -= slot->changed;
+    core->parked -= slot->counted;
     *link = slot->chain;
     memset(slot, 0, offsetof(tlo_slot, bucket));
     slot->chain = core->free_slot;
     core->free_slot = index;
 }
 
-void tlo_slot_touch(tillonce_core *core, tlo_slot *slot) {
-    core->changes += !tlo_has(slot, TLO_CHANGED);
-    slot->flags |= TLO_CHANGED;
+tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot) {
+    return slot + 1 < core->slots_end ? slot + 1 : core->slots;
+}
+
+void tlo_slot_touch(tlo_slot *slot) {
+    tillonce_core *core = slot->core;
+    core->changes += !slot->changed;
+    slot->changed = true;
     slot->wake = core->now;
 }
 
-void tlo_slot_show(tillonce_core *core, tlo_slot *slot, unsigned state, unsigned reason) {
+void tlo_slot_show(tlo_slot *slot, unsigned state, unsigned reason) {
     if (slot->state != state || slot->reason != reason) {
         slot->state = (uint8_t)state;
         slot->reason = (uint8_t)reason;
-        tlo_slot_touch(core, slot);
+        tlo_slot_touch(slot);
     }
 }
 
-bool tlo_slot_is_open(const tillonce_core *core, const tlo_slot *slot) {
-    return slot != NULL && slot->id != 0 && slot->state < TILLONCE_SUCCEEDED &&
-           slot->endpoint == core->endpoint;
+bool tlo_slot_is_open(const tlo_slot *slot) {
+    return slot->id != 0 && slot->state < TILLONCE_SUCCEEDED &&
+           slot->endpoint == slot->core->endpoint;
 }

@@ -2,19 +2,18 @@
 #include "clock.h"
 #include "engine.h"
 #include "ledger.h"
+#include "pace.h"
 
-static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot, bool some_settled) {
-    if (tlo_has(slot, TLO_BLOCKED)) {
-        bool to_park = core->offline && !tlo_has(slot, TLO_SENT | TLO_PARKED);
-        if (to_park || tlo_has_turn(core, slot)) {
-            return true;
-        }
+TLO_APART static bool wants_a_look(const tlo_slot *slot, bool some_settled) {
+    const tillonce_core *core = slot->core;
+    if (tlo_is_due(core, slot->wake) || (some_settled && slot->waiting)) {
+        return true;
     }
-    return tlo_is_due(core, slot->wake) || (some_settled && tlo_has(slot, TLO_WAITING));
-}
-
-static uint32_t time_until(const tillonce_core *core, uint32_t time) {
-    return tlo_is_due(core, time) ? 0 : time - core->now;
+    if (!slot->blocked) {
+        return false;
+    }
+    bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
+    return to_park || tlo_has_turn(slot);
 }
 
 static uint32_t drive_all(tillonce_core *core) {
@@ -22,21 +21,20 @@ static uint32_t drive_all(tillonce_core *core) {
     bool some_settled = core->settled;
     bool some_blocked = false;
     core->settled = false;
-    uint32_t index = core->newest_slot;
-    for (uint32_t left = core->slots_used; left > 0 && core->error == TILLONCE_OK; left--) {
-        tlo_slot *slot = &core->slots[index];
-        index = index + 1 < core->slots_used ? index + 1 : 0;
-        if (!tlo_slot_is_open(core, slot)) {
-            continue;
+    tlo_slot *first = core->newest;
+    tlo_slot *slot = first;
+    do {
+        if (tlo_slot_is_open(slot)) {
+            if (wants_a_look(slot, some_settled)) {
+                tlo_drive(slot);
+            }
+            some_blocked |= slot->blocked;
+            sleep = tlo_is_due(core, slot->wake) ? 0 : tlo_min(sleep, slot->wake - core->now);
         }
-        if (wants_a_look(core, slot, some_settled)) {
-            tlo_drive(core, slot);
-        }
-        some_blocked |= tlo_has(slot, TLO_BLOCKED);
-        sleep = tlo_min(sleep, time_until(core, slot->wake));
-    }
+        slot = tlo_slot_after(core, slot);
+    } while (slot != first && core->error == TILLONCE_OK);
     core->some_blocked = some_blocked;
-    uint32_t closed_for = tlo_max(time_until(core, core->gate), time_until(core, core->hold));
+    uint32_t closed_for = tlo_pace_closed_for(core);
     return some_blocked && closed_for != 0 ? tlo_min(sleep, closed_for) : sleep;
 }
 
@@ -87,8 +85,8 @@ tillonce_error tillonce_core_compact(tillonce_core *core) {
 
 const tillonce_counters *tillonce_core_counters(tillonce_core *core) {
     core->counters.open = 0;
-    for (uint32_t i = 0; i < core->slots_used; i++) {
-        core->counters.open += tlo_slot_is_open(core, &core->slots[i]);
+    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
+        core->counters.open += tlo_slot_is_open(slot);
     }
     return &core->counters;
 }

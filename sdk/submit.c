@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "clock.h"
-#include "engine.h"
 #include "ledger.h"
 #include "pace.h"
+#include "submit.h"
 #include "text.h"
 
 // More than an intent's numbers, key and seal take.
@@ -88,15 +88,14 @@ static bool has_same_bytes(const submission *given, const tlo_record *known) {
 }
 
 // By its reference, which may have a newer attempt by now. A forgotten parent cannot be compared.
-static bool is_parent(tillonce_core *core, uint32_t id, const char *ref, tlo_record *scratch) {
+static bool is_parent(tillonce_core *core, uint32_t id, const char *ref) {
     if (id == 0 || ref == NULL) {
         return id == 0 && ref == NULL;
     }
-    uint32_t at = tlo_search_id(core, id).intent_at;
+    const tlo_record *parent = tlo_journal_load(core, tlo_search_id(core, id).intent_at);
     size_t size = strlen(ref);
-    return at == 0 || !tlo_journal_load(core, at, scratch) ||
-           (scratch->value[TLO_NAME] == TLO_KEY_BYTES + size &&
-            memcmp(scratch->text[TLO_NAME] + TLO_KEY_BYTES, ref, size) == 0);
+    return parent->type == 0 || (parent->value[TLO_NAME] == TLO_KEY_BYTES + size &&
+                                 memcmp(parent->text[TLO_NAME] + TLO_KEY_BYTES, ref, size) == 0);
 }
 
 static tillonce_error join(tillonce_core *core, submission *given, tillonce_intent *intent) {
@@ -104,13 +103,13 @@ static tillonce_error join(tillonce_core *core, submission *given, tillonce_inte
     if (intent->acknowledged) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
-    tlo_record *known = &given->record;
-    uint32_t traits = known->value[TLO_TRAITS];
-    uint32_t currency = known->value[TLO_CURRENCY];
-    if (!is_parent(core, intent->parent, operation->parent_ref, known)) {
+    uint32_t traits = given->record.value[TLO_TRAITS];
+    uint32_t currency = given->record.value[TLO_CURRENCY];
+    if (!is_parent(core, intent->parent, operation->parent_ref)) {
         return TILLONCE_ERR_CONFLICT;
     }
-    if (!tlo_secret_load(core, tlo_slot_find(core, intent->id)->intent_at, known)) {
+    const tlo_record *known = tlo_secret_load(core, tlo_slot_find(core, intent->id)->intent_at);
+    if (core->error != TILLONCE_OK) {
         return tlo_error(core);
     }
 
@@ -233,17 +232,17 @@ static tillonce_error create(tillonce_core *core, submission *given, tillonce_in
     record->value[TLO_KEY_TTL] = (core->profile->unkeyed_kinds >> given->operation->kind & 1) != 0
                                      ? 1
                                      : tlo_stated_key_ttl(core) + 1;
-    tlo_stamp(core, record);
-    tlo_secret_seal(core, record, copy_request(core, given));
-    tlo_ledger_write(core, record);
-    tlo_describe_request(core, record, intent);
+    tlo_stamp(record);
+    tlo_secret_seal(record, copy_request(core, given));
+    tlo_ledger_write(record);
+    tlo_describe_request(record, intent);
     record->text[TLO_NAME] = NULL;
     return tlo_error(core);
 }
 
 tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operation,
                           uint32_t send_within, uint32_t traits, tillonce_intent *intent) {
-    submission given = {.operation = operation, .record.type = TLO_INTENT};
+    submission given = {.operation = operation, .record = {.type = TLO_INTENT, .core = core}};
     given.record.value[TLO_TRAITS] = traits;
     tlo_record_set_text(&given.record, TLO_LABEL, operation->tag);
     tillonce_error error = core->endpoint == 0 ? TILLONCE_ERR_CONFIG : tlo_ledger_writable(core);
@@ -274,16 +273,18 @@ tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operati
         return core->error != TILLONCE_OK ? tlo_error(core) : error;
     }
     tlo_slot *slot = tlo_slot_find(core, intent->id);
-    slot->flags |= TLO_DATED;
+    slot->dated = true;
     core->counters.submitted++;
-    tlo_pace_favour(core, slot);
-    if (tlo_has(slot, TLO_WAITING)) {
+    tlo_pace_favour(slot);
+    if (slot->waiting) {
         intent->reason = TILLONCE_REASON_AWAITING_PARENT;
         slot->reason = TILLONCE_REASON_AWAITING_PARENT;
     }
     // This store cannot prove that nobody has sent a key that it did not make.
     if (operation->key != NULL) {
-        slot->flags |= TLO_SENT | TLO_LOST | TLO_ASK_FIRST;
+        slot->sent = true;
+        slot->lost = true;
+        slot->ask_first = true;
         intent->state = TILLONCE_UNKNOWN;
         slot->state = TILLONCE_UNKNOWN;
     }
@@ -297,8 +298,8 @@ tillonce_error tlo_submit_finish(tillonce_core *core, const tillonce_operation *
     }
     tlo_slot *slot = tlo_slot_find(core, intent->id);
     // These are meant to wait, so their proof of a non-send is written at once.
-    if (!intent->duplicate && tlo_has(slot, TLO_WAITING | TLO_STORED_SALE)) {
-        tlo_park(core, slot);
+    if (!intent->duplicate && (slot->waiting || slot->stored_sale)) {
+        tlo_park(slot);
     }
     return durability == TILLONCE_SYNC ? tillonce_core_commit(core) : tlo_error(core);
 }

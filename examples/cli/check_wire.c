@@ -144,9 +144,10 @@ static void answer_judge(struct attempt *attempt, CURL *easy) {
     tillonce_exchange *exchange = &attempt->exchange;
     long status = 0;
     curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
-    tlo_slot slot = {.kind = (uint8_t)attempt->wire->options->kind};
+    exchange->kind = (uint8_t)attempt->wire->options->kind;
     answer->status = (uint32_t)status;
-    answer->meaning = tlo_evidence_judge(exchange, &slot, answer->status).meaning;
+    tlo_evidence_judge(exchange, &(tillonce_ending){.http_status = answer->status});
+    answer->meaning = (tillonce_meaning)exchange->meaning;
     answer->replayed = exchange->replayed;
     answer->retention_ms = exchange->retention_ms;
     memcpy(answer->id, exchange->provider_id, sizeof answer->id);

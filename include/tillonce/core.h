@@ -37,8 +37,8 @@ typedef struct tillonce_limits {
 } tillonce_limits;
 
 #define TILLONCE_CORE_FIXED_BYTES (448 + 24 * sizeof(void *))
-#define TILLONCE_CORE_INTENT_BYTES 80
-#define TILLONCE_CORE_EXCHANGE_BYTES (496 + 4 * sizeof(void *))
+#define TILLONCE_CORE_INTENT_BYTES (104 + 3 * sizeof(void *))
+#define TILLONCE_CORE_EXCHANGE_BYTES (512 + 4 * sizeof(void *))
 
 // The memory for a tillonce_limits with these members, as a constant expression.
 #define TILLONCE_CORE_MEMORY(intents, exchanges, record_bytes, write_bytes, filter_bytes)          \

@@ -2,13 +2,14 @@
 
 #include "ledger.h"
 
-static void record_check(tillonce_core *core, tlo_record *record) {
+static void record_check(tlo_record *record) {
+    tillonce_core *core = record->core;
     tillonce_check_report *report = core->search;
     report->records++;
     if (record->type == TLO_HEADER) {
         report->version = record->value[TLO_VERSION];
     } else if (record->value[TLO_SECRET] != 0) {
-        report->secrets += tlo_secret_load(core, record->at, record);
+        report->secrets += tlo_secret_load(core, record->at)->type != 0;
     }
 }
 

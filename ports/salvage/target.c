@@ -66,18 +66,18 @@ static void first_commit(tlr_job *job, const uint8_t *header) {
     core->endpoint = job->endpoint; // so that compaction keeps its record
     core->next_id = job->next_id;
 
-    tlo_record record;
+    tlo_record record = {.core = core};
     tlo_record_decode(&record, header, (tlo_get32(header) >> 8U) + TLO_FRAME_BYTES);
     record.value[TLO_HOME] = core->home;
     record.value[TLO_NEXT_ID] = core->next_id;
-    tlo_journal_append(core, &record);
+    tlo_journal_append(&record);
     if (job->last_id != 0) {
         tlo_record_init(&record, TLO_STATUS);
         record.value[TLO_ID] = job->last_id;
-        tlo_ledger_write(core, &record);
+        tlo_ledger_write(&record);
     }
     tlo_record_init(&record, TLO_COPIED);
-    tlo_journal_append(core, &record);
+    tlo_journal_append(&record);
     (void)tillonce_core_commit(core);
 }
 
@@ -120,7 +120,8 @@ void tlr_target_write(tlr_job *job, tlo_record *record) {
         tlo_fail(core, TILLONCE_ERR_FULL);
         return;
     }
-    tlo_ledger_write(core, record);
+    record->core = core;
+    tlo_ledger_write(record);
     if (!tlo_ledger_affords(core, 0)) {
         tlo_fail(core, TILLONCE_ERR_FULL);
     }

@@ -1,0 +1,62 @@
+// One request, and what its answer has shown so far.
+#ifndef TILLONCE_EXCHANGE_H
+#define TILLONCE_EXCHANGE_H
+
+#include "json.h"
+
+// Which of the profile's conditions an answer meets: a bit for each rule.
+typedef struct tlo_matches {
+    uint32_t held[2];
+    uint32_t contradicted[2];
+} tlo_matches;
+
+struct tillonce_exchange {
+    uint8_t purpose;
+    uint8_t kind;        // the intent's
+    uint8_t trouble;     // the core's, at the start
+    uint8_t credentials; // likewise
+    bool sent;
+    bool withheld; // it connected too late to be sent
+    bool replayed;
+    bool has_approved;
+    bool too_long;
+    bool other_id; // a poll's answer is about something else
+
+    // Set by tlo_evidence_judge().
+    uint8_t meaning;
+    uint8_t proof;
+    bool by_status; // a rule took a body that is not JSON, which anything on the way may have sent
+    bool cut;
+    uint32_t http_status; // of the answer to keep, which may be a wrapped one
+    const char *body;
+    uint32_t body_size;
+
+    uint32_t id; // the intent's; 0: free
+    tillonce_core *core;
+    uint32_t started;
+    uint32_t attempts; // the intent's, at the start
+    uint32_t date;
+    uint32_t retry_seconds;
+    uint32_t retry_date;
+    uint32_t retention_ms;
+    uint32_t wrapped_status;
+    uint32_t wrapped_from;
+    uint32_t wrapped_to;
+    int64_t amount;
+    int64_t approved;
+    tlo_matches matches[2]; // of the answer, and of the result that it wraps
+    char key[TILLONCE_KEY_LENGTH + 1];
+    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+    tlo_json json;
+};
+
+static inline bool tlo_is_result(unsigned meaning) {
+    return meaning >= TILLONCE_MEANS_PROCESSING && meaning <= TILLONCE_MEANS_PARTIAL;
+}
+
+// evidence.c
+void tlo_evidence_visit(tlo_json *json, bool ended);
+// Says what a complete answer means, and which of its bytes to keep.
+void tlo_evidence_judge(tillonce_exchange *exchange, const tillonce_ending *ending);
+
+#endif

@@ -1,0 +1,93 @@
+// What the core keeps in memory for an intent until it is acknowledged.
+#ifndef TILLONCE_SLOT_H
+#define TILLONCE_SLOT_H
+
+#include <tillonce/core.h>
+
+// What a status record keeps.
+enum tlo_flag {
+    TLO_PARKED = 0x01, // the journal proves that it was never sent
+    TLO_CANCEL = 0x02,
+    TLO_HAS_RESULT = 0x04, // the server has given an open result
+    TLO_CUT = 0x08,
+    TLO_FULFILLING = 0x10,
+    TLO_DECLINED = 0x20, // one request was; the others are not accounted for
+    TLO_REJECTED = 0x40,
+    TLO_SAW_500 = 0x80,
+
+    TLO_REFUSED = TLO_DECLINED | TLO_REJECTED,
+};
+
+// Thumb code reaches the first 32 bytes and the first 32 words in short instructions.
+typedef struct tlo_slot {
+    uint8_t state;
+    uint8_t reason;
+    uint8_t flags;
+    uint8_t kind;
+    uint8_t tries; // recent requests, for the back-off
+
+    bool sent;
+    bool lost;      // a send has ended that may have had an effect
+    bool doubt;     // nothing is lost, yet the key should be closed before a failure
+    bool ask_first; // the server has not called it absent since the last send
+    bool atomic;    // the server has shown that it claims keys before it acts
+    // By purpose: another such request can tell nothing. For a send that is a replay after a
+    // refusal, and for a probe it means that the server has had its chance to tell the time.
+    bool futile[TILLONCE_PROBE + 1];
+    bool told; // the server has answered a close
+    bool paused;
+    bool waiting; // for its parent
+    bool orphan;  // its parent failed
+    bool dated;   // `born` is known
+    bool tried;   // since the open
+    bool fault;   // the link let it down
+    bool blocked;
+    bool changed;
+    bool stored_sale;
+    bool counted; // in the core's `parked`
+
+    // As of the last tlo_assess().
+    bool stopped;   // by a cancel, a refusal, its parent or its deadline
+    bool may_send;  // the operation may leave at this instant
+    bool key_lasts; // the server is sure to know the key still
+    bool can_close;
+    bool connecting;
+    uint8_t requests;
+    tillonce_exchange *send; // the oldest that has left
+    tillonce_exchange *query;
+
+    tillonce_core *core;
+    uint32_t id; // 0: free
+    uint32_t attempts;
+    uint32_t intent_at;
+    uint32_t status_at; // 0: it has no status record
+    uint32_t intent_size;
+    uint32_t status_size; // at least the room that is held for the verdict
+    uint32_t endpoint;
+    uint32_t born;       // the earliest that it can have been submitted
+    uint32_t born_late;  // and the latest
+    uint32_t first_sent; // its least age at the first send
+    uint32_t send_within;
+    uint32_t key_ttl;
+    uint32_t wake;
+    uint32_t next_try;
+    uint32_t last_lost; // when the last lost send ended
+    uint32_t action;    // a hash of the pending action's payload
+    // A hash table by id lives in the slots. Each of these is an index + 1, or 0.
+    uint32_t bucket;
+    uint32_t chain;
+} tlo_slot;
+
+static inline bool tlo_has(const tlo_slot *slot, unsigned flags) {
+    return (slot->flags & flags) != 0;
+}
+
+static inline void tlo_clear(tlo_slot *slot, unsigned flags) {
+    slot->flags &= (uint8_t)~flags;
+}
+
+static inline bool tlo_is_settled(uint32_t state) {
+    return state == TILLONCE_SUCCEEDED || state == TILLONCE_FAILED;
+}
+
+#endif
