@@ -4,6 +4,8 @@
 
 // The shortest retention that any provider was found to publish.
 #define ASSUMED_KEY_TTL_MS (30U * 60 * 1000)
+// 0.128 as a 32-bit fraction, since a 64-bit division would need a library.
+#define SECONDS_PER_TICK 549755814ULL
 
 static void wall_set(tillonce_core *core, uint32_t wall, uint32_t slack) {
     core->wall_known = true;
@@ -32,7 +34,7 @@ void tlo_clock_advance(tillonce_core *core, const tillonce_time *now) {
 
 uint32_t tlo_wall_now(const tillonce_core *core) {
     uint32_t ticks = core->ticks - core->wall_ticks;
-    return core->wall_known ? core->wall + ticks / 125 * 16 + ticks % 125 * 16 / 125 : 0;
+    return core->wall_known ? core->wall + (uint32_t)(ticks * SECONDS_PER_TICK >> 32U) : 0;
 }
 
 void tlo_wall_learn(const tillonce_exchange *exchange) {

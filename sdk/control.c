@@ -6,7 +6,7 @@
 
 // Finds a live intent to change. For one that is acknowledged, the result is `if_finished`.
 static tlo_slot *slot_to_change(tillonce_core *core, uint32_t id, tillonce_error if_finished,
-                                tillonce_error *error) {
+                                unsigned *error) {
     *error = tlo_ledger_writable(core);
     if (*error != TILLONCE_OK) {
         return NULL;
@@ -21,7 +21,7 @@ static tillonce_error record_change(tlo_slot *slot) {
 }
 
 tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
-    tillonce_error error;
+    unsigned error;
     tlo_slot *slot = slot_to_change(core, id, TILLONCE_OK, &error);
     if (slot == NULL || slot->state >= TILLONCE_SUCCEEDED) {
         return error;
@@ -43,7 +43,7 @@ tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
 
 tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
                                          tillonce_durability durability) {
-    tillonce_error error;
+    unsigned error;
     const tlo_slot *slot = slot_to_change(core, id, TILLONCE_OK, &error);
     if (slot != NULL) {
         if (!tlo_is_settled(slot->state)) {
@@ -66,7 +66,7 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     if (tlo_length(note) == 0 || !tlo_is_text(note, TILLONCE_NOTE_MAX)) {
         return TILLONCE_ERR_BAD_NOTE;
     }
-    tillonce_error error;
+    unsigned error;
     tlo_slot *slot = slot_to_change(core, id, TILLONCE_ERR_NOT_IN_REVIEW, &error);
     if (slot == NULL || slot->state != TILLONCE_REVIEW) {
         return error;
@@ -82,7 +82,7 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
 }
 
 tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
-    tillonce_error error;
+    unsigned error;
     tlo_slot *slot = slot_to_change(core, id, TILLONCE_ERR_ACKNOWLEDGED, &error);
     if (slot == NULL) {
         return error;

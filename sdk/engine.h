@@ -9,8 +9,6 @@
 void tlo_assess(tlo_slot *slot);
 // Does what is due for an open intent, and sets when to look at it again.
 void tlo_drive(tlo_slot *slot);
-// Why the intent has failed, once it is known to have had no effect.
-unsigned tlo_failure_reason(const tlo_slot *slot);
 
 // exchange.c
 // Whether the budget, Retry-After and the free exchanges allow this intent a request.

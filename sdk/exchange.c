@@ -24,7 +24,7 @@ static tlo_slot *open_slot_of(const tillonce_exchange *exchange) {
                                                                                           : NULL;
 }
 
-static void release(tillonce_exchange *exchange) {
+TLO_APART static void release(tillonce_exchange *exchange) {
     tillonce_core *core = exchange->core;
     exchange->id = 0;
     core->open_exchanges--;
@@ -67,7 +67,7 @@ bool tlo_has_turn(const tlo_slot *slot) {
 }
 
 // A customer's first request does not wait behind another intent's recovery.
-TLO_APART static void make_way_for_sale(tillonce_core *core) {
+static void make_way_for_sale(tillonce_core *core) {
     for (tillonce_exchange *exchange = core->exchanges; exchange < core->exchanges_end;
          exchange++) {
         tlo_slot *owner = tlo_slot_find(core, exchange->id);
@@ -79,7 +79,7 @@ TLO_APART static void make_way_for_sale(tillonce_core *core) {
     }
 }
 
-TLO_APART static bool take_turn(tlo_slot *slot) {
+static bool take_turn(tlo_slot *slot) {
     tillonce_core *core = slot->core;
     uint32_t limit = core->config->limits.exchanges;
     if (tlo_pace_closed_for(core) != 0) {
@@ -171,7 +171,7 @@ uint32_t tlo_exchanges_reap(tillonce_core *core) {
 }
 
 // The journal must stop saying "never sent" before the first byte leaves.
-TLO_APART static void note_send(tlo_slot *slot) {
+static void note_send(tlo_slot *slot) {
     if (!slot->sent) {
         slot->first_sent = slot->core->now - slot->born_late;
         tlo_slot_show(slot, TILLONCE_SENDING, TILLONCE_REASON_NONE);

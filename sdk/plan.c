@@ -3,12 +3,12 @@
 #include "engine.h"
 #include "ledger.h"
 
-// A plan is a request of some tillonce_purpose, or this, or the tillonce_reason to give up for.
+// A plan is a request of some tillonce_purpose, or this, or the tillonce_reason to end it for.
 enum {
     WAIT = TILLONCE_PROBE + 1
 };
 
-TLO_APART static void count_requests(tlo_slot *slot) {
+static void count_requests(tlo_slot *slot) {
     const tillonce_core *core = slot->core;
     slot->connecting = false;
     slot->requests = 0;
@@ -31,43 +31,43 @@ TLO_APART static void count_requests(tlo_slot *slot) {
 }
 
 void tlo_assess(tlo_slot *slot) {
+    uint32_t ttl = tlo_min(tlo_key_ttl(slot), TILLONCE_DURATION_MAX_MS);
     const tillonce_core *core = slot->core;
     uint32_t age = core->now - slot->born;
-    uint32_t key_age = age - tlo_min(age, slot->first_sent);
-    uint32_t ttl = tlo_min(tlo_key_ttl(slot), TILLONCE_DURATION_MAX_MS);
-    slot->can_close = core->profile->close.path != NULL && !slot->futile[TILLONCE_CLOSE];
-    slot->key_lasts = slot->dated && key_age < ttl;
-    slot->stopped = true;
+    unsigned stopped = tlo_has(slot, TLO_CANCEL)  ? TILLONCE_REASON_CANCELLED
+                       : slot->orphan             ? TILLONCE_REASON_PARENT_FAILED
+                       : age >= slot->send_within ? TILLONCE_REASON_EXPIRED
+                                                  : TILLONCE_REASON_NONE;
+    age -= tlo_min(age, slot->first_sent); // now the key's
+    slot->key_lasts = age < ttl ? slot->dated : false;
     slot->may_send = false;
-    if (!tlo_has(slot, TLO_CANCEL) && !slot->orphan && age < slot->send_within) {
-        slot->stopped = tlo_has(slot, TLO_REFUSED);
-        // After a refusal, one replay may show that it was stored under the key.
-        if (!slot->waiting &&
-            (!slot->stopped ||
-             (!slot->futile[TILLONCE_SEND] && core->profile->replay_header != NULL)) &&
-            (!slot->sent || key_age + core->config->settings.transit_ms < ttl)) {
-            slot->may_send = slot->dated;
+    if (stopped == TILLONCE_REASON_NONE && !slot->waiting &&
+        (!slot->sent || age + core->config->settings.transit_ms < ttl)) {
+        slot->may_send = slot->dated;
+    }
+    if (tlo_has(slot, TLO_REFUSED)) {
+        stopped = tlo_has(slot, TLO_DECLINED) ? TILLONCE_REASON_DECLINED : TILLONCE_REASON_REJECTED;
+        // One replay may show that the refusal was stored under the key.
+        if (slot->futile[TILLONCE_SEND] || core->profile->replay_header == NULL) {
+            slot->may_send = false;
         }
     }
+    slot->stopped = (uint8_t)stopped;
+    if (core->profile->close.path == NULL) {
+        slot->futile[TILLONCE_CLOSE] = true;
+    }
     count_requests(slot);
-}
-
-unsigned tlo_failure_reason(const tlo_slot *slot) {
-    return tlo_has(slot, TLO_DECLINED)   ? TILLONCE_REASON_DECLINED
-           : tlo_has(slot, TLO_REJECTED) ? TILLONCE_REASON_REJECTED
-           : tlo_has(slot, TLO_CANCEL)   ? TILLONCE_REASON_CANCELLED
-                                         : TILLONCE_REASON_EXPIRED + slot->orphan;
 }
 
 // Whether no request can have had an effect, and nothing argues for closing the key first.
 static bool is_provably_idle(const tlo_slot *slot) {
     return !slot->lost && slot->send == NULL &&
-           (!slot->doubt || !slot->can_close ||
+           (!slot->doubt || slot->futile[TILLONCE_CLOSE] ||
             (!slot->sent && (slot->core->offline || slot->paused)));
 }
 
 // The query that can tell what became of the intent, or WAIT if there is none.
-TLO_APART static unsigned best_query(const tlo_slot *slot) {
+static unsigned best_query(const tlo_slot *slot) {
     const tillonce_profile *profile = slot->core->profile;
     if (tlo_has(slot, TLO_HAS_RESULT) && profile->poll_paths[slot->kind] != NULL &&
         !slot->futile[TILLONCE_POLL]) {
@@ -80,9 +80,9 @@ TLO_APART static unsigned best_query(const tlo_slot *slot) {
 }
 
 // With no query left, a replay is the only way to learn anything.
-TLO_APART static unsigned plan_replay(tlo_slot *slot) {
+static unsigned plan_replay(tlo_slot *slot) {
     const tillonce_core *core = slot->core;
-    if (slot->may_send && (core->profile->atomic || slot->atomic)) {
+    if (slot->may_send && (slot->atomic || core->profile->atomic)) {
         return TILLONCE_SEND;
     }
     if (slot->send != NULL) {
@@ -107,14 +107,14 @@ TLO_APART static unsigned plan_replay(tlo_slot *slot) {
     if (tlo_has(slot, TLO_SAW_500)) {
         return TILLONCE_REASON_SERVER_ERROR;
     }
-    return slot->key_lasts || slot->key_ttl == 0 ? TILLONCE_REASON_UNCONFIRMED
-                                                 : TILLONCE_REASON_KEY_FORGOTTEN;
+    return slot->key_ttl == 0 ? TILLONCE_REASON_UNCONFIRMED
+                              : TILLONCE_REASON_KEY_FORGOTTEN + slot->key_lasts;
 }
 
-TLO_APART static bool wants_close(const tlo_slot *slot, unsigned query) {
-    bool must_ask = query != WAIT && slot->ask_first;
+// Whether closing the key is the way to an end, where `must_ask` says that a query comes first.
+TLO_APART static bool wants_close(const tlo_slot *slot, unsigned query, bool must_ask) {
     // A close that keeps failing takes turns with a query.
-    if (must_ask && slot->tries > 2 && slot->tries % 2 != 0) {
+    if (slot->futile[TILLONCE_CLOSE] || (must_ask && slot->tries > 2 && slot->tries % 2 != 0)) {
         return false;
     }
     // The deadline does not end what the server is working on; only a cancel may.
@@ -125,61 +125,63 @@ TLO_APART static bool wants_close(const tlo_slot *slot, unsigned query) {
 }
 
 TLO_APART static unsigned plan(tlo_slot *slot) {
-    unsigned query = best_query(slot);
-    if (slot->waiting && !slot->stopped) {
+    if (slot->paused || slot->connecting || !tlo_is_due(slot->core, slot->next_try) ||
+        (slot->waiting && !slot->stopped)) {
         return WAIT;
     }
+    unsigned query = best_query(slot);
     if (!slot->sent) {
         return slot->stopped ? TILLONCE_CLOSE : slot->dated ? TILLONCE_SEND : query;
     }
-    if (slot->can_close && wants_close(slot, query)) {
+    bool must_ask = query != WAIT && slot->ask_first;
+    if (wants_close(slot, query, must_ask)) {
         return TILLONCE_CLOSE;
     }
-    return query != WAIT && (slot->ask_first || !slot->may_send) ? query : plan_replay(slot);
+    return must_ask || (query != WAIT && !slot->may_send) ? query : plan_replay(slot);
+}
+
+static void start(tlo_slot *slot, unsigned purpose) {
+    if (tlo_exchange_start(slot, purpose)) {
+        return;
+    }
+    slot->blocked = true;
+    if (slot->core->offline && !slot->sent) {
+        tlo_slot_show(slot, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
+        tlo_park(slot);
+    }
 }
 
 static void wake_by(tlo_slot *slot, uint32_t time) {
     uint32_t now = slot->core->now;
-    if (time - now - 1 < slot->wake - now) {
+    if (time != now && time - now < slot->wake - now) {
         slot->wake = time;
-    }
-}
-
-TLO_APART static void act(tlo_slot *slot) {
-    unsigned next = plan(slot);
-    if (next > WAIT) {
-        tlo_conclude(slot, next, NULL);
-    } else if (next != WAIT && !tlo_exchange_start(slot, next)) {
-        slot->blocked = true;
-        if (slot->core->offline && !slot->sent) {
-            tlo_slot_show(slot, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
-            tlo_park(slot);
-        }
     }
 }
 
 void tlo_drive(tlo_slot *slot) {
     const tillonce_core *core = slot->core;
     slot->blocked = false;
+    slot->wake = core->now + TILLONCE_DURATION_MAX_MS;
     tlo_date(slot);
     if (slot->waiting && !slot->orphan) {
         tlo_chain_resolve(slot);
     }
     tlo_assess(slot);
-    if (slot->stopped && is_provably_idle(slot)) {
-        tlo_conclude(slot, tlo_failure_reason(slot), NULL);
-        return;
-    }
-    slot->wake = core->now + TILLONCE_DURATION_MAX_MS;
-    // After a long time switched off, one question is still worth asking.
     uint32_t patience = slot->first_sent + core->config->settings.give_up_ms;
     bool overdue = slot->sent & (core->now - slot->born_late >= patience);
-    if (!(overdue & slot->tried) && !slot->paused && !slot->connecting &&
-        tlo_is_due(core, slot->next_try)) {
-        act(slot);
+    unsigned next = slot->stopped;
+    if (next == TILLONCE_REASON_NONE || !is_provably_idle(slot)) {
+        // After a long time switched off, one question is still worth asking.
+        next = overdue & slot->tried ? WAIT : plan(slot);
+        if (next < WAIT) {
+            start(slot, next);
+        }
+        if (next <= WAIT && (overdue & slot->tried) && slot->state < TILLONCE_SUCCEEDED) {
+            next = TILLONCE_REASON_OVERDUE;
+        }
     }
-    if ((overdue & slot->tried) && slot->state < TILLONCE_SUCCEEDED) {
-        tlo_conclude(slot, TILLONCE_REASON_OVERDUE, NULL);
+    if (next > WAIT) {
+        tlo_conclude(slot, next, NULL);
     }
     wake_by(slot, slot->next_try);
     wake_by(slot, slot->born + slot->send_within);

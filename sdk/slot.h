@@ -47,10 +47,9 @@ typedef struct tlo_slot {
     bool counted; // in the core's `parked`
 
     // As of the last tlo_assess().
-    bool stopped;   // by a cancel, a refusal, its parent or its deadline
-    bool may_send;  // the operation may leave at this instant
-    bool key_lasts; // the server is sure to know the key still
-    bool can_close;
+    uint8_t stopped; // the reason to fail for, if it turns out to have had no effect; or 0
+    bool may_send;   // the operation may leave at this instant
+    bool key_lasts;  // the server is sure to know the key still
     bool connecting;
     uint8_t requests;
     tillonce_exchange *send; // the oldest that has left

@@ -4,7 +4,7 @@
 #include "ledger.h"
 #include "pace.h"
 
-TLO_APART static bool wants_a_look(const tlo_slot *slot, bool some_settled) {
+static bool wants_a_look(const tlo_slot *slot, bool some_settled) {
     const tillonce_core *core = slot->core;
     if (tlo_is_due(core, slot->wake) || (some_settled && slot->waiting)) {
         return true;
