@@ -3,12 +3,12 @@ if(hosted)
     find_package(PkgConfig REQUIRED)
     find_package(ZLIB REQUIRED)
     pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+    pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 endif()
 if(TILLONCE_LINUX)
     find_package(CURL REQUIRED)
     find_package(Python3 REQUIRED COMPONENTS Interpreter)
     find_package(Threads REQUIRED)
-    pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 endif()
 
 # python_test(NAME MODULE [PARALLEL | OPTIONS UNITTEST_OPTION...] [IMPORTS FOLDER...] [CLI TARGET]

@@ -9,7 +9,7 @@ elseif(TARGET tillonce-https-link)
     include(link.cmake)
 elseif(NOT TILLONCE_LINUX)
     # The tests that need only the portable parts.
-    foreach(folder support core powercut journal)
+    foreach(folder support core powercut journal json simulator)
         add_subdirectory(../${folder} ${folder})
     endforeach()
 endif()

@@ -48,7 +48,7 @@ static bool deliver(world *w, connection *c, answer *a) {
     bool whole = a->size == 0 || !world_fault(w, FAULT_ANSWER_CUT);
     if (!whole) {
         // Without a Content-Length, the transport cannot tell that the end is missing.
-        a->size = 1 + random_below(w, a->size - 1);
+        a->size = 1 + (size_t)random_below(w, a->size - 1);
         ending.failure = random_one_in(w, 2) ? TILLONCE_REASON_NO_ANSWER : TILLONCE_REASON_NONE;
     }
     TRACE(w, c->request.attempt, "%s gets %" PRIu32 " %.*s%s",
@@ -58,7 +58,7 @@ static bool deliver(world *w, connection *c, answer *a) {
         TRACE(w, c->request.attempt, "    %s: %s", a->headers[i].name, a->headers[i].value);
         tillonce_exchange_header(c->exchange, a->headers[i].name, a->headers[i].value);
     }
-    size_t first = random_below(w, a->size + 1);
+    size_t first = (size_t)random_below(w, a->size + 1);
     if (!tillonce_exchange_body(c->exchange, a->body, first) ||
         !tillonce_exchange_body(c->exchange, a->body + first, a->size - first)) {
         ending.failure = TILLONCE_REASON_UNCLEAR_ANSWER;
