@@ -3,29 +3,32 @@
 #include "ledger.h"
 #include "text.h"
 
-uint32_t tlo_endpoint_hash(const tillonce_core *core, const char *url) {
-    const char *parts[] = {url, core->config->endpoint.account, core->profile->name};
+// More than an endpoint's frame and numbers take.
+#define ENDPOINT_BYTES 32
+
+tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url) {
+    tlo_record *record = tlo_record_begin(core, TLO_ENDPOINT, 0);
+    record->text[TLO_NAME] = url;
+    record->text[TLO_LABEL] = core->config->endpoint.account;
+    record->text[TLO_EXTRA] = core->profile->name;
     uint32_t hash = 0;
-    for (unsigned i = 0; i < 3; i++) {
-        hash = tlo_crc32(core->storage, hash + 1, parts[i], tlo_length(parts[i]));
+    for (unsigned i = TLO_NAME; i < TLO_TEXTS; i++) {
+        record->value[i] = (uint32_t)tlo_length(record->text[i]);
+        record->size += record->value[i];
+        hash = tlo_crc32(core->storage, hash + 1, record->text[i], record->value[i]);
     }
     // Zero is the endpoint of a core that has none.
-    return tlo_max(hash, 1);
+    record->value[TLO_ID] = tlo_max(hash, 1);
+    return record;
 }
 
 bool tlo_endpoint_record(tillonce_core *core) {
-    if (core->endpoint_recorded) {
-        return true;
-    }
-    const tillonce_endpoint *endpoint = &core->config->endpoint;
-    size_t size = 32 + tlo_length(endpoint->url) + tlo_length(endpoint->account) +
-                  tlo_length(core->profile->name);
-    if (tlo_journal_make_room(core, (uint32_t)size, core->counters.live == 0)) {
-        tlo_record *record = tlo_record_begin(core, TLO_ENDPOINT, core->endpoint);
-        tlo_record_set_text(record, TLO_NAME, endpoint->url);
-        tlo_record_set_text(record, TLO_LABEL, endpoint->account);
-        tlo_record_set_text(record, TLO_EXTRA, core->profile->name);
-        tlo_ledger_write(record);
+    const char *url = core->config->endpoint.url;
+    // Making room overwrites the first draft.
+    if (!core->endpoint_recorded &&
+        tlo_journal_make_room(core, ENDPOINT_BYTES + tlo_endpoint_draft(core, url)->size,
+                              core->counters.live == 0)) {
+        tlo_ledger_write(tlo_endpoint_draft(core, url));
     }
     return core->endpoint_recorded;
 }
@@ -37,7 +40,7 @@ tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_
     if (error != TILLONCE_OK) {
         return error;
     }
-    uint32_t old = tlo_endpoint_hash(core, old_url);
+    uint32_t old = tlo_endpoint_draft(core, old_url)->value[TLO_ID];
     for (tlo_slot *slot = core->slots; slot < core->slots_end && old != core->endpoint; slot++) {
         if (slot->endpoint != old) {
             continue;

@@ -1,27 +1,30 @@
 // Store and forward: a longer deadline, within the limits of the risk that a shop will take.
-#include "clock.h"
 #include "ledger.h"
 #include "submit.h"
 #include "text.h"
 
-tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_operation *operation,
-                                 const tillonce_forward_limits *limits) {
-    uint32_t currency = tlo_currency_code(operation->currency);
-    if (operation->amount <= 0 || currency == 0) {
+static tillonce_error limits_check(const tlo_submission *given,
+                                   const tillonce_forward_limits *limits) {
+    tillonce_core *core = given->record.core;
+    int64_t amount = given->operation->amount;
+    if (amount <= 0 || given->record.value[TLO_CURRENCY] == 0) {
         return TILLONCE_ERR_BAD_AMOUNT;
     }
-    if (operation->amount > limits->amount) {
+    if (amount > limits->amount) {
         return TILLONCE_ERR_FORWARD_AMOUNT;
     }
     uint32_t count = 0;
-    int64_t room = limits->total < 0 ? -1 : limits->total - operation->amount;
+    int64_t room = limits->total;
+    if (room >= 0) {
+        room -= amount;
+    }
     for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
         // One in review is as much at risk as one that is open.
         if (slot->stored_sale && !tlo_is_settled(slot->state)) {
-            const tlo_record *record = tlo_journal_load(core, slot->intent_at);
-            count += record->type != 0;
-            if (record->value[TLO_CURRENCY] == currency && room >= 0) {
-                room -= tlo_join64(record->value[TLO_AMOUNT], record->value[TLO_AMOUNT_HIGH]);
+            const uint32_t *value = tlo_journal_load(core, slot->intent_at)->value;
+            count++;
+            if (value[TLO_CURRENCY] == given->record.value[TLO_CURRENCY] && room >= 0) {
+                room -= tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
             }
         }
     }
@@ -35,16 +38,16 @@ tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *n
                                      const tillonce_operation *operation,
                                      const tillonce_forward_limits *limits,
                                      tillonce_intent *intent) {
-    tlo_clock_advance(core, now);
+    tlo_submission given;
+    tlo_submission_init(core, now, operation, &given);
+    given.send_within = limits->age_ms;
+    given.record.value[TLO_TRAITS] |= TLO_FORWARDED;
     // A second tap adds no risk, so it joins its sale even when the limits are reached.
     tillonce_error error = tillonce_core_find(core, operation->ref, NULL, intent);
     if (error == TILLONCE_ERR_NOT_FOUND ||
         (error == TILLONCE_OK && tlo_one_of(operation->replaces, intent->key) &&
          intent->state == TILLONCE_FAILED)) {
-        error = tlo_forward_check(core, operation, limits);
+        error = limits_check(&given, limits);
     }
-    if (error == TILLONCE_OK) {
-        error = tlo_submit(core, operation, limits->age_ms, TLO_FORWARDED, intent);
-    }
-    return error == TILLONCE_OK ? tlo_submit_finish(core, operation, intent, TILLONCE_SYNC) : error;
+    return error == TILLONCE_OK ? tlo_submit(&given, TILLONCE_SYNC, intent) : error;
 }

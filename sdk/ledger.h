@@ -65,7 +65,8 @@ void tlo_describe_request(const tlo_record *record, tillonce_intent *intent);
 tillonce_error tlo_describe(tillonce_core *core, tlo_place place, tillonce_intent *intent);
 
 // endpoint.c
-uint32_t tlo_endpoint_hash(const tillonce_core *core, const char *url);
+// Makes the core's record that of the endpoint with this URL. Its `size` is that of its texts.
+tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url);
 // Journals this core's URL, account and profile, once.
 bool tlo_endpoint_record(tillonce_core *core);
 

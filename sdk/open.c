@@ -1,11 +1,11 @@
-// Checks the configuration, lays out the memory, and takes up what the journal holds.
+// Lays out the memory, and takes up what the journal holds.
 #include <string.h>
 
 #include "clock.h"
+#include "config.h"
 #include "engine.h"
 #include "ledger.h"
 #include "pace.h"
-#include "text.h"
 
 _Static_assert(sizeof(tillonce_core) <= TILLONCE_CORE_FIXED_BYTES, "core size");
 _Static_assert(sizeof(tlo_slot) <= TILLONCE_CORE_INTENT_BYTES, "slot size");
@@ -13,65 +13,6 @@ _Static_assert(sizeof(tillonce_exchange) <= TILLONCE_CORE_EXCHANGE_BYTES, "excha
 
 // 256 KiB remember 400 references.
 #define STORAGE_PER_REF 655U
-// What a record buffer keeps for an intent's other fields, and for drafting queries.
-#define RECORD_SPARE 512U
-
-tillonce_settings tillonce_default_settings(void) {
-    static const tillonce_settings defaults = {
-        .send_within_ms = TLO_USUAL_SEND_WITHIN,
-        .give_up_ms = 24 * 60 * 60 * 1000,
-        .key_ttl_ms = TILLONCE_UNSTATED,
-        .transit_ms = 2 * 60 * 1000,
-        .quiet_ms = 10 * 1000,
-        .connect_timeout_ms = 10 * 1000,
-        .request_timeout_ms = 30 * 1000,
-    };
-    return defaults;
-}
-
-static bool is_within(uint32_t value, uint32_t least, uint32_t most) {
-    return value - least <= most - least;
-}
-
-static tillonce_error check_config(const tillonce_core_config *config, size_t memory_size) {
-    const tillonce_storage *storage = config->storage;
-    const tillonce_limits *limits = &config->limits;
-    const tillonce_settings *settings = &config->settings;
-    const tillonce_profile *profile = config->endpoint.profile;
-    if (storage == NULL || (config->transport != NULL && config->endpoint.url == NULL)) {
-        return TILLONCE_ERR_CONFIG;
-    }
-    uint32_t align = tlo_max(storage->unit, 8);
-    if (!is_within(storage->unit, 1, 1U << 16U) || (storage->unit & (storage->unit - 1)) != 0 ||
-        !is_within(storage->block_size, tlo_max(2048, 8 * align), 8U << 20U) ||
-        storage->block_size % align != 0 ||
-        !is_within(storage->block_count, 2, (1U << 30U) / storage->block_size)) {
-        return TILLONCE_ERR_GEOMETRY;
-    }
-    if (limits->intents == 0 || !is_within(limits->exchanges, 1, UINT8_MAX) ||
-        limits->record_bytes < 2 * RECORD_SPARE || limits->write_bytes == 0 ||
-        limits->write_bytes % align != 0 ||
-        (config->endpoint.url != NULL && (profile == NULL || config->entropy == NULL))) {
-        return TILLONCE_ERR_CONFIG;
-    }
-    // Settings that were left zeroed would let a replay overtake a request.
-    if (!is_within(settings->give_up_ms, 1, TILLONCE_DURATION_MAX_MS) ||
-        !is_within(settings->connect_timeout_ms, 1, TILLONCE_DURATION_MAX_MS) ||
-        !is_within(settings->request_timeout_ms, 1, TILLONCE_DURATION_MAX_MS) ||
-        tlo_max(settings->transit_ms, settings->quiet_ms) > TILLONCE_DURATION_MAX_MS) {
-        return TILLONCE_ERR_BAD_DURATION;
-    }
-    if (profile != NULL && (profile->rule_count > TILLONCE_RULES_MAX || profile->key_length > 12 ||
-                            (profile->key_field != NULL && profile->rewrite == NULL) ||
-                            (profile->key_field == NULL && profile->key_header == NULL))) {
-        return TILLONCE_ERR_BAD_PROFILE;
-    }
-    return memory_size < TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges,
-                                              limits->record_bytes, limits->write_bytes,
-                                              limits->filter_bytes)
-               ? TILLONCE_ERR_MEMORY
-               : TILLONCE_OK;
-}
 
 static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) {
     const tillonce_limits *limits = &config->limits;
@@ -104,7 +45,7 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
 // Were every block but the spare as full as this allows, one would still have room for a verdict.
 // An eighth is left over so that compaction always gains something, and a share is set aside for
 // the memory of finished references.
-static void measure_capacity(tillonce_core *core) {
+TLO_APART static void measure_capacity(tillonce_core *core) {
     tillonce_counters *counters = &core->counters;
     uint32_t per_block = core->block_size - 160 - 3 * core->align - TLO_VERDICT_BYTES;
     uint32_t usable = (core->block_count - 1) * per_block / 8 * 7;
@@ -113,8 +54,8 @@ static void measure_capacity(tillonce_core *core) {
     // However small the store, the largest request fits in it when it is empty.
     counters->bytes_capacity = tlo_max(counters->bytes_capacity, 1200);
     uint32_t record = tlo_min(core->config->limits.record_bytes, core->block_size / 2);
-    counters->request_max = tlo_min(record, counters->bytes_capacity - 104) - RECORD_SPARE;
-    core->checkout_size = RECORD_SPARE;
+    counters->request_max = tlo_min(record, counters->bytes_capacity - 104) - TLO_RECORD_SPARE;
+    core->checkout_size = TLO_RECORD_SPARE;
 }
 
 // Only the journal's own word proves that a reloaded intent was never sent.
@@ -143,20 +84,18 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
                                   size_t memory_size, const tillonce_time *now,
                                   tillonce_core **core) {
     *core = NULL;
-    tillonce_error error = check_config(config, memory_size);
+    tillonce_error error = tlo_config_check(config, memory_size);
     if (error != TILLONCE_OK) {
         return error;
     }
     tillonce_core *opening = lay_out(config, memory);
     measure_capacity(opening);
-    const tillonce_endpoint *endpoint = &config->endpoint;
-    if (endpoint->url != NULL) {
-        if (tlo_length(endpoint->url) + tlo_length(endpoint->account) +
-                tlo_length(endpoint->profile->name) >
-            opening->counters.request_max) {
+    if (config->endpoint.url != NULL) {
+        const tlo_record *endpoint = tlo_endpoint_draft(opening, config->endpoint.url);
+        if (endpoint->size > opening->counters.request_max) {
             return TILLONCE_ERR_BAD_URL;
         }
-        opening->endpoint = tlo_endpoint_hash(opening, endpoint->url);
+        opening->endpoint = endpoint->value[TLO_ID];
     }
     tlo_pace_init(opening);
     tlo_clock_advance(opening, now);

@@ -4,16 +4,28 @@
 
 #include "state.h"
 
-// forward.c. It is not static, so that its record is off the stack before the submit.
-tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_operation *operation,
-                                 const tillonce_forward_limits *limits);
+#define TLO_BAD_CURRENCY UINT32_MAX
+
+typedef struct tlo_submission {
+    // The intent that the operation would become. It is not the core's, which searches overwrite.
+    tlo_record record;
+    const tillonce_operation *operation;
+    tillonce_intent *intent;
+    uint32_t send_within;
+    const char *body; // never NULL
+    size_t body_size;
+    size_t path_size; // with its NUL
+    uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX];
+} tlo_submission;
 
 // submit.c
-uint32_t tlo_currency_code(const char *currency);
-tillonce_error tlo_submit(tillonce_core *core, const tillonce_operation *operation,
-                          uint32_t send_within, uint32_t traits, tillonce_intent *intent);
-// Follows each tlo_submit() that succeeds. Apart, they need less stack.
-tillonce_error tlo_submit_finish(tillonce_core *core, const tillonce_operation *operation,
-                                 const tillonce_intent *intent, tillonce_durability durability);
+// Takes the time and reads the operation, which nothing has checked yet.
+void tlo_submission_init(tillonce_core *core, const tillonce_time *now,
+                         const tillonce_operation *operation, tlo_submission *given);
+tillonce_error tlo_submit(tlo_submission *given, tillonce_durability durability,
+                          tillonce_intent *intent);
+
+// admit.c: journals a checked operation as a new intent, if the store can take it.
+tillonce_error tlo_admit(tlo_submission *given);
 
 #endif

@@ -1,0 +1,192 @@
+// Makes a new intent: finds it room and a key, and journals it.
+#include <string.h>
+
+#include "clock.h"
+#include "ledger.h"
+#include "pace.h"
+#include "submit.h"
+#include "text.h"
+
+// More than an intent's frame, numbers and seal take.
+#define INTENT_BYTES (TLO_RECORD_HEAD_MAX + 4 + TILLONCE_SEAL_OVERHEAD)
+// The most that precedes an intent's request in the work buffer.
+#define BEFORE_REQUEST_BYTES 280
+
+// These are meant to wait, so their proof of a non-send is written at once.
+static bool starts_parked(const tlo_submission *given) {
+    return (given->record.value[TLO_TRAITS] & (TLO_FORWARDED | TLO_AWAITS_PARENT)) != 0;
+}
+
+// Puts the path, a NUL and the body in the work buffer.
+static char *copy_request(const tlo_submission *given) {
+    char *work = (char *)given->record.core->work;
+    memcpy(work + given->path_size, given->body, given->body_size);
+    return memcpy(work, given->operation->path, given->path_size);
+}
+
+// A dry run, with the room that the real request will have at the least.
+TLO_APART static bool profile_accepts(const tlo_submission *given) {
+    const tillonce_core *core = given->record.core;
+    const tillonce_profile *profile = core->profile;
+    if (profile->rewrite == NULL) {
+        return true;
+    }
+    char key[TILLONCE_KEY_LENGTH + 1];
+    tlo_format_key((const uint8_t *)given->record.text[TLO_NAME], key);
+    char *request = copy_request(given);
+    tillonce_draft draft;
+    draft.text = request;
+    draft.size = given->record.value[TLO_SECRET];
+    draft.capacity = core->config->limits.record_bytes - BEFORE_REQUEST_BYTES;
+    draft.purpose = TILLONCE_SEND;
+    draft.kind = given->operation->kind;
+    draft.key = key + (profile->key_length != 0 ? TILLONCE_KEY_LENGTH - profile->key_length : 0);
+    draft.nonce = 0;
+    draft.ref = given->operation->ref;
+    draft.ref_size = given->record.value[TLO_NAME] - TLO_KEY_BYTES;
+    draft.operation = request;
+    draft.operation_size = draft.size;
+    return profile->rewrite(profile, &draft);
+}
+
+static tillonce_error parent_link(tlo_submission *given) {
+    const char *ref = given->operation->parent_ref;
+    tillonce_intent *parent = given->intent;
+    if (ref == NULL) {
+        return TILLONCE_OK;
+    }
+    if (tillonce_core_find(given->record.core, ref, NULL, parent) != TILLONCE_OK) {
+        return TILLONCE_ERR_NO_PARENT;
+    }
+    if (parent->other_endpoint) {
+        return TILLONCE_ERR_OTHER_ENDPOINT;
+    }
+    given->record.value[TLO_PARENT] = parent->id;
+    given->record.value[TLO_TRAITS] |= TLO_AWAITS_PARENT;
+    return TILLONCE_OK;
+}
+
+static tillonce_error room_make(tlo_submission *given) {
+    tillonce_core *core = given->record.core;
+    uint32_t *value = given->record.value;
+    const tlo_slot *finished = tlo_slot_find(core, given->operation->acknowledges);
+    uint32_t size = INTENT_BYTES + value[TLO_SECRET] + value[TLO_NAME] + value[TLO_LABEL];
+    uint32_t growth = size + TLO_VERDICT_BYTES;
+    if (finished != NULL) {
+        if (!tlo_is_settled(finished->state)) {
+            return TILLONCE_ERR_NOT_SETTLED;
+        }
+        // What is acknowledged in the same write leaves its slot, and its room for a verdict.
+        value[TLO_ACKNOWLEDGES] = finished->id;
+        growth = size - tlo_min(size, finished->intent_size);
+    } else if (core->counters.live >= core->config->limits.intents) {
+        return TILLONCE_ERR_FULL;
+    }
+    // Parking must not open a block: that would commit an intent which may yet be refused.
+    if (starts_parked(given)) {
+        size += TLO_VERDICT_BYTES;
+    }
+    if (!tlo_ledger_affords(core, growth) || core->next_id > INT32_MAX ||
+        !tlo_endpoint_record(core) ||
+        !tlo_journal_make_room(core, size, core->counters.live == 0)) {
+        return TILLONCE_ERR_FULL;
+    }
+    return TILLONCE_OK;
+}
+
+// Any text is read. Only a well-formed key is spelt the same way again.
+static void key_read(const char *text, uint8_t *key) {
+    unsigned bits = 0;
+    for (unsigned digit = 0; *text != '\0' && digit < 2 * TLO_KEY_BYTES; text++) {
+        unsigned letter = (uint8_t)*text;
+        if (letter != '-') {
+            bits = bits * 16 + (letter > '9' ? letter - 'a' + 10 : letter - '0');
+            key[digit++ / 2] = (uint8_t)bits;
+        }
+    }
+}
+
+// Fills `key` with a new one or the caller's own.
+static tillonce_error key_choose(const tlo_submission *given, uint8_t *key) {
+    const tillonce_entropy *entropy = given->record.core->config->entropy;
+    const char *own = given->operation->key;
+    if (own != NULL) {
+        key_read(own, key);
+    } else if (!entropy->fill(entropy->context, key) ||
+               memcmp(key, key + 1, TLO_KEY_BYTES - 1) == 0) {
+        // Sixteen equal bytes come from a generator that is stuck, whatever it says.
+        return TILLONCE_ERR_ENTROPY;
+    }
+    key[6] = (key[6] & 0x0FU) | 0x40U; // a version 4 UUID
+    key[8] = (key[8] & 0x3FU) | 0x80U;
+    if (own == NULL) {
+        return TILLONCE_OK;
+    }
+    char text[TILLONCE_KEY_LENGTH + 1];
+    tlo_format_key(key, text);
+    return strcmp(own, text) == 0 ? TILLONCE_OK : TILLONCE_ERR_BAD_KEY;
+}
+
+static void intent_write(tlo_submission *given) {
+    tlo_record *record = &given->record;
+    tillonce_core *core = record->core;
+    record->value[TLO_ID] = core->next_id;
+    record->value[TLO_SEND_WITHIN] = given->send_within ^ TLO_USUAL_SEND_WITHIN;
+    bool unkeyed = (core->profile->unkeyed_kinds >> given->operation->kind & 1) != 0;
+    record->value[TLO_KEY_TTL] = (unkeyed ? 0 : tlo_stated_key_ttl(core)) + 1;
+    tlo_stamp(record);
+    copy_request(given);
+    tlo_secret_seal(record, record->value[TLO_SECRET]);
+    tlo_ledger_write(record);
+    tlo_describe_request(record, given->intent);
+}
+
+static void intent_start(const tlo_submission *given) {
+    tillonce_core *core = given->record.core;
+    if (core->error != TILLONCE_OK) {
+        return;
+    }
+    core->counters.submitted++;
+    tlo_slot *slot = tlo_slot_find(core, given->record.value[TLO_ID]);
+    slot->dated = true;
+    if (slot->waiting) {
+        slot->reason = TILLONCE_REASON_AWAITING_PARENT;
+    }
+    // This store cannot prove that nobody has sent a key that it did not make.
+    if (given->operation->key != NULL) {
+        slot->sent = true;
+        slot->lost = true;
+        slot->ask_first = true;
+        slot->state = TILLONCE_UNKNOWN;
+    }
+    tillonce_intent *intent = given->intent;
+    intent->state = (tillonce_state)slot->state;
+    intent->reason = (tillonce_reason)slot->reason;
+    tlo_pace_favour(slot);
+    if (starts_parked(given)) {
+        tlo_park(slot);
+    }
+}
+
+tillonce_error tlo_admit(tlo_submission *given) {
+    const char *ref = given->operation->ref;
+    size_t ref_size = strlen(ref);
+    memcpy(given->name + TLO_KEY_BYTES, ref, ref_size);
+    given->record.text[TLO_NAME] = (const char *)given->name;
+    given->record.value[TLO_NAME] = TLO_KEY_BYTES + (uint32_t)ref_size;
+    if (given->record.core->config->seal == NULL &&
+        tlo_holds_card_data(given->body, given->body_size)) {
+        return TILLONCE_ERR_CARD_DATA;
+    }
+    if (!profile_accepts(given)) {
+        return TILLONCE_ERR_BAD_BODY;
+    }
+    tillonce_error error;
+    if ((error = parent_link(given)) != TILLONCE_OK || (error = room_make(given)) != TILLONCE_OK ||
+        (error = key_choose(given, given->name)) != TILLONCE_OK) {
+        return error;
+    }
+    intent_write(given);
+    intent_start(given);
+    return TILLONCE_OK;
+}

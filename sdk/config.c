@@ -1,0 +1,65 @@
+// The default settings, and the checks of a configuration.
+#include "config.h"
+
+#define UNIT_MAX (64U * 1024)
+#define BLOCK_MIN 2048U
+#define BLOCK_MAX (8U * 1024 * 1024)
+#define STORAGE_MAX (1024U * 1024 * 1024)
+#define SHORT_KEY_MAX 12
+
+tillonce_settings tillonce_default_settings(void) {
+    static const tillonce_settings defaults = {
+        .send_within_ms = TLO_USUAL_SEND_WITHIN,
+        .give_up_ms = 24 * 60 * 60 * 1000,
+        .key_ttl_ms = TILLONCE_UNSTATED,
+        .transit_ms = 2 * 60 * 1000,
+        .quiet_ms = 10 * 1000,
+        .connect_timeout_ms = 10 * 1000,
+        .request_timeout_ms = 30 * 1000,
+    };
+    return defaults;
+}
+
+static bool is_duration(uint32_t ms) {
+    return ms - 1 < TILLONCE_DURATION_MAX_MS;
+}
+
+tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memory_size) {
+    const tillonce_storage *storage = config->storage;
+    const tillonce_limits *limits = &config->limits;
+    const tillonce_settings *settings = &config->settings;
+    const tillonce_profile *profile = config->endpoint.profile;
+    if (storage == NULL || (config->transport != NULL && config->endpoint.url == NULL)) {
+        return TILLONCE_ERR_CONFIG;
+    }
+    uint32_t unit = storage->unit;
+    uint32_t block = storage->block_size;
+    uint32_t misaligned = (unit - 1) | 7U; // the bits that a multiple of the unit and of 8 lacks
+    if (unit - 1 >= UNIT_MAX || (unit & (unit - 1)) != 0 || block < BLOCK_MIN ||
+        block > BLOCK_MAX || block < 8 * unit || (block & misaligned) != 0 ||
+        storage->block_count < 2 || storage->block_count > STORAGE_MAX / block) {
+        return TILLONCE_ERR_GEOMETRY;
+    }
+    if (limits->write_bytes == 0 || (limits->write_bytes & misaligned) != 0 ||
+        limits->intents == 0 || limits->exchanges - 1 >= UINT8_MAX ||
+        limits->record_bytes < 2 * TLO_RECORD_SPARE ||
+        (config->endpoint.url != NULL && (profile == NULL || config->entropy == NULL))) {
+        return TILLONCE_ERR_CONFIG;
+    }
+    // Settings that were left zeroed would let a replay overtake a request.
+    if (!is_duration(settings->give_up_ms) || !is_duration(settings->connect_timeout_ms) ||
+        !is_duration(settings->request_timeout_ms) ||
+        tlo_max(settings->transit_ms, settings->quiet_ms) > TILLONCE_DURATION_MAX_MS) {
+        return TILLONCE_ERR_BAD_DURATION;
+    }
+    if (profile != NULL &&
+        (profile->rule_count > TILLONCE_RULES_MAX || profile->key_length > SHORT_KEY_MAX ||
+         (profile->key_field != NULL ? profile->rewrite == NULL : profile->key_header == NULL))) {
+        return TILLONCE_ERR_BAD_PROFILE;
+    }
+    return memory_size < TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges,
+                                              limits->record_bytes, limits->write_bytes,
+                                              limits->filter_bytes)
+               ? TILLONCE_ERR_MEMORY
+               : TILLONCE_OK;
+}
