@@ -38,9 +38,9 @@ TLO_APART static bool profile_accepts(const tlo_submission *given) {
     draft.text = request;
     draft.size = given->record.value[TLO_SECRET];
     draft.capacity = core->config->limits.record_bytes - BEFORE_REQUEST_BYTES;
-    draft.purpose = TILLONCE_SEND;
     draft.kind = given->operation->kind;
     draft.key = key + (profile->key_length != 0 ? TILLONCE_KEY_LENGTH - profile->key_length : 0);
+    draft.purpose = TILLONCE_SEND;
     draft.nonce = 0;
     draft.ref = given->operation->ref;
     draft.ref_size = given->record.value[TLO_NAME] - TLO_KEY_BYTES;
@@ -142,15 +142,15 @@ static void intent_write(tlo_submission *given) {
 }
 
 static void intent_start(const tlo_submission *given) {
-    tillonce_core *core = given->record.core;
-    if (core->error != TILLONCE_OK) {
-        return;
+    tlo_slot *slot = tlo_slot_find(given->record.core, given->record.value[TLO_ID]);
+    if (slot == NULL) {
+        return; // the write has failed
     }
-    core->counters.submitted++;
-    tlo_slot *slot = tlo_slot_find(core, given->record.value[TLO_ID]);
+    tlo_pace_favour(slot);
     slot->dated = true;
     if (slot->waiting) {
         slot->reason = TILLONCE_REASON_AWAITING_PARENT;
+        given->intent->reason = TILLONCE_REASON_AWAITING_PARENT;
     }
     // This store cannot prove that nobody has sent a key that it did not make.
     if (given->operation->key != NULL) {
@@ -158,14 +158,20 @@ static void intent_start(const tlo_submission *given) {
         slot->lost = true;
         slot->ask_first = true;
         slot->state = TILLONCE_UNKNOWN;
+        given->intent->state = TILLONCE_UNKNOWN;
     }
-    tillonce_intent *intent = given->intent;
-    intent->state = (tillonce_state)slot->state;
-    intent->reason = (tillonce_reason)slot->reason;
-    tlo_pace_favour(slot);
     if (starts_parked(given)) {
         tlo_park(slot);
     }
+}
+
+TLO_APART static tillonce_error create(tlo_submission *given, uint8_t *key) {
+    tillonce_error error = key_choose(given, key);
+    if (error == TILLONCE_OK) {
+        intent_write(given);
+        intent_start(given);
+    }
+    return error;
 }
 
 tillonce_error tlo_admit(tlo_submission *given) {
@@ -181,12 +187,9 @@ tillonce_error tlo_admit(tlo_submission *given) {
     if (!profile_accepts(given)) {
         return TILLONCE_ERR_BAD_BODY;
     }
-    tillonce_error error;
-    if ((error = parent_link(given)) != TILLONCE_OK || (error = room_make(given)) != TILLONCE_OK ||
-        (error = key_choose(given, given->name)) != TILLONCE_OK) {
+    tillonce_error error = parent_link(given);
+    if (error != TILLONCE_OK || (error = room_make(given)) != TILLONCE_OK) {
         return error;
     }
-    intent_write(given);
-    intent_start(given);
-    return TILLONCE_OK;
+    return create(given, given->name);
 }

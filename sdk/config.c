@@ -49,7 +49,8 @@ tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memor
     // Settings that were left zeroed would let a replay overtake a request.
     if (!is_duration(settings->give_up_ms) || !is_duration(settings->connect_timeout_ms) ||
         !is_duration(settings->request_timeout_ms) ||
-        tlo_max(settings->transit_ms, settings->quiet_ms) > TILLONCE_DURATION_MAX_MS) {
+        settings->transit_ms > TILLONCE_DURATION_MAX_MS ||
+        settings->quiet_ms > TILLONCE_DURATION_MAX_MS) {
         return TILLONCE_ERR_BAD_DURATION;
     }
     if (profile != NULL &&

@@ -11,14 +11,14 @@ tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url) {
     record->text[TLO_NAME] = url;
     record->text[TLO_LABEL] = core->config->endpoint.account;
     record->text[TLO_EXTRA] = core->profile->name;
-    uint32_t hash = 0;
+    uint32_t *hash = &record->value[TLO_ID];
     for (unsigned i = TLO_NAME; i < TLO_TEXTS; i++) {
         record->value[i] = (uint32_t)tlo_length(record->text[i]);
         record->size += record->value[i];
-        hash = tlo_crc32(core->storage, hash + 1, record->text[i], record->value[i]);
+        *hash = tlo_crc32(core->storage, *hash + 1, record->text[i], record->value[i]);
     }
     // Zero is the endpoint of a core that has none.
-    record->value[TLO_ID] = tlo_max(hash, 1);
+    *hash = tlo_max(*hash, 1);
     return record;
 }
 
@@ -41,13 +41,13 @@ tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_
         return error;
     }
     uint32_t old = tlo_endpoint_draft(core, old_url)->value[TLO_ID];
-    for (tlo_slot *slot = core->slots; slot < core->slots_end && old != core->endpoint; slot++) {
+    tlo_slot *slot = old != core->endpoint ? core->slots : core->slots_end;
+    for (; slot < core->slots_end; slot++) {
         if (slot->endpoint != old) {
             continue;
         }
         tlo_record *record = tlo_endpoint_record(core) ? tlo_intent_reload(slot, 16) : NULL;
         if (record == NULL) {
-            error = TILLONCE_ERR_FULL;
             break;
         }
         record->value[TLO_ENDPOINT_HASH] = core->endpoint ^ core->home;
@@ -56,5 +56,6 @@ tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_
         tlo_slot_touch(slot);
         ++*moved;
     }
-    return tillonce_core_commit(core) != TILLONCE_OK ? tlo_error(core) : error;
+    error = tillonce_core_commit(core);
+    return error == TILLONCE_OK && slot < core->slots_end ? TILLONCE_ERR_FULL : error;
 }

@@ -45,7 +45,7 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
 // Were every block but the spare as full as this allows, one would still have room for a verdict.
 // An eighth is left over so that compaction always gains something, and a share is set aside for
 // the memory of finished references.
-TLO_APART static void measure_capacity(tillonce_core *core) {
+static void measure_capacity(tillonce_core *core) {
     tillonce_counters *counters = &core->counters;
     uint32_t per_block = core->block_size - 160 - 3 * core->align - TLO_VERDICT_BYTES;
     uint32_t usable = (core->block_count - 1) * per_block / 8 * 7;
@@ -60,23 +60,47 @@ TLO_APART static void measure_capacity(tillonce_core *core) {
 
 // Only the journal's own word proves that a reloaded intent was never sent.
 static void take_up(tillonce_core *core, tlo_slot *slot) {
-    bool parked = tlo_has(slot, TLO_PARKED);
     if (slot->id == 0 || slot->state >= TILLONCE_SUCCEEDED) {
         return;
     }
-    if (parked && !core->storage->restored && core->counters.torn_tails == 0) {
+    if (tlo_has(slot, TLO_PARKED) && !core->storage->restored && core->counters.torn_tails == 0) {
         slot->doubt = true;
         return;
     }
-    tlo_clear(slot, TLO_PARKED);
     slot->sent = true;
     slot->lost = true;
     slot->ask_first = true;
     if (!tlo_has(slot, TLO_HAS_RESULT)) {
         tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
     }
-    if (parked && !core->config->read_only) {
-        tlo_status_write(slot, NULL);
+    if (tlo_has(slot, TLO_PARKED)) {
+        tlo_clear(slot, TLO_PARKED);
+        if (!core->config->read_only) {
+            tlo_status_write(slot, NULL);
+        }
+    }
+}
+
+static void start(tillonce_core *core, const tillonce_time *now) {
+    tlo_clock_advance(core, now);
+    tlo_pace_init(core);
+    const char *url = core->config->endpoint.url;
+    if (url != NULL) {
+        const tlo_record *endpoint = tlo_endpoint_draft(core, url);
+        core->endpoint = endpoint->value[TLO_ID];
+        if (endpoint->size > core->counters.request_max) {
+            core->error = TILLONCE_ERR_BAD_URL;
+            return;
+        }
+    }
+    tlo_journal_mount(core);
+    for (tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
+        take_up(core, slot);
+    }
+    (void)tillonce_core_commit(core);
+    core->opened = true;
+    if (!core->config->read_only) {
+        tlo_journal_vouch(core);
     }
 }
 
@@ -90,29 +114,12 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
     }
     tillonce_core *opening = lay_out(config, memory);
     measure_capacity(opening);
-    if (config->endpoint.url != NULL) {
-        const tlo_record *endpoint = tlo_endpoint_draft(opening, config->endpoint.url);
-        if (endpoint->size > opening->counters.request_max) {
-            return TILLONCE_ERR_BAD_URL;
-        }
-        opening->endpoint = endpoint->value[TLO_ID];
+    start(opening, now);
+    error = tlo_error(opening);
+    if (error == TILLONCE_OK) {
+        *core = opening;
     }
-    tlo_pace_init(opening);
-    tlo_clock_advance(opening, now);
-    tlo_journal_mount(opening);
-    for (tlo_slot *slot = opening->slots; slot < opening->slots_end; slot++) {
-        take_up(opening, slot);
-    }
-    (void)tillonce_core_commit(opening);
-    if (opening->error != TILLONCE_OK) {
-        return tlo_error(opening);
-    }
-    opening->opened = true;
-    if (!config->read_only) {
-        tlo_journal_vouch(opening);
-    }
-    *core = opening;
-    return TILLONCE_OK;
+    return error;
 }
 
 tillonce_error tillonce_core_close(tillonce_core *core) {

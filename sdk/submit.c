@@ -12,10 +12,11 @@ static uint32_t currency_code(const char *currency) {
     size_t size = tlo_length(currency);
     uint32_t code = 0;
     for (size_t i = size; i-- > 0;) {
-        if (size != 3 || !tlo_is_letter((uint8_t)currency[i])) {
+        unsigned capital = (uint8_t)currency[i] & ~0x20U;
+        if (capital < 'A' || capital > 'Z' || size != 3) {
             return TLO_BAD_CURRENCY;
         }
-        code = code << 8U | ((uint8_t)currency[i] & 0x5FU);
+        code = code << 8U | capital;
     }
     return code;
 }
@@ -29,18 +30,18 @@ void tlo_submission_init(tillonce_core *core, const tillonce_time *now,
     given->operation = operation;
     given->send_within = operation->send_within_ms != 0 ? operation->send_within_ms
                                                         : core->config->settings.send_within_ms;
+    tlo_record_set_text(&given->record, TLO_LABEL, operation->tag);
     uint32_t *value = given->record.value;
     value[TLO_TRAITS] = operation->kind | (unsigned)operation->method << TLO_METHOD_SHIFT;
     value[TLO_AMOUNT] = (uint32_t)operation->amount;
     value[TLO_AMOUNT_HIGH] = (uint32_t)((uint64_t)operation->amount >> 32U);
     value[TLO_ENDPOINT_HASH] = core->endpoint ^ core->home;
     value[TLO_CURRENCY] = currency_code(operation->currency);
-    given->body = "";
+    given->body = operation->path; // stands in for an absent body, of which no byte is read
     if (operation->body != NULL) {
         given->body = operation->body;
         given->body_size = operation->body_size != 0 ? operation->body_size : strlen(given->body);
     }
-    tlo_record_set_text(&given->record, TLO_LABEL, operation->tag);
 }
 
 static tillonce_error check(tlo_submission *given) {
@@ -103,15 +104,15 @@ static bool has_same_bytes(const tlo_submission *given, const tlo_record *known)
 }
 
 TLO_APART static tillonce_error join(const tlo_submission *given) {
-    tillonce_core *core = given->record.core;
     tillonce_intent *intent = given->intent;
     if (intent->acknowledged) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
-    if (!is_parent(core, intent->parent, given->operation->parent_ref)) {
+    if (!is_parent(given->record.core, intent->parent, given->operation->parent_ref)) {
         return TILLONCE_ERR_CONFLICT;
     }
-    const tlo_record *known = tlo_secret_load(core, tlo_slot_find(core, intent->id)->intent_at);
+    const tlo_record *known = tlo_secret_load(
+        given->record.core, tlo_slot_find(given->record.core, intent->id)->intent_at);
     const uint32_t *value = given->record.value;
     // The currency and the endpoint stand between the halves of the amount.
     size_t terms_size = (TLO_AMOUNT_HIGH + 1 - TLO_AMOUNT) * sizeof *value;
@@ -126,19 +127,18 @@ TLO_APART static tillonce_error join(const tlo_submission *given) {
 }
 
 TLO_APART static tillonce_error join_or_admit(tlo_submission *given) {
-    tillonce_core *core = given->record.core;
     const tillonce_operation *operation = given->operation;
     tillonce_intent *intent = given->intent;
     uint32_t replaced = 0;
     tillonce_error error;
     if (operation->replaces != NULL) {
-        error = tillonce_core_find(core, operation->ref, operation->replaces, intent);
+        error = tillonce_core_find(given->record.core, operation->ref, operation->replaces, intent);
         if (error != TILLONCE_OK) {
             return error;
         }
         replaced = intent->id;
     }
-    error = tillonce_core_find(core, operation->ref, NULL, intent);
+    error = tillonce_core_find(given->record.core, operation->ref, NULL, intent);
     if (error == TILLONCE_OK) {
         if (intent->id != replaced) {
             return join(given);
@@ -146,7 +146,8 @@ TLO_APART static tillonce_error join_or_admit(tlo_submission *given) {
         if (intent->state != TILLONCE_FAILED) {
             return TILLONCE_ERR_NOT_FAILED;
         }
-        if (operation->key != NULL && tlo_search_ref(core, operation->ref, operation->key) != 0) {
+        if (operation->key != NULL &&
+            tlo_search_ref(given->record.core, operation->ref, operation->key) != 0) {
             return TILLONCE_ERR_BAD_KEY;
         }
     } else if (error != TILLONCE_ERR_NOT_FOUND) {
@@ -176,6 +177,8 @@ tillonce_error tlo_submit(tlo_submission *given, tillonce_durability durability,
         if (given->operation->acknowledges != 0) {
             return tillonce_core_acknowledge(core, given->operation->acknowledges, TILLONCE_SYNC);
         }
+    } else {
+        core->counters.submitted++;
     }
     return durability == TILLONCE_SYNC ? tillonce_core_commit(core) : TILLONCE_OK;
 }
