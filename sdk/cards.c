@@ -1,73 +1,91 @@
 // Spots card data in a JSON, form or XML body. One in ten long numbers passes the Luhn check, so
 // digits count only where the name before them says "card", or they are spaced like a card's.
+#include "grammar.h"
 #include "text.h"
 
-typedef struct digits {
-    unsigned count;
-    unsigned spaces;
+// The names that matter, by meaning. One begins at each capital and runs to the next NUL, so
+// "CreditCard" is both "creditcard" and "card".
+#define ORDERS "Order\0Invoice\0Receipt\0Items\0"
+#define SOURCES "Source\0Paymentmethod\0"
+#define CARDS "CreditCard\0"
+#define NUMBERS                                                                                    \
+    "Pan\0Cardno\0Cardnum\0Ccnumber\0Primaryaccountnumber\0Track\0Trackdata\0CreditCardNumber\0"
+#define CODES "CardCvc\0CardCvv\0Cvn\0Cardcode\0CardSecuritycode"
+
+static const char names[] = "\0" ORDERS SOURCES CARDS NUMBERS CODES;
+
+// A name is known by its place in `names`.
+enum {
+    UNKNOWN,
+    FIRST_ORDER,
+    FIRST_SOURCE = FIRST_ORDER + sizeof ORDERS - 1,
+    FIRST_CARD = FIRST_SOURCE + sizeof SOURCES - 1,
+    FIRST_NUMBER = FIRST_CARD + sizeof CARDS - 1,
+    FIRST_CODE = FIRST_NUMBER + sizeof NUMBERS - 1,
+    JUST_NUMBER = FIRST_CODE - sizeof "Number",
+};
+
+// A name's letters, or a run's digits. Either is cut short where it is too long to matter.
+typedef struct word {
+    char text[24];
+    unsigned size;
+    unsigned spaced; // the leading digits that come in fours, with a space after each
     // The Luhn sum if the number ends here, and if one more digit follows.
     unsigned luhn;
     unsigned luhn_shifted;
-} digits;
+} word;
 
-static size_t read_digits(const char *body, size_t size, size_t at, digits *run) {
-    for (; at < size; at++) {
-        unsigned digit = (unsigned)(uint8_t)body[at] - '0';
-        if (digit < 10) {
-            unsigned luhn = run->luhn_shifted + digit;
-            run->luhn_shifted = run->luhn + digit * 2 - (digit > 4 ? 9 : 0);
-            run->luhn = luhn;
-            run->count++;
-        } else if (body[at] == ' ' || body[at] == '+') {
-            run->spaces += run->count == 4 * (run->spaces + 1);
-        } else if (body[at] != '-') {
-            break;
-        }
+static unsigned name_find(const char *name) {
+    int capital = *name & ~('a' - 'A');
+    unsigned place = sizeof names - 1;
+    do {
+        place--;
+    } while (place != UNKNOWN && !(names[place] == capital && tlo_one_of(names + place, name)));
+    return place;
+}
+
+static void word_add(word *read, unsigned byte, unsigned state) {
+    if (state == RUN_SPACE && read->size == read->spaced + 4) {
+        read->spaced = read->size;
     }
-    return at;
+    if ((state == RUN_DIGIT || state == NAME_LETTER) && read->size < sizeof read->text - 1) {
+        read->text[read->size++] = (char)byte;
+        unsigned digit = byte - '0';
+        unsigned luhn = read->luhn_shifted + digit;
+        read->luhn_shifted = read->luhn + digit * 2 + (digit > 4);
+        read->luhn = luhn;
+    }
+}
+
+static bool is_card_data(const word *run, unsigned name) {
+    if (run->size == 3 || run->size == 4) {
+        return name >= FIRST_CODE;
+    }
+    return run->size >= 13 && run->size <= 19 && run->text[0] >= '2' && run->text[0] <= '6' &&
+           run->luhn % 10 == 0 && (run->spaced >= 12 || (name >= FIRST_CARD && name < FIRST_CODE));
 }
 
 bool tlo_holds_card_data(const char *body, size_t size) {
-    char name[24] = "";
-    size_t name_size = 0;
-    bool in_name = false;
-    bool in_order = false;
-    for (size_t at = 0; at < size; at++) {
-        unsigned byte = (uint8_t)body[at];
-        if (tlo_is_letter(byte)) {
-            name_size = in_name ? name_size : 0;
-            name_size -= name_size == sizeof name - 1;
-            name[name_size++] = (char)byte;
-            name[name_size] = '\0';
-            in_name = true;
-        } else if (in_name) {
-            // "card_number" and "cvv2" are each one name.
-            in_name = byte == '_' || byte == '-' || tlo_is_digit(byte);
-            if (!in_name && tlo_one_of("order|invoice|receipt|items", name)) {
-                in_order = true;
-            } else if (!in_name && tlo_one_of("card|creditcard|source|paymentmethod", name)) {
-                in_order = false;
+    unsigned name = UNKNOWN;
+    unsigned subject = FIRST_SOURCE; // the last order, source or card that was named
+    do {
+        word read = {0};
+        for (unsigned state = BEFORE_WORD; size != 0; size--) {
+            state = tlo_grammar_follow(state, (uint8_t)*body);
+            if (state == MALFORMED) {
+                break; // the byte is no part of this word
             }
-        } else if (tlo_is_digit(byte)) {
-            digits run = {0};
-            at = read_digits(body, size, at, &run) - 1;
-            if (run.count - 3 < 2 &&
-                tlo_one_of("cvc|cvv|cvn|cardcvc|cardcvv|cardcode|securitycode|cardsecuritycode",
-                           name)) {
-                return true;
-            }
-            if (run.count - 13 < 7 && run.luhn % 10 == 0 && byte - '2' < 5 &&
-                (run.spaces >= 3 || (!in_order && tlo_one_of("number", name)) ||
-                 tlo_one_of(
-                     "pan|card|cardno|cardnum|cardnumber|ccnumber|creditcard|creditcardnumber|"
-                     "primaryaccountnumber|track|trackdata",
-                     name))) {
-                return true;
-            }
-            name[0] = '\0';
+            word_add(&read, (uint8_t)*body++, state);
         }
-        // A form's escapes, as in "card%5Bnumber%5D", only divide names.
-        at += byte == '%' ? 2 : 0;
-    }
+        if (read.text[0] <= '9' && is_card_data(&read, name)) {
+            return true;
+        }
+        name = name_find(read.text);
+        if (name != UNKNOWN && name < FIRST_NUMBER) {
+            subject = name;
+        } else if (name == JUST_NUMBER && subject < FIRST_SOURCE) {
+            name = UNKNOWN; // an order's number
+        }
+    } while (size != 0);
     return false;
 }

@@ -12,26 +12,27 @@
 typedef struct tlo_json tlo_json;
 
 // Called as each value begins, with `offset` at its first byte, and as it ends, with `offset`
-// just past its last. A later byte may still prove the document malformed.
+// just past its last. The end is told at the next byte, or by tlo_json_finish. A later byte may
+// still prove the document malformed.
 typedef void tlo_json_visitor(tlo_json *json, bool ended);
 
 // Zero it, and set `visit`.
 struct tlo_json {
     uint8_t state;
-    uint8_t step; // within a number or a \u escape
     uint8_t depth;
-    uint8_t hidden_from; // the depth at which the path outgrew its buffer, or 0
-    uint8_t path_size;
+    uint8_t path_depth; // at which the path last had room for a byte
     uint8_t token_size;
-    bool in_key;
+    uint16_t path_size;
     // The value's first byte as it begins. The same as it ends, but '}' or ']' for a container.
     char kind;
-    uint32_t pending; // the UTF-8 decoder's state, or a \u escape's value
-    uint32_t offset;
-    tlo_json_visitor *visit;
-    uint8_t is_array[TILLONCE_JSON_DEPTH_MAX / 8];
+    // Each byte is a stack of eight depths' bits, with the deepest one lowest.
+    uint8_t is_array[TILLONCE_JSON_DEPTH_MAX / 8 + 1];
     // As a value ends: a scalar's text, unescaped; "[]" for an empty array; else "".
     char token[TLO_JSON_TOKEN_MAX + 1];
+    uint32_t escape; // the digits so far of a \u escape
+    uint32_t offset;
+    tlo_json_visitor *visit;
+    const char *field;
     char path[TILLONCE_FIELD_MAX + 3];
 };
 
@@ -40,10 +41,9 @@ void tlo_json_feed(tlo_json *json, const void *data, size_t size);
 // Ends the text. True if it was exactly one well-formed document, after any byte-order mark.
 bool tlo_json_finish(tlo_json *json);
 
-// Whether the bytes so far end inside a string or a key.
-bool tlo_json_in_string(const tlo_json *json);
-
 // The visited value's path: "" at the top, "a.b" for a member, "a[]" for any element.
-const char *tlo_json_field(const tlo_json *json);
+static inline const char *tlo_json_field(const tlo_json *json) {
+    return json->field;
+}
 
 #endif

@@ -2,65 +2,49 @@
 
 #include <string.h>
 
-// A state holds the bytes still due, and the range that the next one must lie in.
-#define EXPECT(due, low, high) ((due) | (low) << 8U | (high) << 16U)
-
-uint32_t tlo_utf8_step(uint32_t state, uint8_t byte) {
-    uint32_t due = state & 0xFFU;
-    if (due != 0) {
-        if (byte < (uint8_t)(state >> 8U) || byte > state >> 16U) {
-            return TLO_UTF8_INVALID;
-        }
-        return due == 1 ? 0 : EXPECT(due - 1, 0x80U, 0xBFU);
-    }
-    if (byte < 0x80) {
-        return 0;
-    }
-    if (byte < 0xC2 || byte > 0xF4) {
-        return TLO_UTF8_INVALID;
-    }
-    // The narrower ranges rule out overlong forms, surrogates and values past U+10FFFF.
-    uint32_t low = byte == 0xE0 ? 0xA0 : byte == 0xF0 ? 0x90 : 0x80;
-    uint32_t high = byte == 0xED ? 0x9F : byte == 0xF4 ? 0x8F : 0xBF;
-    return EXPECT(1U + (byte >= 0xE0) + (byte >= 0xF0), low, high);
-}
-
 bool tlo_is_text(const char *text, size_t max) {
-    size_t size = tlo_length(text);
     uint32_t state = 0;
-    for (size_t i = 0; i < size && state != TLO_UTF8_INVALID; i++) {
+    for (size_t i = 0; text != NULL && text[i] != '\0'; i++) {
+        if (i == max) {
+            return false;
+        }
         state = tlo_utf8_step(state, (uint8_t)text[i]);
     }
-    return state == 0 && size <= max;
+    return state == 0;
 }
 
-static unsigned fold(char letter) {
-    unsigned byte = (uint8_t)letter;
-    return byte - 'A' < 26 ? byte | 0x20U : byte;
+static bool is_same_in_any_case(unsigned one, unsigned other) {
+    return one == other || ((one ^ other) == 'a' - 'A' && tlo_is_letter(one));
 }
 
 bool tlo_one_of(const char *list, const char *word) {
-    while (list != NULL) {
-        const char *rest = word;
-        while (*rest != '\0' && *list != '|' && fold(*list) == fold(*rest)) {
-            list++;
-            rest++;
-        }
-        if (*rest == '\0' && (*list == '\0' || *list == '|')) {
-            return true;
-        }
-        list = strchr(list, '|');
-        list = list != NULL ? list + 1 : NULL;
+    if (list == NULL) {
+        return false;
     }
-    return false;
+    size_t matched = 0;
+    for (;;) {
+        unsigned letter = (uint8_t)*list == '|' ? 0 : (uint8_t)*list;
+        if (is_same_in_any_case(letter, (uint8_t)word[matched++])) {
+            if (letter == '\0') {
+                return true;
+            }
+        } else {
+            matched = 0;
+            list = strchr(list, '|');
+            if (list == NULL) {
+                return false;
+            }
+        }
+        list++;
+    }
 }
 
 const char *tlo_read_digits(const char *text, int64_t *value) {
-    int64_t sum = 0;
+    uint64_t sum = 0;
     for (; tlo_is_digit((uint8_t)*text) && sum >> 59 == 0; text++) {
-        sum = sum * 10 + (*text - '0');
+        sum = sum * 10 + ((uint8_t)*text - (unsigned)'0');
     }
-    *value = sum;
+    *value = (int64_t)sum;
     return text;
 }
 
@@ -69,13 +53,17 @@ size_t tlo_length(const char *text) {
 }
 
 void tlo_format_key(const uint8_t key[16], char text[TILLONCE_KEY_LENGTH + 1]) {
-    static const char hex[] = "0123456789abcdef";
-    for (unsigned i = 0; i < 16; i++) {
-        if (i % 2 == 0 && i >= 4 && i <= 10) {
-            *text++ = '-';
+    const uint32_t after_dash = 1U << 8U | 1U << 12U | 1U << 16U | 1U << 20U;
+    text[TILLONCE_KEY_LENGTH] = '\0';
+    for (unsigned i = 0; i < 32; i++) {
+        // The digit takes the place of this dash, unless it belongs after one.
+        text[i] = '-';
+        text += after_dash >> i & 1U;
+        unsigned digit = key[i / 2];
+        digit = i % 2 == 0 ? digit / 16 : digit % 16;
+        if (digit >= 10) {
+            digit += 'a' - 10 - '0';
         }
-        *text++ = hex[key[i] >> 4U];
-        *text++ = hex[key[i] & 0xFU];
+        text[i] = (char)('0' + digit);
     }
-    *text = '\0';
 }

@@ -4,10 +4,16 @@
 
 #include <tillonce/types.h>
 
-#define TLO_UTF8_INVALID 0xFFU
+// Advances the state machine of grammar.h: what the byte leads to, or MALFORMED.
+unsigned tlo_grammar_follow(unsigned state, unsigned byte);
 
-// Advances a strict UTF-8 decoder, whose state is 0 between characters.
-uint32_t tlo_utf8_step(uint32_t state, uint8_t byte);
+#define TLO_UTF8_INVALID 93U
+
+// Advances a strict UTF-8 decoder, whose state is 0 between characters. Beyond ASCII, that is the
+// grammar of a JSON string.
+static inline uint32_t tlo_utf8_step(uint32_t state, uint8_t byte) {
+    return state == 0 && byte < 0x80 ? 0 : tlo_grammar_follow(state, byte);
+}
 
 // True for valid UTF-8 of at most `max` bytes.
 bool tlo_is_text(const char *text, size_t max);

@@ -5,3 +5,8 @@ target_link_libraries(tillonce-json-oracle PUBLIC tillonce-core PkgConfig::JANSS
 add_executable(test_json test_json.c)
 target_link_libraries(test_json PRIVATE tillonce-json-oracle tillonce-core PkgConfig::CMOCKA)
 add_test(NAME json COMMAND test_json)
+
+add_executable(test_card_names test_card_names.c)
+target_include_directories(test_card_names PRIVATE ../support ${PROJECT_SOURCE_DIR}/sdk)
+target_link_libraries(test_card_names PRIVATE tillonce-core PkgConfig::CMOCKA)
+add_test(NAME card-names COMMAND test_card_names)

@@ -197,14 +197,21 @@ static void a_token_that_is_too_long_cannot_pass_for_its_start(void **state) {
     assert_false(accepts(repeated("", "true", 100, "")));
 }
 
-static void it_knows_when_it_is_inside_a_string(void **state) {
+// The document passes through every state of the grammar.
+static void any_byte_at_any_place_reads_as_jansson_reads_it(void **state) {
     (void)state;
-    const char *document = "{\"a\":[\"\\\"\\u0022\",1]}";
-    const char *inside = ".##...#########.....";
-    tlo_json json = {.visit = note_value};
-    for (size_t i = 0; document[i] != '\0'; i++) {
-        tlo_json_feed(&json, document + i, 1);
-        assert_int_equal(tlo_json_in_string(&json), inside[i] == '#');
+    repeated(BOM "{\"a\\n\\u00aF\":[-0.12e+34,10.5E1,0e1,true,false,null,[],{}] ,\"\":\"",
+             "\xC2\x80\xE0\xA0\x80\xED\x80\x80\xF0\x90\x80\x80\xF4\x80\x80\x80\xF1\x80\x80\x80", 1,
+             "\"} ");
+    assert_true(accepts(text));
+    size_t size = strlen(text);
+    for (size_t at = 0; at < size; at++) {
+        char original = text[at];
+        for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
+            text[at] = (char)byte;
+            accepts_bytes(text, size);
+        }
+        text[at] = original;
     }
 }
 
@@ -293,7 +300,7 @@ int main(void) {
         cmocka_unit_test(depth_has_a_limit),
         cmocka_unit_test(a_path_that_is_too_long_hides_only_what_is_under_it),
         cmocka_unit_test(a_token_that_is_too_long_cannot_pass_for_its_start),
-        cmocka_unit_test(it_knows_when_it_is_inside_a_string),
+        cmocka_unit_test(any_byte_at_any_place_reads_as_jansson_reads_it),
         cmocka_unit_test(random_documents_and_their_mutants_read_as_jansson_reads_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
