@@ -8,72 +8,104 @@
 
 #define REMEMBER_MS (72U * 60 * 60 * 1000)
 
-// The target is zeroed already.
-static void copy_text(char *target, const tlo_record *record, unsigned which, uint32_t skip,
-                      uint32_t max) {
-    uint32_t size = tlo_min(record->value[which] - skip, max);
-    if (size != 0) {
-        memcpy(target, record->text[which] + skip, size);
-    }
-}
-
 void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
-    const tillonce_core *core = record->core;
     const uint32_t *value = record->value;
-    uint32_t traits = value[TLO_TRAITS];
     memset(intent, 0, sizeof *intent);
-    intent->id = value[TLO_ID];
+    const tillonce_core *core = record->core;
+    uint32_t traits = value[TLO_TRAITS];
     intent->amount = tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
+    intent->id = value[TLO_ID];
     intent->parent = value[TLO_PARENT];
-    intent->created_at = traits & TLO_WALL_IS_FLOOR ? 0 : value[TLO_WALL];
+    if ((traits & TLO_WALL_IS_FLOOR) == 0) {
+        intent->created_at = value[TLO_WALL];
+    }
     intent->kind = (tillonce_kind)(traits & TLO_KIND_MASK);
     intent->forwarded = (traits & TLO_FORWARDED) != 0;
     intent->moved = (traits & TLO_MOVED) != 0;
     intent->other_endpoint = (value[TLO_ENDPOINT_HASH] ^ core->home) != core->endpoint;
-    tlo_put32((uint8_t *)intent->currency, value[TLO_CURRENCY] & 0xFFFFFFU);
+    uint8_t currency[4];
+    tlo_put32(currency, value[TLO_CURRENCY]);
+    memcpy(intent->currency, currency, sizeof intent->currency - 1);
     tlo_format_key((const uint8_t *)record->text[TLO_NAME], intent->key);
-    copy_text(intent->ref, record, TLO_NAME, TLO_KEY_BYTES, TILLONCE_REF_MAX);
-    copy_text(intent->tag, record, TLO_LABEL, 0, TILLONCE_TAG_MAX);
+    memcpy(intent->ref, record->text[TLO_NAME] + TLO_KEY_BYTES,
+           tlo_min(value[TLO_NAME] - TLO_KEY_BYTES, TILLONCE_REF_MAX));
+    if (value[TLO_LABEL] != 0) {
+        memcpy(intent->tag, record->text[TLO_LABEL], tlo_min(value[TLO_LABEL], TILLONCE_TAG_MAX));
+    }
 }
 
-tillonce_error tlo_describe(tillonce_core *core, tlo_place place, tillonce_intent *intent) {
-    const tlo_record *record = tlo_journal_load(core, place.intent_at);
+static void describe_status(const tlo_record *record, tillonce_intent *intent) {
+    const uint32_t *value = record->value;
+    uint32_t state = value[TLO_STATE];
+    uint32_t flags = value[TLO_FLAGS];
+    intent->approved_amount = tlo_join64(value[TLO_APPROVED], value[TLO_APPROVED_HIGH]);
+    intent->attempts = value[TLO_ATTEMPTS];
+    intent->http_status = value[TLO_HTTP_STATUS];
+    intent->state = (tillonce_state)(state % 8);
+    intent->reason = (tillonce_reason)(state / 8);
+    intent->cancel_requested = (flags & TLO_CANCEL) != 0;
+    intent->fulfilment_begun = (flags & TLO_FULFILLING) != 0;
+    intent->response_cut = (flags & TLO_CUT) != 0;
+    memcpy(intent->provider_id, record->text[TLO_NAME],
+           tlo_min(value[TLO_NAME], TILLONCE_PROVIDER_ID_MAX));
+}
+
+// Whether the store may still speak of a finished intent, given its verdict and its age.
+static bool is_remembered(const tlo_record *verdict, const tillonce_intent *intent, uint32_t age) {
+    // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
+    if (verdict->type == 0 ||
+        (intent->state == TILLONCE_FAILED && !tlo_is_recent(verdict->core, intent->id))) {
+        return false;
+    }
+    // The 72 hours count from the verdict.
+    uint32_t excess = age - REMEMBER_MS;
+    return excess > INT32_MAX || excess >> TLO_AGE_SHIFT <= verdict->value[TLO_AGE];
+}
+
+static tillonce_error describe(tillonce_core *core, const uint32_t place[TLO_HALVES],
+                               tillonce_intent *intent) {
+    const tlo_record *record = tlo_journal_load(core, place[TLO_INTENT_HALF]);
     if (record->type == 0) {
-        return core->error != TILLONCE_OK ? tlo_error(core) : TILLONCE_ERR_NOT_FOUND;
+        return TILLONCE_ERR_NOT_FOUND;
     }
     tlo_describe_request(record, intent);
     uint32_t age = tlo_least_age(record);
-
-    record = tlo_journal_load(core, place.status_at);
-    if (core->error != TILLONCE_OK) {
-        return tlo_error(core);
-    }
-    const uint32_t *value = record->value;
+    record = tlo_journal_load(core, place[TLO_STATUS_HALF]);
+    describe_status(record, intent);
     const tlo_slot *slot = tlo_slot_find(core, intent->id);
-    uint32_t state = slot != NULL ? slot->state + slot->reason * 8U : value[TLO_STATE];
-    intent->state = (tillonce_state)(state % 8);
-    intent->reason = (tillonce_reason)(state / 8);
-    intent->attempts = slot != NULL ? slot->attempts : value[TLO_ATTEMPTS];
-    intent->acknowledged = slot == NULL;
-    intent->http_status = value[TLO_HTTP_STATUS];
-    intent->approved_amount = tlo_join64(value[TLO_APPROVED], value[TLO_APPROVED_HIGH]);
-    intent->cancel_requested = (value[TLO_FLAGS] & TLO_CANCEL) != 0;
-    intent->fulfilment_begun = (value[TLO_FLAGS] & TLO_FULFILLING) != 0;
-    intent->response_cut = (value[TLO_FLAGS] & TLO_CUT) != 0;
-    copy_text(intent->provider_id, record, TLO_NAME, 0, TILLONCE_PROVIDER_ID_MAX);
-
-    // The 72 hours count from the verdict. An old failure is not left to linger, as a later
-    // attempt that succeeded may be gone already.
-    bool forgotten =
-        place.status_at == 0 ||
-        (age >= REMEMBER_MS && (age - REMEMBER_MS) >> TLO_AGE_SHIFT > value[TLO_AGE]) ||
-        (intent->state == TILLONCE_FAILED &&
-         core->next_id - intent->id > core->counters.refs_remembered);
-    return slot == NULL && forgotten ? TILLONCE_ERR_NOT_FOUND : TILLONCE_OK;
+    if (slot != NULL) {
+        intent->state = (tillonce_state)slot->state;
+        intent->reason = (tillonce_reason)slot->reason;
+        intent->attempts = slot->attempts;
+        return TILLONCE_OK;
+    }
+    intent->acknowledged = true;
+    return is_remembered(record, intent, age) ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
 }
 
 tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_intent *intent) {
-    return tlo_describe(core, tlo_search_id(core, id), intent);
+    tillonce_error error = describe(core, tlo_locate(core, id), intent);
+    return core->error != TILLONCE_OK ? tlo_error(core) : error;
+}
+
+tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, size_t scratch_count,
+                                     tillonce_intent *intent, void (*visit)(void *context),
+                                     void *context) {
+    size_t batch = scratch_count / TLO_HALVES;
+    if (batch == 0) {
+        return TILLONCE_ERR_MEMORY;
+    }
+    uint32_t id = core->next_id - tlo_min(core->counters.refs_remembered, core->next_id - 1);
+    while (id < core->next_id) {
+        tlo_search_ids(core, id, scratch, batch);
+        for (size_t i = 0; i < batch && id < core->next_id; i++, id++) {
+            if (describe(core, &scratch[i * TLO_HALVES], intent) == TILLONCE_OK &&
+                intent->acknowledged) {
+                visit(context);
+            }
+        }
+    }
+    return tlo_error(core);
 }
 
 tillonce_error tillonce_core_find(tillonce_core *core, const char *ref, const char *key,
@@ -82,27 +114,4 @@ tillonce_error tillonce_core_find(tillonce_core *core, const char *ref, const ch
         return TILLONCE_ERR_BAD_REF;
     }
     return tillonce_core_get(core, tlo_search_ref(core, ref, key), intent);
-}
-
-tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cursor, tillonce_intent *intent) {
-    uint32_t id = 0;
-    while (id == 0 && *cursor < (size_t)(core->slots_end - core->slots)) {
-        id = core->slots[(*cursor)++].id;
-    }
-    return tillonce_core_get(core, id, intent);
-}
-
-tillonce_error tillonce_core_next_change(tillonce_core *core, tillonce_intent *intent) {
-    uint32_t id = 0;
-    while (id == 0 && core->changes != 0) {
-        tlo_slot *slot = core->change_cursor;
-        if (slot->changed) {
-            slot->changed = false;
-            core->changes--;
-            id = slot->id;
-        } else {
-            core->change_cursor = tlo_slot_after(core, slot);
-        }
-    }
-    return tillonce_core_get(core, id, intent);
 }

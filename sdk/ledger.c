@@ -1,12 +1,84 @@
+// Keeps the table of live intents in line with the journal.
 #include "ledger.h"
+
+#include <string.h>
 
 #include "clock.h"
 #include "journal.h"
 #include "pace.h"
 
-static void charge(tillonce_core *core, uint32_t *held, uint32_t size) {
-    core->counters.bytes_used += size - *held;
-    *held = size;
+// Also gives the link that points at the slot, or the empty one at the end of its chain.
+static tlo_slot *look_up(const tillonce_core *core, uint32_t id, uint32_t **link) {
+    *link = &core->slots[id % core->config->limits.intents].bucket;
+    while (**link != 0) {
+        tlo_slot *slot = &core->slots[**link - 1];
+        if (slot->id == id) {
+            return slot;
+        }
+        *link = &slot->chain;
+    }
+    return NULL;
+}
+
+tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id) {
+    uint32_t *link;
+    return look_up(core, id, &link);
+}
+
+// Adds the slot to the core's totals, or takes it out with a sign of -1.
+static void slot_count(const tlo_slot *slot, int sign) {
+    tillonce_core *core = slot->core;
+    core->counters.live += (uint32_t)sign;
+    core->counters.bytes_used += (uint32_t)sign * (slot->intent_size + slot->status_size);
+    core->changes += (uint32_t)sign * slot->changed;
+    core->parked += (uint32_t)sign * slot->counted;
+}
+
+// The intent's slot, made if need be; NULL if the table is full. It is left out of the totals, for
+// the caller to change and count.
+TLO_APART static tlo_slot *slot_claim(tillonce_core *core, uint32_t id) {
+    uint32_t *link;
+    tlo_slot *slot = look_up(core, id, &link);
+    if (slot != NULL) {
+        slot_count(slot, -1);
+        return slot;
+    }
+    uint32_t number = core->free_slot;
+    if (number == 0) {
+        // Every slot that was ever used is live.
+        if (core->counters.live == core->config->limits.intents) {
+            return NULL;
+        }
+        number = core->counters.live + 1;
+        core->slots_end++;
+    }
+    *link = number;
+    slot = &core->slots[number - 1];
+    core->free_slot = slot->chain;
+    slot->chain = 0;
+    slot->core = core;
+    slot->id = id;
+    slot->changed = true;
+    slot->born = core->now;
+    slot->born_late = core->now;
+    slot->wake = core->now;
+    slot->next_try = core->now;
+    slot->last_lost = core->now;
+    return slot;
+}
+
+static void slot_release(tillonce_core *core, uint32_t id) {
+    uint32_t *link;
+    tlo_slot *slot = look_up(core, id, &link);
+    if (slot == NULL) {
+        return;
+    }
+    uint32_t number = *link;
+    *link = slot->chain;
+    slot->chain = core->free_slot;
+    core->free_slot = number;
+    slot_count(slot, -1);
+    memset(slot, 0, offsetof(tlo_slot, bucket));
 }
 
 // A checksum proves nothing about a store that someone has made up.
@@ -15,7 +87,7 @@ static bool is_sound(const tlo_record *record) {
     if (value[TLO_ID] - 1 >= INT32_MAX) {
         return false;
     }
-    if (TLO_MEMO_OF(record->type) == TLO_STATUS_MEMO) {
+    if (tlo_half_of(record) == TLO_STATUS_HALF) {
         return value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
                value[TLO_STATE] / 8 <= TILLONCE_REASON_RESOLVED &&
                value[TLO_NAME] + value[TLO_EXTRA] <= TILLONCE_PROVIDER_ID_MAX &&
@@ -25,79 +97,86 @@ static bool is_sound(const tlo_record *record) {
            (value[TLO_TRAITS] & TLO_KIND_MASK) <= TILLONCE_ACTION;
 }
 
-static void apply_intent(tillonce_core *core, tlo_slot *slot, const tlo_record *record) {
+static void apply_intent(tlo_slot *slot, const tlo_record *record) {
+    tillonce_core *core = slot->core;
     const uint32_t *value = record->value;
-    slot->intent_at = record->at;
-    charge(core, &slot->intent_size, record->size);
-    slot->kind = value[TLO_TRAITS] & TLO_KIND_MASK;
+    uint32_t traits = value[TLO_TRAITS];
+    slot->kind = traits & TLO_KIND_MASK;
+    slot->waiting = (traits & TLO_AWAITS_PARENT) != 0;
+    slot->stored_sale = (traits & TLO_FORWARDED) != 0;
     slot->endpoint = value[TLO_ENDPOINT_HASH] ^ core->home;
     slot->send_within = value[TLO_SEND_WITHIN] ^ TLO_USUAL_SEND_WITHIN;
-    slot->waiting = (value[TLO_TRAITS] & TLO_AWAITS_PARENT) != 0;
-    slot->stored_sale = (value[TLO_TRAITS] & TLO_FORWARDED) != 0;
-    slot->key_ttl = tlo_min(value[TLO_KEY_TTL] - 1, tlo_stated_key_ttl(core));
-    if (!core->wall_known) {
-        core->wall = tlo_max(core->wall, value[TLO_WALL]);
+    if (!core->wall_known && core->wall < value[TLO_WALL]) {
+        core->wall = value[TLO_WALL];
     }
+    uint32_t stated = tlo_stated_key_ttl(core);
+    slot->key_ttl = tlo_min(value[TLO_KEY_TTL] - 1, stated);
 }
 
-static void apply_status(tillonce_core *core, tlo_slot *slot, const tlo_record *record) {
+static void apply_status(tlo_slot *slot, const tlo_record *record) {
     const uint32_t *value = record->value;
-    slot->status_at = record->at;
-    slot->state = value[TLO_STATE] % 8;
-    slot->reason = (uint8_t)(value[TLO_STATE] / 8);
+    uint32_t state = value[TLO_STATE];
     slot->attempts = value[TLO_ATTEMPTS];
     slot->first_sent = value[TLO_FIRST_SENT];
     slot->flags = (uint8_t)value[TLO_FLAGS];
-    core->parked -= slot->counted;
     slot->counted = tlo_has(slot, TLO_PARKED);
-    core->parked += slot->counted;
+    slot->state = state % 8;
+    slot->reason = (uint8_t)(state / 8);
 }
 
-static void apply_to_slot(tillonce_core *core, const tlo_record *record) {
-    bool is_intent = record->type == TLO_INTENT;
-    if (is_intent) {
-        tlo_slot_release(core, record->value[TLO_ACKNOWLEDGES]);
-    }
+static tillonce_error apply_to_slot(const tlo_record *record) {
+    tillonce_core *core = record->core;
+    unsigned half = tlo_half_of(record);
     // Compaction may have moved either record past the other.
-    tlo_slot *slot = tlo_slot_claim(core, record->value[TLO_ID]);
+    tlo_slot *slot = slot_claim(core, record->value[TLO_ID]);
     if (slot == NULL) {
-        tlo_fail(core, TILLONCE_ERR_MEMORY);
-        return;
+        return TILLONCE_ERR_MEMORY;
     }
-    charge(core, &slot->status_size,
-           tlo_max(TLO_VERDICT_BYTES, is_intent ? slot->status_size : record->size));
-    if (is_intent) {
-        apply_intent(core, slot, record);
+    slot->at[half] = record->at;
+    slot->size[half] = record->size;
+    if (slot->status_size < TLO_VERDICT_BYTES) {
+        slot->status_size = TLO_VERDICT_BYTES;
+    }
+    if (half == TLO_INTENT_HALF) {
+        apply_intent(slot, record);
     } else {
-        apply_status(core, slot, record);
+        apply_status(slot, record);
     }
+    slot_count(slot, 1);
+    return TILLONCE_OK;
 }
 
-static bool is_about_an_intent(const tlo_record *record) {
-    return record->type >= TLO_INTENT && record->type <= TLO_STATUS_MEMO;
+static tillonce_error apply(const tlo_record *record) {
+    tillonce_core *core = record->core;
+    uint32_t id = record->value[TLO_ID];
+    if (record->type == TLO_ACKNOWLEDGED || record->type == TLO_INTENT) {
+        slot_release(core, record->type == TLO_INTENT ? record->value[TLO_ACKNOWLEDGES] : id);
+    }
+    if (record->type == TLO_LINK) {
+        tlo_link_load(record);
+    } else if (record->type == TLO_ENDPOINT) {
+        if (id == core->endpoint) {
+            core->endpoint_recorded = true;
+        }
+        tlo_filter_add(record);
+    } else if (tlo_is_about_an_intent(record)) {
+        if (!is_sound(record)) {
+            return TILLONCE_ERR_DAMAGED;
+        }
+        if (core->next_id <= id) {
+            core->next_id = id + 1;
+        }
+        tlo_filter_add(record);
+        if (record->type <= TLO_STATUS) {
+            return apply_to_slot(record);
+        }
+    }
+    return TILLONCE_OK;
 }
 
 void tlo_ledger_apply(tlo_record *record) {
     tillonce_core *core = record->core;
-    uint32_t id = record->value[TLO_ID];
-    if (record->type == TLO_ACKNOWLEDGED) {
-        tlo_slot_release(core, id);
-    } else if (record->type == TLO_ENDPOINT) {
-        core->endpoint_recorded |= id == core->endpoint;
-        tlo_filter_add(record);
-    } else if (record->type == TLO_LINK) {
-        tlo_link_load(record);
-    } else if (is_about_an_intent(record)) {
-        if (!is_sound(record)) {
-            tlo_fail(core, TILLONCE_ERR_DAMAGED);
-            return;
-        }
-        core->next_id = tlo_max(core->next_id, id + 1);
-        tlo_filter_add(record);
-        if (record->type <= TLO_STATUS) {
-            apply_to_slot(core, record);
-        }
-    }
+    tlo_fail(core, apply(record));
 }
 
 void tlo_ledger_write(tlo_record *record) {
@@ -116,51 +195,11 @@ tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth) {
     return record;
 }
 
-static bool endpoint_is_used(const tillonce_core *core, uint32_t endpoint) {
-    bool used = endpoint == core->endpoint;
-    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
-        used |= slot->endpoint == endpoint;
-    }
-    return used;
-}
-
-void tlo_ledger_carry(tlo_record *record) {
-    tillonce_core *core = record->core;
-    uint32_t id = record->value[TLO_ID];
-    uint32_t *place = NULL; // where the core keeps this record's offset, if it does
-    bool wanted = false;
-    if (is_about_an_intent(record)) {
-        bool is_intent = TLO_MEMO_OF(record->type) == TLO_INTENT_MEMO;
-        tlo_slot *slot = tlo_slot_find(core, id);
-        if (slot != NULL) {
-            place = is_intent ? &slot->intent_at : &slot->status_at;
-        } else {
-            wanted = core->next_id - id <= core->counters.refs_remembered &&
-                     (is_intent || tlo_is_settled(record->value[TLO_STATE] % 8));
-            record->type = TLO_MEMO_OF(record->type);
-            record->value[TLO_SECRET] = 0;
-        }
-        // What it acknowledged is older, so no live record of that is left.
-        record->value[TLO_ACKNOWLEDGES] = 0;
-    } else if (record->type == TLO_LINK) {
-        place = &core->link_at;
-    } else if (record->type == TLO_ENDPOINT) {
-        wanted = endpoint_is_used(core, id);
-    }
-    if (place != NULL ? *place != record->at : !wanted) {
-        return;
-    }
-    tlo_journal_append(record);
-    if (place != NULL) {
-        *place = record->at;
-    }
-    tlo_filter_add(record);
-}
-
 void tlo_ledger_check(tillonce_core *core) {
     for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
         if (slot->id != 0 && slot->intent_at == 0) {
             tlo_fail(core, TILLONCE_ERR_DAMAGED);
+            return;
         }
     }
 }
@@ -171,44 +210,4 @@ tillonce_error tlo_ledger_writable(const tillonce_core *core) {
 
 bool tlo_ledger_affords(const tillonce_core *core, uint32_t size) {
     return core->counters.bytes_used + size <= core->counters.bytes_capacity;
-}
-
-// A secret is bound to its intent: a request by its key and reference, an answer by the id.
-static bool secret_convert(tillonce_core *core, const tlo_record *record, uint32_t size,
-                           bool sealing) {
-    const tillonce_seal *seal = core->config->seal;
-    uint8_t id[4];
-    tlo_put32(id, record->value[TLO_ID]);
-    bool named = record->type == TLO_INTENT;
-    uint8_t *data = core->work + ((const uint8_t *)record->text[TLO_SECRET] - core->work);
-    return (sealing ? seal->seal : seal->open)(seal->context,
-                                               named ? (const void *)record->text[TLO_NAME] : id,
-                                               named ? record->value[TLO_NAME] : 4, data, size);
-}
-
-void tlo_secret_seal(tlo_record *record, uint32_t size) {
-    tillonce_core *core = record->core;
-    record->text[TLO_SECRET] = (const char *)core->work;
-    record->value[TLO_SECRET] = size;
-    if (core->config->seal != NULL && size != 0) {
-        record->value[TLO_SECRET] += TILLONCE_SEAL_OVERHEAD;
-        if (!secret_convert(core, record, size, true)) {
-            tlo_fail(core, TILLONCE_ERR_SEAL);
-        }
-    }
-}
-
-tlo_record *tlo_secret_load(tillonce_core *core, uint32_t at) {
-    tlo_record *record = tlo_journal_load(core, at);
-    uint32_t *size = &record->value[TLO_SECRET];
-    if (core->config->seal == NULL || *size == 0) {
-        return record;
-    }
-    if (*size < TILLONCE_SEAL_OVERHEAD ||
-        !secret_convert(core, record, *size - TILLONCE_SEAL_OVERHEAD, false)) {
-        tlo_fail(core, TILLONCE_ERR_DAMAGED);
-        return tlo_journal_load(core, 0);
-    }
-    *size -= TILLONCE_SEAL_OVERHEAD;
-    return record;
 }

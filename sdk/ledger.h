@@ -5,10 +5,6 @@
 #include "journal.h"
 
 // slots.c
-tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id);
-// The intent's slot, made if need be; NULL if the table is full.
-tlo_slot *tlo_slot_claim(tillonce_core *core, uint32_t id);
-void tlo_slot_release(tillonce_core *core, uint32_t id);
 // The next slot, going round.
 tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot);
 void tlo_slot_touch(tlo_slot *slot);
@@ -16,7 +12,27 @@ void tlo_slot_show(tlo_slot *slot, unsigned state, unsigned reason);
 // True if this core still works on it.
 bool tlo_slot_is_open(const tlo_slot *slot);
 
+static inline bool tlo_is_about_an_intent(const tlo_record *record) {
+    return record->type >= TLO_INTENT && record->type <= TLO_STATUS_MEMO;
+}
+
+// Which half of its intent such a record is, memo or not.
+static inline unsigned tlo_half_of(const tlo_record *record) {
+    return (record->type - TLO_INTENT) % TLO_HALVES;
+}
+
+// True for what is remembered of a finished intent: its request and its verdict.
+static inline bool tlo_is_memorable(const tlo_record *record) {
+    return tlo_half_of(record) == TLO_INTENT_HALF || tlo_is_settled(record->value[TLO_STATE] % 8);
+}
+
+// Whether the id is among the newest, whose references the store remembers.
+static inline bool tlo_is_recent(const tillonce_core *core, uint32_t id) {
+    return core->next_id - id <= core->counters.refs_remembered;
+}
+
 // ledger.c
+tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id);
 // Brings the table in line with a record, at a mount and after each write alike.
 void tlo_ledger_apply(tlo_record *record);
 void tlo_ledger_write(tlo_record *record);
@@ -45,24 +61,37 @@ void tlo_retention_save(const tlo_slot *slot);
 void tlo_park(tlo_slot *slot);
 
 // search.c
+void tlo_filter_clear(tillonce_core *core);
+void tlo_filter_add(const tlo_record *record);
+// Walks the blocks that may hold the hash of a reference, or an id; all of them for 0. The visitor
+// finds `state` in the core's `search`.
+void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state);
+// The id of the reference's attempt with this key, or of its latest; 0 if there is none.
+uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key);
+// Fills `places` with the offsets of both halves of `count` ids, from `first` on. Of statuses it
+// sees only verdicts.
+void tlo_search_ids(tillonce_core *core, uint32_t first, uint32_t *places, size_t count);
+// The offsets of an intent's halves, live or finished; 0 for one that is not there. They are good
+// until the next search or write.
+const uint32_t *tlo_locate(tillonce_core *core, uint32_t id);
+
+static inline void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_visitor *visit,
+                              void *state) {
+    tlo_search_blocks(core, hash != NULL ? *hash : 0, visit, state);
+}
+
 typedef struct tlo_place {
     uint32_t intent_at;
     uint32_t status_at;
 } tlo_place;
 
-void tlo_filter_clear(tillonce_core *core);
-void tlo_filter_add(const tlo_record *record);
-// Walks the blocks that may hold the hash of a reference, or an id; all of them for NULL. The
-// visitor finds `state` in the core's `search`.
-void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_visitor *visit, void *state);
-// The id of the reference's attempt with this key, or of its latest; 0 if there is none.
-uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key);
-// Where an intent's records are, live or finished; 0 for one that is not there.
-tlo_place tlo_search_id(tillonce_core *core, uint32_t id);
+static inline tlo_place tlo_search_id(tillonce_core *core, uint32_t id) {
+    const uint32_t *place = tlo_locate(core, id);
+    return (tlo_place){place[TLO_INTENT_HALF], place[TLO_STATUS_HALF]};
+}
 
 // describe.c
 void tlo_describe_request(const tlo_record *record, tillonce_intent *intent);
-tillonce_error tlo_describe(tillonce_core *core, tlo_place place, tillonce_intent *intent);
 
 // endpoint.c
 // Makes the core's record that of the endpoint with this URL. Its `size` is that of its texts.

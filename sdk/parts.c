@@ -16,36 +16,37 @@ static void match_endpoint(tlo_record *record) {
     }
 }
 
+// Loads the record that holds the part, and says which of its texts that is.
+static unsigned part_load(tillonce_core *core, const uint32_t place[TLO_HALVES], unsigned part) {
+    bool of_status = part == TILLONCE_PART_RESPONSE || part == TILLONCE_PART_NOTE;
+    const tlo_record *record =
+        tlo_secret_load(core, of_status ? place[TLO_STATUS_HALF] : place[TLO_INTENT_HALF]);
+    if (part < TILLONCE_PART_URL) {
+        return part == TILLONCE_PART_NOTE ? TLO_LABEL : TLO_SECRET;
+    }
+    endpoint_search wanted = {record->value[TLO_ENDPOINT_HASH] ^ core->home, 0};
+    tlo_search_blocks(core, wanted.hash, match_endpoint, &wanted);
+    tlo_journal_load(core, wanted.at);
+    return TLO_NAME + part - TILLONCE_PART_URL;
+}
+
 tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_part part,
                                   const char **text, size_t *size) {
     *text = "";
     *size = 0;
-    tlo_place place = tlo_search_id(core, id);
-    if (place.intent_at == 0 || part > TILLONCE_PART_PROFILE) {
+    const uint32_t *place = tlo_locate(core, id);
+    if (place[TLO_INTENT_HALF] == 0 || part > TILLONCE_PART_PROFILE) {
         return core->error != TILLONCE_OK ? tlo_error(core) : TILLONCE_ERR_NOT_FOUND;
     }
-    bool of_status = part == TILLONCE_PART_RESPONSE || part == TILLONCE_PART_NOTE;
-    uint32_t at = of_status ? place.status_at : place.intent_at;
-    const tlo_record *record = tlo_secret_load(core, at);
-    if (record->type == 0) {
-        return tlo_error(core);
+    unsigned which = part_load(core, place, part);
+    *text = core->record.text[which];
+    *size = core->record.value[which];
+    const char *nul = memchr(*text, '\0', *size);
+    if (nul != NULL && part == TILLONCE_PART_PATH) {
+        *size = (size_t)(nul - *text);
+    } else if (nul != NULL && part == TILLONCE_PART_BODY) {
+        *size -= (size_t)(nul + 1 - *text);
+        *text = nul + 1;
     }
-    unsigned which = part == TILLONCE_PART_NOTE ? TLO_LABEL : TLO_SECRET;
-    if (part >= TILLONCE_PART_URL) {
-        endpoint_search wanted = {record->value[TLO_ENDPOINT_HASH] ^ core->home, 0};
-        tlo_search(core, &wanted.hash, match_endpoint, &wanted);
-        if (wanted.at == 0 || tlo_journal_load(core, wanted.at)->type == 0) {
-            return tlo_error(core);
-        }
-        which = TLO_NAME + (unsigned)(part - TILLONCE_PART_URL);
-    }
-    *text = record->text[which];
-    *size = record->value[which];
-    const char *nul = of_status || which != TLO_SECRET ? NULL : memchr(*text, '\0', *size);
-    if (nul != NULL) {
-        size_t path_size = (size_t)(nul - *text);
-        *text = part == TILLONCE_PART_BODY ? nul + 1 : *text;
-        *size = part == TILLONCE_PART_BODY ? *size - path_size - 1 : path_size;
-    }
-    return TILLONCE_OK;
+    return tlo_error(core);
 }

@@ -8,28 +8,33 @@
 
 typedef struct ref_search {
     const char *ref;
+    size_t size;
     const char *key;
     uint32_t id;
 } ref_search;
 
 typedef struct id_search {
     uint32_t first;
-    uint32_t count;
-    uint32_t *places; // an intent's and a status's offset for each id
+    size_t count;
+    uint32_t *places;
 } id_search;
 
 // Whether the block may hold the hash; `add` makes it so.
 static bool filter_probe(tillonce_core *core, uint32_t block, uint32_t hash, bool add) {
-    uint8_t *bits = core->filter + (size_t)block * core->filter_size;
-    bool present = true;
-    for (unsigned i = 0; i < 3 && core->filter_size != 0; i++) {
+    size_t size = core->filter_size;
+    uint8_t *bits = core->filter + block * size;
+    for (unsigned i = 0; i < 3 && size != 0; i++) {
         hash = (hash ^ hash >> 15U) * 2654435761U + 1;
-        uint8_t *byte = &bits[(hash >> 3U) % core->filter_size];
+        uint8_t *byte = &bits[(hash >> 3U) % (uint32_t)size];
         unsigned bit = 1U << (hash >> 29U);
-        present &= (*byte & bit) != 0;
-        *byte |= (uint8_t)(add ? bit : 0);
+        if ((*byte & bit) == 0) {
+            if (!add) {
+                return false;
+            }
+            *byte |= (uint8_t)bit;
+        }
     }
-    return present;
+    return true;
 }
 
 void tlo_filter_clear(tillonce_core *core) {
@@ -44,18 +49,18 @@ static bool is_intent(const tlo_record *record) {
 void tlo_filter_add(const tlo_record *record) {
     tillonce_core *core = record->core;
     uint32_t block = record->at / core->block_size;
-    filter_probe(core, block, record->value[TLO_ID], true);
     if (is_intent(record)) {
         uint32_t hash = tlo_crc32(core->storage, 0, record->text[TLO_NAME] + TLO_KEY_BYTES,
                                   record->value[TLO_NAME] - TLO_KEY_BYTES);
         filter_probe(core, block, hash, true);
     }
+    filter_probe(core, block, record->value[TLO_ID], true);
 }
 
-void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_visitor *visit, void *state) {
+void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state) {
     core->search = state;
     for (uint32_t sequence = tlo_oldest_block(core); sequence <= core->head; sequence++) {
-        if (hash == NULL || filter_probe(core, sequence % core->block_count, *hash, false)) {
+        if (hash == 0 || filter_probe(core, sequence % core->block_count, hash, false)) {
             tlo_journal_flush(core);
             tlo_journal_walk(core, sequence, tlo_block_end(core, sequence), visit);
         }
@@ -66,70 +71,47 @@ void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_visitor *visit, v
 static void match_ref(tlo_record *record) {
     ref_search *wanted = record->core->search;
     const char *name = record->text[TLO_NAME];
-    size_t size = strlen(wanted->ref);
-    if (!is_intent(record) || record->value[TLO_NAME] != TLO_KEY_BYTES + size ||
-        memcmp(name + TLO_KEY_BYTES, wanted->ref, size) != 0) {
+    if (!is_intent(record) || record->value[TLO_ID] <= wanted->id ||
+        record->value[TLO_NAME] - TLO_KEY_BYTES != wanted->size ||
+        memcmp(name + TLO_KEY_BYTES, wanted->ref, wanted->size) != 0) {
         return;
     }
     char key[TILLONCE_KEY_LENGTH + 1];
     tlo_format_key((const uint8_t *)name, key);
     if (wanted->key == NULL || tlo_one_of(key, wanted->key)) {
-        wanted->id = tlo_max(wanted->id, record->value[TLO_ID]);
+        wanted->id = record->value[TLO_ID];
     }
 }
 
 uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key) {
-    ref_search wanted = {ref, key, 0};
-    uint32_t hash = tlo_crc32(core->storage, 0, ref, strlen(ref));
-    tlo_search(core, &hash, match_ref, &wanted);
+    ref_search wanted = {ref, 0, key, 0};
+    wanted.size = strlen(ref);
+    tlo_search_blocks(core, tlo_crc32(core->storage, 0, wanted.ref, wanted.size), match_ref,
+                      &wanted);
     return wanted.id;
 }
 
 static void match_id(tlo_record *record) {
     id_search *wanted = record->core->search;
     size_t index = record->value[TLO_ID] - wanted->first;
-    if (index >= wanted->count) {
-        return;
-    }
-    if (is_intent(record)) {
-        wanted->places[index * 2] = record->at;
-    } else if (TLO_MEMO_OF(record->type) == TLO_STATUS_MEMO &&
-               tlo_is_settled(record->value[TLO_STATE] % 8)) {
-        wanted->places[index * 2 + 1] = record->at;
+    if (index < wanted->count && tlo_is_about_an_intent(record) && tlo_is_memorable(record)) {
+        wanted->places[index * TLO_HALVES + tlo_half_of(record)] = record->at;
     }
 }
 
-tlo_place tlo_search_id(tillonce_core *core, uint32_t id) {
+void tlo_search_ids(tillonce_core *core, uint32_t first, uint32_t *places, size_t count) {
+    id_search wanted = {first, count, places};
+    memset(places, 0, count * TLO_HALVES * sizeof *places);
+    if (wanted.first != 0) {
+        tlo_search_blocks(core, wanted.count == 1 ? wanted.first : 0, match_id, &wanted);
+    }
+}
+
+const uint32_t *tlo_locate(tillonce_core *core, uint32_t id) {
     const tlo_slot *slot = tlo_slot_find(core, id);
     if (slot != NULL) {
-        return (tlo_place){slot->intent_at, slot->status_at};
+        return slot->at;
     }
-    uint32_t places[2] = {0};
-    id_search wanted = {id, id != 0, places};
-    if (id != 0) {
-        tlo_search(core, &id, match_id, &wanted);
-    }
-    return (tlo_place){places[0], places[1]};
-}
-
-tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, size_t scratch_count,
-                                     tillonce_intent *intent, void (*visit)(void *context),
-                                     void *context) {
-    if (scratch_count < 2) {
-        return TILLONCE_ERR_MEMORY;
-    }
-    uint32_t span = tlo_min(core->counters.refs_remembered, core->next_id - 1);
-    id_search wanted = {core->next_id - span, span, scratch};
-    wanted.count = scratch_count / 2 < span ? (uint32_t)(scratch_count / 2) : span;
-    for (; wanted.first < core->next_id; wanted.first += wanted.count) {
-        memset(scratch, 0, sizeof *scratch * 2 * wanted.count);
-        tlo_search(core, NULL, match_id, &wanted);
-        for (size_t i = 0; i < wanted.count; i++) {
-            tlo_place place = {scratch[i * 2], scratch[i * 2 + 1]};
-            if (tlo_describe(core, place, intent) == TILLONCE_OK && intent->acknowledged) {
-                visit(context);
-            }
-        }
-    }
-    return tlo_error(core);
+    tlo_search_ids(core, id, core->found, 1);
+    return core->found;
 }

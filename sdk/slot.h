@@ -18,6 +18,13 @@ enum tlo_flag {
     TLO_REFUSED = TLO_DECLINED | TLO_REJECTED,
 };
 
+// An intent is stored as two records.
+enum tlo_half {
+    TLO_INTENT_HALF,
+    TLO_STATUS_HALF,
+    TLO_HALVES
+};
+
 // Thumb code reaches the first 32 bytes and the first 32 words in short instructions.
 typedef struct tlo_slot {
     uint8_t state;
@@ -58,10 +65,20 @@ typedef struct tlo_slot {
     tillonce_core *core;
     uint32_t id; // 0: free
     uint32_t attempts;
-    uint32_t intent_at;
-    uint32_t status_at; // 0: it has no status record
-    uint32_t intent_size;
-    uint32_t status_size; // at least the room that is held for the verdict
+    union {
+        uint32_t at[TLO_HALVES];
+        struct {
+            uint32_t intent_at;
+            uint32_t status_at; // 0: it has no status record
+        };
+    };
+    union {
+        uint32_t size[TLO_HALVES];
+        struct {
+            uint32_t intent_size;
+            uint32_t status_size; // at least the room that is held for the verdict
+        };
+    };
     uint32_t endpoint;
     uint32_t born;       // the earliest that it can have been submitted
     uint32_t born_late;  // and the latest

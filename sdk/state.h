@@ -84,7 +84,8 @@ struct tillonce_core {
     uint8_t *filter;
     uint32_t filter_size; // of each block
     void *search;
-    const char *note; // for the next status record
+    uint32_t found[TLO_HALVES]; // where the last search saw a finished intent
+    const char *note;           // for the next status record
     uint64_t monotonic_ms;
     uint8_t seal_check[TILLONCE_SEAL_OVERHEAD];
     tlo_record record; // the one that was last read or begun

@@ -8,61 +8,88 @@
 
 // All that a status holds besides its answer and its note.
 #define STATUS_BYTES (TLO_VERDICT_BYTES - TILLONCE_NOTE_MAX)
+// The most by which its numbers lengthen when it is written again.
+#define NUMBERS_GROWTH 16U
 
-void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
+// Makes room for the status, and returns how much. Only the room for a verdict is held: a longer
+// answer is kept when there is room to spare.
+static uint32_t reserve(const tlo_slot *slot, const tillonce_exchange *answer) {
     tillonce_core *core = slot->core;
-    const char *note = core->note;
-    core->note = NULL;
-    uint32_t kept = answer != NULL ? tlo_min(answer->body_size, core->counters.request_max) : 0;
-    uint32_t size = STATUS_BYTES + kept;
-    if (answer == NULL && slot->status_at != 0) {
+    uint32_t size = STATUS_BYTES;
+    bool affordable = true;
+    if (answer != NULL) {
+        size += tlo_min(answer->body_size, core->counters.request_max);
+        affordable = tlo_ledger_affords(core, tlo_max(size, slot->status_size) - slot->status_size);
+    } else if (slot->status_at != 0) {
         tlo_journal_flush(core); // as loading the old status would, after the room was measured
-        size = slot->status_size + 16 + (uint32_t)tlo_length(note);
+        size = (uint32_t)tlo_length(core->note);
+        size += slot->status_size;
+        if (size > TLO_VERDICT_BYTES) {
+            size += NUMBERS_GROWTH;
+        }
     }
-    // Only the room for a verdict is held. A longer answer is kept when there is room to spare.
-    uint32_t growth = size - tlo_min(size, slot->status_size);
-    bool roomy = size > TLO_VERDICT_BYTES && size <= core->config->limits.record_bytes &&
-                 (answer == NULL || tlo_ledger_affords(core, growth)) &&
-                 (answer != NULL || slot->status_size > TLO_VERDICT_BYTES || note != NULL) &&
-                 tlo_journal_make_room(core, size, false);
-    size = roomy ? size : tlo_min(size, TLO_VERDICT_BYTES);
+    if (size > TLO_VERDICT_BYTES && (!affordable || size > core->config->limits.record_bytes ||
+                                     !tlo_journal_make_room(core, size, false))) {
+        size = TLO_VERDICT_BYTES;
+    }
     if (!tlo_journal_make_room(core, size, true)) {
         tlo_fail(core, TILLONCE_ERR_FULL);
-        return;
     }
+    return size;
+}
 
-    tlo_record *record = tlo_journal_load(core, answer == NULL ? slot->status_at : 0);
+// The slot's state, over the status that stands `at` this offset, if one does.
+static tlo_record *status_begin(const tlo_slot *slot, uint32_t at) {
+    tlo_record *record = tlo_journal_load(slot->core, at);
     uint32_t *value = record->value;
     record->type = TLO_STATUS;
     value[TLO_ID] = slot->id;
-    if (answer != NULL) {
-        kept = size - STATUS_BYTES;
-        tlo_clear(slot, TLO_CUT);
-        slot->flags |= answer->cut || kept < answer->body_size ? TLO_CUT : 0U;
-        memcpy(core->work, answer->body, kept);
-        tlo_secret_seal(record, kept);
-        tlo_record_set_text(record, TLO_NAME, answer->provider_id);
-        value[TLO_HTTP_STATUS] = answer->http_status;
-        value[TLO_APPROVED] = (uint32_t)answer->approved;
-        value[TLO_APPROVED_HIGH] = (uint32_t)(answer->approved >> 32);
-    }
-    if (note != NULL) {
-        tlo_record_set_text(record, TLO_LABEL, note);
-    }
-    if (!roomy &&
-        value[TLO_SECRET] + value[TLO_LABEL] > TILLONCE_NOTE_MAX + TILLONCE_SEAL_OVERHEAD) {
-        value[TLO_SECRET] = 0;
-        slot->flags |= TLO_CUT;
-    }
     value[TLO_STATE] = slot->state + slot->reason * 8U;
+    value[TLO_FIRST_SENT] = tlo_is_settled(slot->state) ? 0 : slot->first_sent;
     value[TLO_ATTEMPTS] = slot->attempts;
     value[TLO_FLAGS] = slot->flags;
-    value[TLO_FIRST_SENT] = tlo_is_settled(slot->state) ? 0 : slot->first_sent;
-    value[TLO_AGE] = tlo_max(value[TLO_AGE], (core->now - slot->born_late) >> TLO_AGE_SHIFT);
-    tlo_ledger_write(record);
+    uint32_t age = (slot->core->now - slot->born_late) >> TLO_AGE_SHIFT;
+    if (value[TLO_AGE] < age) {
+        value[TLO_AGE] = age;
+    }
+    return record;
+}
+
+static void keep_answer(tlo_record *record, const tillonce_exchange *answer, uint32_t kept) {
+    uint32_t *value = record->value;
+    value[TLO_HTTP_STATUS] = answer->http_status;
+    value[TLO_APPROVED] = (uint32_t)answer->approved;
+    value[TLO_APPROVED_HIGH] = (uint32_t)(answer->approved >> 32);
+    uint32_t flags = value[TLO_FLAGS] | TLO_CUT;
+    if (!answer->cut && kept == answer->body_size) {
+        flags -= TLO_CUT;
+    }
+    value[TLO_FLAGS] = flags;
+    tlo_record_set_text(record, TLO_NAME, answer->provider_id);
+    memcpy(record->core->work, answer->body, kept);
+    tlo_secret_seal(record, kept);
+}
+
+void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
+    uint32_t size = reserve(slot, answer);
+    tlo_record *record = status_begin(slot, answer == NULL ? slot->status_at : 0);
+    tillonce_core *core = record->core;
+    uint32_t *value = record->value;
     if (answer != NULL) {
         core->checkout_size = slot->intent_size + size;
+        keep_answer(record, answer, size - STATUS_BYTES);
+    } else {
+        if (core->note != NULL) {
+            tlo_record_set_text(record, TLO_LABEL, core->note);
+            core->note = NULL;
+        }
+        if (size <= TLO_VERDICT_BYTES &&
+            value[TLO_SECRET] + value[TLO_LABEL] > TILLONCE_NOTE_MAX + TILLONCE_SEAL_OVERHEAD) {
+            value[TLO_SECRET] = 0;
+            value[TLO_FLAGS] |= TLO_CUT;
+        }
     }
+    tlo_ledger_write(record);
     tlo_link_save(core);
 }
 
