@@ -14,14 +14,25 @@
 typedef void tlo_visitor(tlo_record *record);
 
 void tlo_fail(tillonce_core *core, tillonce_error error);
+void tlo_fail_damaged(tillonce_core *core);
+
+static inline uint32_t tlo_oldest_block(const tillonce_core *core) {
+    return tlo_max(core->first, core->head + 2 - core->block_count);
+}
+
+static inline uint32_t tlo_after_checkpoint(const tillonce_core *core, uint32_t at) {
+    return at + (core->rewritable ? TLO_FRAME_BYTES : core->align);
+}
 
 // journal_read.c
 uint32_t tlo_block_start(const tillonce_core *core, uint32_t sequence);
-uint32_t tlo_oldest_block(const tillonce_core *core);
+// Makes this block the head, and returns its start.
+uint32_t tlo_head_set(tillonce_core *core, uint32_t sequence);
 uint32_t tlo_align_up(const tillonce_core *core, uint32_t at);
 uint32_t tlo_salt_at(const tillonce_core *core, uint32_t at);
-// False if the bytes are unreadable.
-bool tlo_journal_get(tillonce_core *core, uint32_t at, void *data, uint32_t size);
+// Reads into the work buffer, and returns it. What cannot be read is noise: neither blank nor
+// valid.
+const uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size);
 // Reads the core's record, with its texts in the work buffer. NULL if no valid one stands there.
 tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
 // Likewise for a record that must be there; it is committed first. For an offset of 0, and after
@@ -29,7 +40,7 @@ tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
 tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at);
 // Where the records end that a checkpoint at `at` vouches for; 0 if none stands there.
 uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at);
-uint32_t tlo_after_checkpoint(const tillonce_core *core, uint32_t at);
+// Where a block's committed records end, from its start.
 uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence);
 // Visits the committed records of a block, up to `end`.
 void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_visitor *visit);

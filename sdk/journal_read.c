@@ -1,17 +1,29 @@
+#include <string.h>
+
 #include "journal.h"
 
-void tlo_fail(tillonce_core *core, tillonce_error error) {
+// Stands for a byte that cannot be read. It is not blank, a type or the end of a commit.
+#define NOISE 0x55
+
+TLO_APART void tlo_fail(tillonce_core *core, tillonce_error error) {
     if (core->error == TILLONCE_OK) {
         core->error = (uint8_t)error;
     }
 }
 
-uint32_t tlo_block_start(const tillonce_core *core, uint32_t sequence) {
+void tlo_fail_damaged(tillonce_core *core) {
+    tlo_fail(core, TILLONCE_ERR_DAMAGED);
+}
+
+TLO_APART uint32_t tlo_block_start(const tillonce_core *core, uint32_t sequence) {
     return sequence % core->block_count * core->block_size;
 }
 
-uint32_t tlo_oldest_block(const tillonce_core *core) {
-    return tlo_max(core->first, core->head + 2 - core->block_count);
+uint32_t tlo_head_set(tillonce_core *core, uint32_t sequence) {
+    core->head = sequence;
+    uint32_t start = tlo_block_start(core, sequence);
+    core->limit = start + core->block_size;
+    return start;
 }
 
 uint32_t tlo_align_up(const tillonce_core *core, uint32_t at) {
@@ -25,56 +37,64 @@ uint32_t tlo_salt_at(const tillonce_core *core, uint32_t at) {
     return tlo_salt(core->head - (core->head - at / core->block_size) % core->block_count, at);
 }
 
-bool tlo_journal_get(tillonce_core *core, uint32_t at, void *data, uint32_t size) {
-    if (core->error != TILLONCE_OK) {
-        return false;
+const uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
+    if (core->error == TILLONCE_OK) {
+        tillonce_error error = core->storage->read(core->storage->context, at, core->work, size);
+        if (error == TILLONCE_OK) {
+            return core->work;
+        }
+        if (error != TILLONCE_ERR_UNREADABLE) {
+            core->error = TILLONCE_ERR_STORAGE;
+        }
     }
-    tillonce_error error = core->storage->read(core->storage->context, at, data, size);
-    if (error != TILLONCE_OK && error != TILLONCE_ERR_UNREADABLE) {
-        tlo_fail(core, TILLONCE_ERR_STORAGE);
+    memset(core->work, NOISE, size);
+    return core->work;
+}
+
+// Reads a frame into the work buffer, and returns how its check differs from the right one. A
+// larger frame goes through in pieces, to tell a record that outgrows this build from a damaged
+// one.
+static uint32_t frame_read(tillonce_core *core, uint32_t at, uint32_t size) {
+    uint32_t salt = tlo_salt_at(core, at);
+    for (uint32_t crc = 0;;) {
+        // The four bytes after a piece are the check, or else begin the next piece.
+        uint32_t piece = tlo_min(size, core->config->limits.record_bytes - 4);
+        const uint8_t *bytes = tlo_journal_get(core, at, piece + 4);
+        crc = tlo_crc32(core->storage, crc, bytes, piece);
+        at += piece;
+        size -= piece;
+        if (size == 0) {
+            return crc ^ salt ^ tlo_get32(core->work + piece);
+        }
     }
-    return error == TILLONCE_OK;
 }
 
 tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at) {
     uint32_t room = core->block_size - at % core->block_size;
-    uint8_t word[4];
-    if (room < TLO_FRAME_BYTES || !tlo_journal_get(core, at, word, 4)) {
+    if (room < TLO_FRAME_BYTES) {
         return NULL;
     }
-    uint32_t size = (tlo_get32(word) >> 8U) + TLO_FRAME_BYTES;
-    if (word[0] < TLO_HEADER || word[0] > TLO_ENDPOINT || word[0] == TLO_CHECKPOINT ||
-        size > room) {
+    uint32_t word = tlo_get32(tlo_journal_get(core, at, 4));
+    uint32_t type = word & 0xFFU;
+    uint32_t size = (word >> 8U) + TLO_FRAME_BYTES;
+    if (type < TLO_HEADER || type > TLO_ENDPOINT || type == TLO_CHECKPOINT || size > room ||
+        frame_read(core, at, size - 4) != 0) {
         return NULL;
     }
-    // In pieces, to tell a record that outgrows this build's buffer from a damaged one.
-    uint32_t buffer = core->config->limits.record_bytes;
-    uint32_t crc = 0;
-    for (uint32_t done = 0; done < size - 4; done += buffer) {
-        uint32_t piece = tlo_min(size - 4 - done, buffer);
-        if (!tlo_journal_get(core, at + done, core->work, piece)) {
-            return NULL;
-        }
-        crc = tlo_crc32(core->storage, crc, core->work, piece);
-    }
-    if (!tlo_journal_get(core, at + size - 4, word, 4) ||
-        tlo_get32(word) != (crc ^ tlo_salt_at(core, at))) {
+    if (size > core->config->limits.record_bytes) {
+        core->error = TILLONCE_ERR_MEMORY;
         return NULL;
     }
-    if (size > buffer) {
-        tlo_fail(core, TILLONCE_ERR_MEMORY);
+    tlo_record *record = &core->record;
+    if (!tlo_record_decode(record, core->work, size)) {
         return NULL;
     }
-    if (!tlo_record_decode(&core->record, core->work, size)) {
-        return NULL;
-    }
-    core->record.at = at;
-    return &core->record;
+    record->at = at;
+    return record;
 }
 
 tlo_record *tlo_record_begin(tillonce_core *core, uint32_t type, uint32_t id) {
-    tlo_record *record = &core->record;
-    tlo_record_init(record, type);
+    tlo_record *record = tlo_record_init(&core->record, type);
     record->value[TLO_ID] = id;
     for (unsigned i = 0; i < TLO_TEXTS; i++) {
         record->text[i] = (const char *)core->work;
@@ -82,62 +102,57 @@ tlo_record *tlo_record_begin(tillonce_core *core, uint32_t type, uint32_t id) {
     return record;
 }
 
-static tlo_record *require(tillonce_core *core, uint32_t at) {
-    tlo_record *record = tlo_journal_parse(core, at);
-    if (record != NULL) {
-        return record;
+tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at) {
+    if (at != 0) {
+        tlo_journal_flush(core);
+        tlo_record *record = tlo_journal_parse(core, at);
+        if (record != NULL) {
+            return record;
+        }
+        tlo_fail_damaged(core);
     }
-    tlo_fail(core, TILLONCE_ERR_DAMAGED);
     return tlo_record_begin(core, 0, 0);
 }
 
-tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at) {
-    if (at == 0) {
-        return tlo_record_begin(core, 0, 0);
-    }
-    tlo_journal_flush(core);
-    return require(core, at);
-}
-
 uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at) {
-    uint8_t frame[TLO_FRAME_BYTES];
-    if (!tlo_journal_get(core, at, frame, sizeof frame) || frame[0] != TLO_CHECKPOINT ||
-        tlo_get32(frame + 4) != (tlo_crc32(core->storage, 0, frame, 4) ^ tlo_salt_at(core, at))) {
+    if (*tlo_journal_get(core, at, TLO_FRAME_BYTES) != TLO_CHECKPOINT ||
+        frame_read(core, at, 4) != 0) {
         return 0;
     }
-    uint32_t gap = tlo_get32(frame) >> 8U;
+    uint32_t gap = tlo_get32(core->work) >> 8U;
     return gap < at % core->block_size ? at - gap : 0;
 }
 
-uint32_t tlo_after_checkpoint(const tillonce_core *core, uint32_t at) {
-    return at + (core->storage->rewritable ? TLO_FRAME_BYTES : core->align);
-}
-
 uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence) {
-    if (sequence == core->head) {
-        return core->committed;
+    uint32_t end = core->committed + core->block_size - core->limit;
+    if (sequence != core->head) {
+        sequence++;
+        const tlo_record *next = tlo_journal_parse(core, tlo_block_start(core, sequence));
+        end = next != NULL && next->value[TLO_SEQUENCE] == sequence ? next->value[TLO_PREVIOUS_END]
+                                                                    : UINT32_MAX;
     }
-    const tlo_record *next = require(core, tlo_block_start(core, sequence + 1));
-    if (next->value[TLO_SEQUENCE] == sequence + 1 &&
-        next->value[TLO_PREVIOUS_END] < core->block_size) {
-        return tlo_block_start(core, sequence) + next->value[TLO_PREVIOUS_END];
+    // No writer leaves a block so full that its copy would not fit in another.
+    if (end > core->block_size - core->align - TLO_BLOCK_SLACK / 2) {
+        tlo_fail_damaged(core);
+        return 0;
     }
-    tlo_fail(core, TILLONCE_ERR_DAMAGED);
-    return 0;
+    return end;
 }
 
 // A record counts only when the next checkpoint vouches for it. So what a power cut left behind
 // stays out, even if it should read as valid one day.
 void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_visitor *visit) {
     uint32_t at = tlo_block_start(core, sequence);
+    end += at;
     for (uint32_t scan = at + core->align; at < end; scan += core->align) {
         uint32_t vouched = scan < end ? tlo_checkpoint_read(core, scan) : end;
         if (vouched == 0) {
             continue;
         }
         while (at < vouched) {
-            tlo_record *record = require(core, at);
-            if (core->error != TILLONCE_OK) {
+            tlo_record *record = tlo_journal_parse(core, at);
+            if (record == NULL) {
+                tlo_fail_damaged(core);
                 return;
             }
             at += record->size;

@@ -5,7 +5,7 @@
 
 static void check(tillonce_core *core, tillonce_error result) {
     if (result != TILLONCE_OK) {
-        tlo_fail(core, TILLONCE_ERR_STORAGE);
+        core->error = TILLONCE_ERR_STORAGE;
     }
 }
 
@@ -15,8 +15,8 @@ static void program(tillonce_core *core) {
     uint32_t size = tlo_align_up(core, core->out_size);
     memset(core->out + core->out_size, storage->blank, size - core->out_size);
     // Only records that no writer makes can outgrow the room that was measured for them.
-    if (core->out_at + size - tlo_block_start(core, core->head) > core->block_size) {
-        tlo_fail(core, TILLONCE_ERR_DAMAGED);
+    if (core->out_at + size > core->limit) {
+        tlo_fail_damaged(core);
     }
     if (core->error == TILLONCE_OK) {
         check(core, storage->program(storage->context, core->out_at, core->out, size));
@@ -25,34 +25,43 @@ static void program(tillonce_core *core) {
     core->out_size = 0;
 }
 
+// Returns the CRC, continued.
 static uint32_t put(tillonce_core *core, uint32_t crc, const void *data, uint32_t size) {
-    uint32_t capacity = core->config->limits.write_bytes;
-    for (uint32_t done = 0, piece = 0; done < size; done += piece) {
-        if (core->out_size == capacity) {
+    crc = tlo_crc32(core->storage, crc, data, size);
+    for (const uint8_t *bytes = data; size != 0;) {
+        uint32_t used = core->out_size;
+        uint32_t piece = tlo_min(size, core->config->limits.write_bytes - used);
+        if (piece == 0) {
             program(core);
+            continue;
         }
-        piece = tlo_min(size - done, capacity - core->out_size);
-        memcpy(core->out + core->out_size, (const uint8_t *)data + done, piece);
         core->out_size += piece;
+        memcpy(core->out + used, bytes, piece);
+        bytes += piece;
+        size -= piece;
     }
-    return tlo_crc32(core->storage, crc, data, size);
+    return crc;
 }
 
-static void put_check(tillonce_core *core, uint32_t crc, uint32_t at) {
-    uint8_t word[4];
-    tlo_put32(word, crc ^ tlo_salt_at(core, at));
-    put(core, 0, word, 4);
+// Returns the CRC of its `size` bytes.
+static uint32_t put_number(tillonce_core *core, uint32_t number, uint32_t size) {
+    uint8_t bytes[4];
+    tlo_put32(bytes, number);
+    return put(core, 0, bytes, size);
+}
+
+// Ends the frame that began at `at`.
+static void put_check(tillonce_core *core, uint32_t at, uint32_t crc) {
+    put_number(core, crc ^ tlo_salt_at(core, at), 4);
 }
 
 // Written only after a sync, so that it proves the records before it were once whole. On a file
 // it needs no sync of its own: it stays in the buffer and goes out again with the next commit.
 void tlo_journal_checkpoint(tillonce_core *core) {
     uint32_t at = core->out_at;
-    uint8_t word[4];
-    tlo_put32(word, TLO_CHECKPOINT | (at - core->end) << 8U);
-    put_check(core, put(core, 0, word, 4), at);
+    put_check(core, at, put_number(core, TLO_CHECKPOINT | (at - core->end) << 8U, 4));
     program(core);
-    if (core->storage->rewritable) {
+    if (core->rewritable) {
         core->out_at = at;
         core->out_size = TLO_FRAME_BYTES;
     }
@@ -65,7 +74,7 @@ void tlo_journal_resume(tillonce_core *core) {
     core->must_resume = false;
     tlo_journal_checkpoint(core);
     // The first may have landed on an unseen trace of an earlier attempt.
-    if (!core->storage->rewritable) {
+    if (!core->rewritable) {
         tlo_journal_checkpoint(core);
     }
 }
@@ -79,11 +88,13 @@ void tlo_journal_append(tlo_record *record) {
     for (unsigned i = TLO_NAME; i <= TLO_TEXTS; i++) {
         crc = put(core, crc, record->text[i % TLO_TEXTS], record->value[i % TLO_TEXTS]);
     }
-    put_check(core, crc, record->at);
+    put_check(core, record->at, crc);
     core->end = record->at + record->size;
     core->unwritten = true;
-    core->urgent |= record->type != TLO_ACKNOWLEDGED && record->type != TLO_LINK;
     core->tidied = false;
+    if (record->type != TLO_ACKNOWLEDGED && record->type != TLO_LINK) {
+        core->urgent = true;
+    }
 }
 
 void tlo_journal_sync(tillonce_core *core) {
@@ -104,8 +115,7 @@ tillonce_error tillonce_core_commit(tillonce_core *core) {
     if (core->unwritten) {
         core->unwritten = false;
         core->urgent = false;
-        const uint8_t end = TLO_COMMIT_END;
-        put(core, 0, &end, 1);
+        put_number(core, TLO_COMMIT_END, 1);
         program(core);
         tlo_journal_sync(core);
         tillonce_error synced = tlo_error(core);
@@ -113,7 +123,7 @@ tillonce_error tillonce_core_commit(tillonce_core *core) {
         core->committed = core->end;
         tlo_journal_vouch(core);
         // A file's commit counts without its checkpoint, so the next call reports that failure.
-        if (core->storage->rewritable) {
+        if (core->rewritable) {
             return synced;
         }
     }
@@ -137,19 +147,16 @@ void tlo_journal_erase_spare(tillonce_core *core) {
     tlo_journal_vouch(core);
 }
 
-static void append_header(tillonce_core *core, uint32_t previous_end) {
+static void append_header(tillonce_core *core) {
     tlo_record *record = tlo_record_begin(core, TLO_HEADER, TLO_FORMAT_VERSION);
-    tlo_record_set_text(record, TLO_NAME, TLO_MAGIC);
+    record->text[TLO_NAME] = tlo_magic;
+    record->value[TLO_NAME] = sizeof tlo_magic - 1;
     record->text[TLO_SECRET] = (const char *)core->seal_check;
-    record->value[TLO_SECRET] = core->config->seal != NULL ? TILLONCE_SEAL_OVERHEAD : 0;
-    record->value[TLO_SEQUENCE] = core->head;
-    record->value[TLO_FIRST_SEQUENCE] = core->first;
-    record->value[TLO_PREVIOUS_END] = previous_end;
-    record->value[TLO_BLOCK_SIZE] = core->block_size;
-    record->value[TLO_BLOCK_COUNT] = core->block_count;
-    record->value[TLO_LAYOUT] = core->storage->unit * 2 + core->storage->rewritable;
-    record->value[TLO_HOME] = core->home;
-    record->value[TLO_NEXT_ID] = core->next_id;
+    if (core->config->seal != NULL) {
+        record->value[TLO_SECRET] = TILLONCE_SEAL_OVERHEAD;
+    }
+    core->end %= core->block_size;
+    memmove(&record->value[TLO_SEQUENCE], core->header, sizeof core->header);
     tlo_journal_append(record);
 }
 
@@ -159,39 +166,43 @@ void tlo_journal_rotate(tillonce_core *core) {
     (void)tillonce_core_commit(core);
     tlo_journal_erase_spare(core);
     uint32_t oldest = core->head + 2 - core->block_count;
-    uint32_t oldest_end = oldest >= core->first ? tlo_block_end(core, oldest) : 0;
-    core->head++;
-    core->out_at = tlo_block_start(core, core->head);
+    uint32_t oldest_end = 0;
+    core->spare_stale = false;
+    if (oldest >= core->first) {
+        oldest_end = tlo_block_end(core, oldest);
+        core->spare_stale = true;
+        core->counters.compactions++;
+    }
+    core->out_at = tlo_head_set(core, core->head + 1);
     core->out_size = 0;
     core->must_resume = false;
     core->spare_erased = false;
-    core->spare_stale = oldest_end != 0;
-    core->counters.compactions += core->spare_stale;
     tlo_filter_clear(core);
-    append_header(core, core->end % core->block_size);
+    append_header(core);
     tlo_journal_walk(core, oldest, oldest_end, tlo_ledger_carry);
     tlo_journal_append(tlo_record_begin(core, TLO_COPIED, 0));
     (void)tillonce_core_commit(core);
 }
 
 bool tlo_journal_fits(const tillonce_core *core, uint32_t size) {
-    uint32_t checkpoints = core->must_resume ? 3 : 1;
-    uint32_t end = core->out_at + core->out_size + size + TLO_BLOCK_SLACK;
-    return tlo_align_up(core, end) + checkpoints * core->align <=
-           tlo_block_start(core, core->head) + core->block_size;
+    uint32_t checkpoints = 1 + 2U * core->must_resume;
+    return core->out_at + core->out_size + size + TLO_BLOCK_SLACK + checkpoints * core->align <=
+           core->limit;
 }
 
 bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must) {
     uint32_t *remembered = &core->counters.refs_remembered;
-    for (uint32_t turn = 1; core->error == TILLONCE_OK; turn++) {
+    uint32_t turns = core->block_count;
+    while (core->error == TILLONCE_OK) {
         if (tlo_journal_fits(core, size)) {
             return true;
         }
-        if (turn % core->block_count == 0) {
+        if (--turns == 0) {
             if (!must || *remembered == 0) {
                 break;
             }
             *remembered /= 2;
+            turns = core->block_count;
         }
         tlo_journal_rotate(core);
     }

@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+#include "compiler.h"
 #include "text.h"
 
-void tlo_record_init(tlo_record *record, uint32_t type) {
-    memset(record, 0, offsetof(tlo_record, core));
+const char tlo_magic[] = TLO_MAGIC;
+
+tlo_record *tlo_record_init(tlo_record *record, uint32_t type) {
+    record = memset(record, 0, offsetof(tlo_record, core));
     record->type = type;
+    return record;
 }
 
 void tlo_record_set_text(tlo_record *record, unsigned which, const char *text) {
@@ -14,53 +18,70 @@ void tlo_record_set_text(tlo_record *record, unsigned which, const char *text) {
     record->value[which] = (uint32_t)tlo_length(text);
 }
 
+TLO_APART static uint8_t *put_number(uint8_t *at, uint32_t value) {
+    for (; value > 0x7F; value >>= 7U) {
+        *at++ = (uint8_t)(value | 0x80U);
+    }
+    *at++ = (uint8_t)value;
+    return at;
+}
+
 // The payload is a mask of the values that are not zero, those values, then the texts with the
 // secret last. Its size is whatever remains, so the mask takes its place among the numbers.
 uint32_t tlo_record_encode_head(tlo_record *record, uint8_t head[TLO_RECORD_HEAD_MAX]) {
+    const uint32_t *value = record->value;
     uint32_t mask = 0;
-    uint32_t payload = 0;
     for (unsigned i = TLO_VALUES - 1; i > 0; i--) {
-        mask = mask << 1U | (record->value[i] != 0);
-    }
-    uint32_t size = 4;
-    for (unsigned i = 0; i < TLO_VALUES; i++) {
-        payload += i < TLO_TEXTS ? record->value[i] : 0;
-        uint32_t value = i == 0 ? mask : record->value[i];
-        for (bool more = i == 0 || value != 0; more; value >>= 7U) {
-            more = value > 0x7F;
-            head[size++] = (uint8_t)(more ? value | 0x80U : value);
+        mask *= 2;
+        if (value[i] != 0) {
+            mask++;
         }
     }
-    payload += size - 4;
+    uint8_t *at = put_number(head + 4, mask);
+    for (unsigned i = 1; i < TLO_VALUES; i++) {
+        if (value[i] != 0) {
+            at = put_number(at, value[i]);
+        }
+    }
+    uint32_t size = (uint32_t)(at - head);
+    uint32_t payload =
+        size - 4 + value[TLO_SECRET] + value[TLO_NAME] + value[TLO_LABEL] + value[TLO_EXTRA];
     record->size = payload + TLO_FRAME_BYTES;
     tlo_put32(head, record->type | payload << 8U);
     return size;
 }
 
 bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) {
-    tlo_record_init(record, frame[0]);
+    record = tlo_record_init(record, frame[0]);
     record->size = size;
-    uint32_t at = 4;
-    uint32_t end = size - 4;
+    const uint8_t *at = frame + 4;
+    const uint8_t *end = frame + size - 4;
     for (unsigned i = 0; i < TLO_VALUES; i++) {
-        bool more = i == 0 || (record->value[0] >> (i - 1) & 1U) != 0;
-        for (unsigned shift = 0; more; shift += 7) {
+        if (((record->value[0] * 2 + 1) >> i & 1U) == 0) {
+            continue;
+        }
+        uint32_t value = 0;
+        unsigned shift = 0;
+        do {
             if (at == end || shift > 28) {
                 return false;
             }
-            more = frame[at] > 0x7F;
-            record->value[i] |= (frame[at++] & 0x7FU) << shift;
-        }
+            value |= (*at & 0x7FU) << shift;
+            shift += 7;
+        } while (*at++ > 0x7F);
+        record->value[i] = value;
     }
+    uint32_t left = (uint32_t)(end - at);
     for (unsigned i = TLO_NAME; i < TLO_TEXTS; i++) {
-        if (record->value[i] > end - at) {
+        if (record->value[i] > left) {
             return false;
         }
-        record->text[i] = (const char *)frame + at;
+        record->text[i] = (const char *)at;
         at += record->value[i];
+        left -= record->value[i];
     }
-    record->text[TLO_SECRET] = (const char *)frame + at;
-    record->value[TLO_SECRET] = end - at;
+    record->text[TLO_SECRET] = (const char *)at;
+    record->value[TLO_SECRET] = left;
     return true;
 }
 

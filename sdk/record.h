@@ -6,6 +6,7 @@
 
 #define TLO_FORMAT_VERSION 1
 #define TLO_MAGIC "tillonce"
+extern const char tlo_magic[sizeof TLO_MAGIC];
 
 // No type byte occurs in UTF-8, or in blank storage.
 enum tlo_record_type {
@@ -49,6 +50,7 @@ enum tlo_header_value {
     TLO_HOME,   // the first endpoint's hash; an intent holds its own XOR this one
     TLO_NEXT_ID,
 };
+#define TLO_HEADER_VALUES (TLO_NEXT_ID + 1 - TLO_SEQUENCE)
 
 // NAME is the key's 16 bytes and the reference, LABEL the tag, EXTRA the parent's provider id.
 // SECRET is the path, a NUL and the body.
@@ -115,7 +117,7 @@ typedef struct tlo_record {
 #define TLO_RECORD_HEAD_MAX (4 + 3 + 5 * (TLO_VALUES - 1))
 
 // Clears all but `core`.
-void tlo_record_init(tlo_record *record, uint32_t type);
+tlo_record *tlo_record_init(tlo_record *record, uint32_t type);
 void tlo_record_set_text(tlo_record *record, unsigned which, const char *text);
 
 // Writes all that precedes the texts, returns its size, and sets the record's `size`.

@@ -18,8 +18,9 @@
 struct tillonce_core {
     uint8_t error; // once set, nothing more is read, written or sent
     bool opened;
-    bool unwritten; // records wait for a commit
-    bool urgent;    // and one of them is not lazy
+    bool unwritten;  // records wait for a commit
+    bool urgent;     // and one of them is not lazy
+    bool rewritable; // as the storage is
     bool must_resume;
     bool spare_erased; // in this run: an earlier run's erase may have been cut short
     bool spare_stale;  // it still holds a retired block
@@ -43,12 +44,22 @@ struct tillonce_core {
     const tillonce_storage *storage;
     const tillonce_profile *profile;
 
-    uint32_t block_size;
-    uint32_t block_count;
+    // What the next block's header will say, in its order from TLO_SEQUENCE on.
+    union {
+        uint32_t header[TLO_HEADER_VALUES];
+        struct {
+            uint32_t head;  // the sequence number of the block being written
+            uint32_t first; // and of the store's first block
+            uint32_t end;   // of the last record
+            uint32_t block_size;
+            uint32_t block_count;
+            uint32_t layout;
+            uint32_t home;
+            uint32_t next_id;
+        };
+    };
     uint32_t align;
-    uint32_t head;  // the sequence number of the block being written
-    uint32_t first; // and of the store's first block
-    uint32_t end;   // of the last record
+    uint32_t limit; // where the head block ends
     uint32_t committed;
     uint32_t out_at; // where the write buffer goes
     uint32_t out_size;
@@ -60,9 +71,7 @@ struct tillonce_core {
     tlo_slot *newest;    // a customer waits for it, so it goes first
     tillonce_exchange *exchanges;
     tillonce_exchange *exchanges_end;
-    uint32_t next_id;
     uint32_t endpoint;
-    uint32_t home;
     uint32_t gate; // the retry budget allows no request for this long
     uint32_t hold; // nor does Retry-After
     uint32_t ticks;
@@ -90,6 +99,10 @@ struct tillonce_core {
     uint8_t seal_check[TILLONCE_SEAL_OVERHEAD];
     tlo_record record; // the one that was last read or begun
 };
+
+_Static_assert(offsetof(tillonce_core, next_id) ==
+                   offsetof(tillonce_core, header[TLO_NEXT_ID - TLO_SEQUENCE]),
+               "the header's values");
 
 static inline tillonce_error tlo_error(const tillonce_core *core) {
     return (tillonce_error)core->error;
