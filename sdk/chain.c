@@ -11,7 +11,7 @@ void tlo_chain_resolve(tlo_slot *slot) {
     if (live != NULL && !tlo_is_settled(live->state)) {
         return;
     }
-    tlo_record *record = tlo_journal_load(core, tlo_search_id(core, parent).status_at);
+    tlo_record *record = tlo_journal_load(core, tlo_locate(core, parent)[TLO_STATUS_HALF]);
     if (record->value[TLO_STATE] % 8 != TILLONCE_SUCCEEDED) {
         slot->orphan = true;
         return;

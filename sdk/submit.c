@@ -88,7 +88,7 @@ static bool is_parent(tillonce_core *core, uint32_t id, const char *ref) {
     if (ref == NULL) {
         return false;
     }
-    const tlo_record *parent = tlo_journal_load(core, tlo_search_id(core, id).intent_at);
+    const tlo_record *parent = tlo_journal_load(core, tlo_locate(core, id)[TLO_INTENT_HALF]);
     size_t size = strlen(ref);
     return parent->type == 0 || (parent->value[TLO_NAME] == TLO_KEY_BYTES + size &&
                                  memcmp(parent->text[TLO_NAME] + TLO_KEY_BYTES, ref, size) == 0);
