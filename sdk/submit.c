@@ -129,18 +129,16 @@ TLO_APART static tillonce_error join(const tlo_submission *given) {
 TLO_APART static tillonce_error join_or_admit(tlo_submission *given) {
     const tillonce_operation *operation = given->operation;
     tillonce_intent *intent = given->intent;
-    uint32_t replaced = 0;
     tillonce_error error;
     if (operation->replaces != NULL) {
         error = tillonce_core_find(given->record.core, operation->ref, operation->replaces, intent);
         if (error != TILLONCE_OK) {
             return error;
         }
-        replaced = intent->id;
     }
     error = tillonce_core_find(given->record.core, operation->ref, NULL, intent);
     if (error == TILLONCE_OK) {
-        if (intent->id != replaced) {
+        if (operation->replaces == NULL || !tlo_one_of(intent->key, operation->replaces)) {
             return join(given);
         }
         if (intent->state != TILLONCE_FAILED) {
