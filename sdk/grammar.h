@@ -59,10 +59,10 @@ enum {
     FIRST_ELEMENT,
     ELEMENT,
     COLON,
-    AFTER_DOCUMENT,
     AFTER_MEMBER,
     AFTER_ELEMENT = AFTER_MEMBER + 2,
-    MALFORMED = AFTER_ELEMENT + 2,
+    AFTER_DOCUMENT = AFTER_ELEMENT + 2,
+    MALFORMED,
 
     // These have no rules: the reader acts on them, and picks the next state.
     VALUE_END,

@@ -44,8 +44,11 @@ static void keep(tlo_json *json, unsigned letter) {
 static void visit(tlo_json *json, bool ended) {
     json->token[json->token_size] = '\0';
     json->token_size = 0;
-    json->path[json->path_size] = '\0';
-    json->field = path_is_too_long(json) ? "\x7f" : json->path + (json->path[0] == '.');
+    json->field = "\x7f";
+    if (!path_is_too_long(json)) {
+        json->path[json->path_size] = '\0';
+        json->field = json->path + (json->path[0] == '.');
+    }
     json->visit(json, ended);
 }
 
@@ -63,10 +66,12 @@ static unsigned value_end(tlo_json *json) {
 }
 
 static unsigned container_begin(tlo_json *json, unsigned is_array) {
-    if (++json->depth > TILLONCE_JSON_DEPTH_MAX) {
+    unsigned depth = json->depth + 1U;
+    if (depth > TILLONCE_JSON_DEPTH_MAX) {
         return MALFORMED;
     }
-    uint8_t *bits = &json->is_array[json->depth / 8];
+    json->depth = (uint8_t)depth;
+    uint8_t *bits = &json->is_array[depth / 8];
     *bits = (uint8_t)(*bits * 2U + is_array);
     return FIRST_KEY + is_array * (FIRST_ELEMENT - FIRST_KEY);
 }

@@ -33,7 +33,7 @@ struct tlo_json {
     uint32_t offset;
     tlo_json_visitor *visit;
     const char *field;
-    char path[TILLONCE_FIELD_MAX + 3];
+    char path[TILLONCE_FIELD_MAX + 2];
 };
 
 void tlo_json_feed(tlo_json *json, const void *data, size_t size);
