@@ -32,7 +32,7 @@ uint32_t tlo_align_up(const tillonce_core *core, uint32_t at);
 uint32_t tlo_salt_at(const tillonce_core *core, uint32_t at);
 // Reads into the work buffer, and returns it. What cannot be read is noise: neither blank nor
 // valid.
-const uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size);
+uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size);
 // Reads the core's record, with its texts in the work buffer. NULL if no valid one stands there.
 tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
 // Likewise for a record that must be there; it is committed first. For an offset of 0, and after
@@ -42,7 +42,7 @@ tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at);
 uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at);
 // Where a block's committed records end, from its start.
 uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence);
-// Visits the committed records of a block, up to `end`.
+// Visits the committed records of a block, up to the `end` that tlo_block_end() gave.
 void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_visitor *visit);
 
 // Makes the core's record a blank one of this type and id.

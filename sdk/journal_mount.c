@@ -9,9 +9,8 @@
 #define FLASH_PAGE 256U
 // The most that formatting writes before its checkpoint.
 #define FORMAT_BYTES 80U
-
-// The most that is read at once in looking for blanks. Every work buffer holds it.
-#define PIECE_BYTES 1024U
+// The most that is read at once in looking for blanks. Every work buffer holds more.
+#define PIECE_BYTES 512U
 
 // What a block's end looks like.
 enum tail {
@@ -27,10 +26,12 @@ enum tail {
 static uint32_t written_end(tillonce_core *core, uint32_t at, uint32_t limit) {
     uint32_t end = at;
     while (at < limit) {
-        uint32_t rest = ((core->align - 1) & ~at) % PIECE_BYTES;
-        const uint8_t *bytes = tlo_journal_get(core, at, rest + 1);
-        at += rest + 1;
-        if (bytes[0] != core->storage->blank || memcmp(bytes, bytes + 1, rest) != 0) {
+        uint32_t size = ((core->align - 1) & ~at) % PIECE_BYTES + 1;
+        uint8_t *bytes = tlo_journal_get(core, at, size);
+        at += size;
+        // They are all blank if each equals the next, and a blank one follows.
+        bytes[size] = core->storage->blank;
+        if (memcmp(bytes, bytes + 1, size) != 0) {
             end = at;
         }
     }
@@ -43,7 +44,7 @@ static uint32_t written_end(tillonce_core *core, uint32_t at, uint32_t limit) {
 static bool commit_was_finished(tillonce_core *core, uint32_t end) {
     uint32_t checkpoint = tlo_align_up(core, end + 1);
     return checkpoint < core->limit && *tlo_journal_get(core, end, 1) == TLO_COMMIT_END &&
-           written_end(core, checkpoint, core->end == 0 ? core->limit : checkpoint + 1) !=
+           written_end(core, checkpoint, core->end == 0 ? core->limit : checkpoint + core->align) !=
                checkpoint;
 }
 
@@ -222,7 +223,7 @@ static void replay(tillonce_core *core) {
         tlo_fail(core, TILLONCE_ERR_WRONG_KEY);
     }
     core->committed = core->end;
-    tlo_search(core, NULL, tlo_ledger_apply, NULL);
+    tlo_search_blocks(core, 0, tlo_ledger_apply, NULL);
     tlo_ledger_check(core);
 }
 
@@ -230,25 +231,23 @@ void tlo_journal_mount(tillonce_core *core) {
     core->rewritable = core->storage->rewritable;
     core->layout = core->storage->unit * 2 + core->rewritable;
     unsigned tail = find_head(core, UINT32_MAX);
-    uint32_t first_end = core->end;
-    if (first_end == 0) {
-        // The newest block was never finished, or there is none.
-        uint32_t history = core->head - core->first;
+    bool unfinished = core->end == 0; // the newest block is, or there is none
+    if (unfinished) {
+        bool has_history = core->head != core->first;
         tail = find_head(core, core->head);
         if (core->end == 0) {
-            if (history != 0) {
+            if (has_history) {
                 tlo_fail_damaged(core);
-            } else {
-                format(core);
             }
+            format(core);
             return;
         }
     }
-    core->counters.torn_tails = tail & TORN;
+    core->counters.torn_tails = (tail & TORN) != 0;
     replay(core);
     if (!core->config->read_only) {
         settle_tail(core, tail);
-        if (first_end == 0) {
+        if (unfinished) {
             tlo_journal_erase_spare(core);
         }
     }

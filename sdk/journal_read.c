@@ -37,7 +37,7 @@ uint32_t tlo_salt_at(const tillonce_core *core, uint32_t at) {
     return tlo_salt(core->head - (core->head - at / core->block_size) % core->block_count, at);
 }
 
-const uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
+uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
     if (core->error == TILLONCE_OK) {
         tillonce_error error = core->storage->read(core->storage->context, at, core->work, size);
         if (error == TILLONCE_OK) {
@@ -51,9 +51,9 @@ const uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) 
     return core->work;
 }
 
-// Reads a frame into the work buffer, and returns how its check differs from the right one. A
-// larger frame goes through in pieces, to tell a record that outgrows this build from a damaged
-// one.
+// Reads a frame with `size` bytes before its check into the work buffer, and returns how that check
+// differs from the right one. A frame larger than the buffer goes through it in pieces, to tell a
+// record that outgrows this build from a damaged one.
 static uint32_t frame_read(tillonce_core *core, uint32_t at, uint32_t size) {
     uint32_t salt = tlo_salt_at(core, at);
     for (uint32_t crc = 0;;) {
@@ -144,7 +144,8 @@ uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence) {
 void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_visitor *visit) {
     uint32_t at = tlo_block_start(core, sequence);
     end += at;
-    for (uint32_t scan = at + core->align; at < end; scan += core->align) {
+    for (uint32_t scan = at; at < end;) {
+        scan += core->align;
         uint32_t vouched = scan < end ? tlo_checkpoint_read(core, scan) : end;
         if (vouched == 0) {
             continue;
@@ -153,7 +154,7 @@ void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_
             tlo_record *record = tlo_journal_parse(core, at);
             if (record == NULL) {
                 tlo_fail_damaged(core);
-                return;
+                break;
             }
             at += record->size;
             visit(record);

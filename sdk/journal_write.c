@@ -14,15 +14,18 @@ static void program(tillonce_core *core) {
     const tillonce_storage *storage = core->storage;
     uint32_t size = tlo_align_up(core, core->out_size);
     memset(core->out + core->out_size, storage->blank, size - core->out_size);
-    // Only records that no writer makes can outgrow the room that was measured for them.
-    if (core->out_at + size > core->limit) {
-        tlo_fail_damaged(core);
-    }
-    if (core->error == TILLONCE_OK) {
-        check(core, storage->program(storage->context, core->out_at, core->out, size));
-    }
-    core->out_at += size;
     core->out_size = 0;
+    uint32_t at = core->out_at;
+    core->out_at = at + size;
+    if (core->error != TILLONCE_OK) {
+        return;
+    }
+    // Only records that no writer makes can outgrow the room that was measured for them.
+    if (core->out_at > core->limit) {
+        core->error = TILLONCE_ERR_DAMAGED;
+    } else {
+        check(core, storage->program(storage->context, at, core->out, size));
+    }
 }
 
 // Returns the CRC, continued.
@@ -59,7 +62,8 @@ static void put_check(tillonce_core *core, uint32_t at, uint32_t crc) {
 // it needs no sync of its own: it stays in the buffer and goes out again with the next commit.
 void tlo_journal_checkpoint(tillonce_core *core) {
     uint32_t at = core->out_at;
-    put_check(core, at, put_number(core, TLO_CHECKPOINT | (at - core->end) << 8U, 4));
+    uint32_t crc = put_number(core, TLO_CHECKPOINT + (at - core->end) * 256, 4);
+    put_check(core, at, crc);
     program(core);
     if (core->rewritable) {
         core->out_at = at;
@@ -71,12 +75,12 @@ void tlo_journal_resume(tillonce_core *core) {
     if (!core->must_resume) {
         return;
     }
-    core->must_resume = false;
     tlo_journal_checkpoint(core);
     // The first may have landed on an unseen trace of an earlier attempt.
     if (!core->rewritable) {
         tlo_journal_checkpoint(core);
     }
+    core->must_resume = false;
 }
 
 void tlo_journal_append(tlo_record *record) {
@@ -112,22 +116,23 @@ void tlo_journal_vouch(tillonce_core *core) {
 }
 
 tillonce_error tillonce_core_commit(tillonce_core *core) {
+    tillonce_error error = tlo_error(core);
     if (core->unwritten) {
         core->unwritten = false;
         core->urgent = false;
         put_number(core, TLO_COMMIT_END, 1);
         program(core);
         tlo_journal_sync(core);
-        tillonce_error synced = tlo_error(core);
+        error = tlo_error(core);
         tlo_journal_checkpoint(core);
         core->committed = core->end;
         tlo_journal_vouch(core);
         // A file's commit counts without its checkpoint, so the next call reports that failure.
-        if (core->rewritable) {
-            return synced;
+        if (!core->rewritable) {
+            error = tlo_error(core);
         }
     }
-    return tlo_error(core);
+    return error;
 }
 
 void tlo_journal_flush(tillonce_core *core) {

@@ -19,10 +19,11 @@ void tlo_record_set_text(tlo_record *record, unsigned which, const char *text) {
 }
 
 TLO_APART static uint8_t *put_number(uint8_t *at, uint32_t value) {
-    for (; value > 0x7F; value >>= 7U) {
+    do {
         *at++ = (uint8_t)(value | 0x80U);
-    }
-    *at++ = (uint8_t)value;
+        value >>= 7U;
+    } while (value != 0);
+    at[-1] &= 0x7FU;
     return at;
 }
 
@@ -47,7 +48,10 @@ uint32_t tlo_record_encode_head(tlo_record *record, uint8_t head[TLO_RECORD_HEAD
     uint32_t payload =
         size - 4 + value[TLO_SECRET] + value[TLO_NAME] + value[TLO_LABEL] + value[TLO_EXTRA];
     record->size = payload + TLO_FRAME_BYTES;
-    tlo_put32(head, record->type | payload << 8U);
+    head[0] = (uint8_t)record->type;
+    head[1] = (uint8_t)payload;
+    head[2] = (uint8_t)(payload >> 8U);
+    head[3] = (uint8_t)(payload >> 16U);
     return size;
 }
 
@@ -86,11 +90,8 @@ bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) 
 }
 
 uint32_t tlo_crc32(const tillonce_storage *storage, uint32_t crc, const void *data, size_t size) {
-    static const uint32_t nibbles[16] = {
-        0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC, 0x76DC4190, 0x6B6B51F4,
-        0x4DB26158, 0x5005713C, 0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
-        0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C,
-    };
+    // What each value of the two lowest bits leaves behind when it is shifted out.
+    static const uint32_t remainders[4] = {0x00000000, 0x76DC4190, 0xEDB88320, 0x9B64C2B0};
     // zlib would take an absent text's NULL as a request to start again.
     if (storage->crc32 != NULL && size != 0) {
         return storage->crc32(crc, data, size);
@@ -99,8 +100,10 @@ uint32_t tlo_crc32(const tillonce_storage *storage, uint32_t crc, const void *da
     crc = ~crc;
     for (size_t i = 0; i < size; i++) {
         crc ^= bytes[i];
-        crc = crc >> 4U ^ nibbles[crc & 0xFU];
-        crc = crc >> 4U ^ nibbles[crc & 0xFU];
+        for (unsigned nibble = 0; nibble < 2; nibble++) {
+            crc = crc >> 2U ^ remainders[crc & 3U];
+            crc = crc >> 2U ^ remainders[crc & 3U];
+        }
     }
     return ~crc;
 }
