@@ -2,12 +2,14 @@
 #include "ledger.h"
 
 static bool endpoint_is_used(const tillonce_core *core, uint32_t endpoint) {
-    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
-        if (slot->endpoint == endpoint) {
-            return true;
+    uint32_t other = core->endpoint;
+    for (const tlo_slot *slot = core->slots; other != endpoint; slot++) {
+        if (slot == core->slots_end) {
+            return false;
         }
+        other = slot->endpoint;
     }
-    return endpoint == core->endpoint;
+    return true;
 }
 
 // Where the offset is kept of the record that counts: in this one, if the core keeps none. NULL if

@@ -23,9 +23,10 @@ void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
     intent->forwarded = (traits & TLO_FORWARDED) != 0;
     intent->moved = (traits & TLO_MOVED) != 0;
     intent->other_endpoint = (value[TLO_ENDPOINT_HASH] ^ core->home) != core->endpoint;
-    uint8_t currency[4];
-    tlo_put32(currency, value[TLO_CURRENCY]);
-    memcpy(intent->currency, currency, sizeof intent->currency - 1);
+    uint32_t currency = value[TLO_CURRENCY];
+    intent->currency[0] = (char)currency;
+    intent->currency[1] = (char)(currency >> 8U);
+    intent->currency[2] = (char)(currency >> 16U);
     tlo_format_key((const uint8_t *)record->text[TLO_NAME], intent->key);
     memcpy(intent->ref, record->text[TLO_NAME] + TLO_KEY_BYTES,
            tlo_min(value[TLO_NAME] - TLO_KEY_BYTES, TILLONCE_REF_MAX));
@@ -91,18 +92,19 @@ tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_inte
 tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, size_t scratch_count,
                                      tillonce_intent *intent, void (*visit)(void *context),
                                      void *context) {
-    size_t batch = scratch_count / TLO_HALVES;
-    if (batch == 0) {
+    uint32_t span = tlo_min(core->counters.refs_remembered, core->next_id - 1);
+    tlo_id_search batch = {TLO_INTENT, core->next_id - span, scratch_count / TLO_HALVES, scratch};
+    if (batch.count == 0) {
         return TILLONCE_ERR_MEMORY;
     }
-    uint32_t id = core->next_id - tlo_min(core->counters.refs_remembered, core->next_id - 1);
-    while (id < core->next_id) {
-        tlo_search_ids(core, id, scratch, batch);
-        for (size_t i = 0; i < batch && id < core->next_id; i++, id++) {
-            if (describe(core, &scratch[i * TLO_HALVES], intent) == TILLONCE_OK &&
-                intent->acknowledged) {
-                visit(context);
-            }
+    for (size_t i = batch.count; batch.first < core->next_id; batch.first++, i++) {
+        if (i == batch.count) {
+            i = 0;
+            tlo_search_ids(core, &batch);
+        }
+        if (describe(core, &batch.places[i * TLO_HALVES], intent) == TILLONCE_OK &&
+            intent->acknowledged) {
+            visit(context);
         }
     }
     return tlo_error(core);

@@ -7,22 +7,26 @@
 #include "journal.h"
 #include "pace.h"
 
-// Also gives the link that points at the slot, or the empty one at the end of its chain.
-static tlo_slot *look_up(const tillonce_core *core, uint32_t id, uint32_t **link) {
-    *link = &core->slots[id % core->config->limits.intents].bucket;
-    while (**link != 0) {
-        tlo_slot *slot = &core->slots[**link - 1];
+// If asked, also gives the link that points at the slot, or the empty one at the end of its chain.
+static tlo_slot *look_up(const tillonce_core *core, uint32_t id, uint32_t **found) {
+    uint32_t *link = &core->slots[id % core->config->limits.intents].bucket;
+    while (true) {
+        if (found != NULL) {
+            *found = link;
+        }
+        if (*link == 0) {
+            return NULL;
+        }
+        tlo_slot *slot = &core->slots[*link - 1];
         if (slot->id == id) {
             return slot;
         }
-        *link = &slot->chain;
+        link = &slot->chain;
     }
-    return NULL;
 }
 
 tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id) {
-    uint32_t *link;
-    return look_up(core, id, &link);
+    return look_up(core, id, NULL);
 }
 
 // Adds the slot to the core's totals, or takes it out with a sign of -1.
@@ -36,7 +40,7 @@ static void slot_count(const tlo_slot *slot, int sign) {
 
 // The intent's slot, made if need be; NULL if the table is full. It is left out of the totals, for
 // the caller to change and count.
-TLO_APART static tlo_slot *slot_claim(tillonce_core *core, uint32_t id) {
+static tlo_slot *slot_claim(tillonce_core *core, uint32_t id) {
     uint32_t *link;
     tlo_slot *slot = look_up(core, id, &link);
     if (slot != NULL) {
@@ -84,9 +88,6 @@ static void slot_release(tillonce_core *core, uint32_t id) {
 // A checksum proves nothing about a store that someone has made up.
 static bool is_sound(const tlo_record *record) {
     const uint32_t *value = record->value;
-    if (value[TLO_ID] - 1 >= INT32_MAX) {
-        return false;
-    }
     if (tlo_half_of(record) == TLO_STATUS_HALF) {
         return value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
                value[TLO_STATE] / 8 <= TILLONCE_REASON_RESOLVED &&
@@ -97,8 +98,7 @@ static bool is_sound(const tlo_record *record) {
            (value[TLO_TRAITS] & TLO_KIND_MASK) <= TILLONCE_ACTION;
 }
 
-static void apply_intent(tlo_slot *slot, const tlo_record *record) {
-    tillonce_core *core = slot->core;
+static void apply_intent(tillonce_core *core, tlo_slot *slot, const tlo_record *record) {
     const uint32_t *value = record->value;
     uint32_t traits = value[TLO_TRAITS];
     slot->kind = traits & TLO_KIND_MASK;
@@ -124,8 +124,7 @@ static void apply_status(tlo_slot *slot, const tlo_record *record) {
     slot->reason = (uint8_t)(state / 8);
 }
 
-static tillonce_error apply_to_slot(const tlo_record *record) {
-    tillonce_core *core = record->core;
+static tillonce_error apply_to_slot(tillonce_core *core, const tlo_record *record) {
     unsigned half = tlo_half_of(record);
     // Compaction may have moved either record past the other.
     tlo_slot *slot = slot_claim(core, record->value[TLO_ID]);
@@ -138,7 +137,7 @@ static tillonce_error apply_to_slot(const tlo_record *record) {
         slot->status_size = TLO_VERDICT_BYTES;
     }
     if (half == TLO_INTENT_HALF) {
-        apply_intent(slot, record);
+        apply_intent(core, slot, record);
     } else {
         apply_status(slot, record);
     }
@@ -154,24 +153,21 @@ static tillonce_error apply(const tlo_record *record) {
     }
     if (record->type == TLO_LINK) {
         tlo_link_load(record);
-    } else if (record->type == TLO_ENDPOINT) {
+        return TILLONCE_OK;
+    }
+    if (record->type == TLO_ENDPOINT) {
         if (id == core->endpoint) {
             core->endpoint_recorded = true;
         }
-        tlo_filter_add(record);
-    } else if (tlo_is_about_an_intent(record)) {
-        if (!is_sound(record)) {
-            return TILLONCE_ERR_DAMAGED;
-        }
-        if (core->next_id <= id) {
-            core->next_id = id + 1;
-        }
-        tlo_filter_add(record);
-        if (record->type <= TLO_STATUS) {
-            return apply_to_slot(record);
-        }
+    } else if (!tlo_is_about_an_intent(record)) {
+        return TILLONCE_OK;
+    } else if (id - 1 >= INT32_MAX || !is_sound(record)) {
+        return TILLONCE_ERR_DAMAGED;
+    } else if (core->next_id <= id) {
+        core->next_id = id + 1;
     }
-    return TILLONCE_OK;
+    tlo_filter_add(record);
+    return record->type <= TLO_STATUS ? apply_to_slot(core, record) : TILLONCE_OK;
 }
 
 void tlo_ledger_apply(tlo_record *record) {
@@ -198,7 +194,7 @@ tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth) {
 void tlo_ledger_check(tillonce_core *core) {
     for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
         if (slot->id != 0 && slot->intent_at == 0) {
-            tlo_fail(core, TILLONCE_ERR_DAMAGED);
+            tlo_fail_damaged(core);
             return;
         }
     }

@@ -2,6 +2,8 @@
 #ifndef TILLONCE_LEDGER_H
 #define TILLONCE_LEDGER_H
 
+#include <string.h>
+
 #include "journal.h"
 
 // slots.c
@@ -39,12 +41,17 @@ void tlo_ledger_write(tlo_record *record);
 // Loads the slot's intent, with room to write it again `growth` bytes longer; NULL if there is
 // none.
 tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth);
-// Copies a record of the oldest block to the head, if it still matters.
-void tlo_ledger_carry(tlo_record *record);
+// Fails if a status was left without its intent.
 void tlo_ledger_check(tillonce_core *core);
 // Whether the store may be changed.
 tillonce_error tlo_ledger_writable(const tillonce_core *core);
 bool tlo_ledger_affords(const tillonce_core *core, uint32_t size);
+
+// carry.c
+// Copies a record of the oldest block to the head, if it still matters.
+void tlo_ledger_carry(tlo_record *record);
+
+// secret.c
 // Makes the first `size` bytes of the work buffer the record's secret, sealed if the store is.
 void tlo_secret_seal(tlo_record *record, uint32_t size);
 // Loads a record and opens its secret in place. After a failure the record is blank.
@@ -61,16 +68,29 @@ void tlo_retention_save(const tlo_slot *slot);
 void tlo_park(tlo_slot *slot);
 
 // search.c
-void tlo_filter_clear(tillonce_core *core);
+typedef struct tlo_id_search {
+    uint32_t type; // TLO_INTENT for both halves and their memos, or TLO_ENDPOINT
+    uint32_t first;
+    size_t count;
+    uint32_t *places; // TLO_HALVES offsets for each id; 0 for a record that is not there
+} tlo_id_search;
+
+// Empties the head block's filter.
+static inline void tlo_filter_clear(tillonce_core *core) {
+    size_t block = core->head % core->block_count;
+    memset(core->filter + block * core->filter_size, 0, core->filter_size);
+}
+
 void tlo_filter_add(const tlo_record *record);
 // Walks the blocks that may hold the hash of a reference, or an id; all of them for 0. The visitor
 // finds `state` in the core's `search`.
 void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state);
 // The id of the reference's attempt with this key, or of its latest; 0 if there is none.
 uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key);
-// Fills `places` with the offsets of both halves of `count` ids, from `first` on. Of statuses it
-// sees only verdicts.
-void tlo_search_ids(tillonce_core *core, uint32_t first, uint32_t *places, size_t count);
+// Fills the places from the journal. Of statuses it sees only verdicts.
+void tlo_search_ids(tillonce_core *core, tlo_id_search *wanted);
+// The same for one id, in the core's `found`.
+const uint32_t *tlo_search_one(tillonce_core *core, uint32_t id, uint32_t type);
 // The offsets of an intent's halves, live or finished; 0 for one that is not there. They are good
 // until the next search or write.
 const uint32_t *tlo_locate(tillonce_core *core, uint32_t id);
@@ -78,16 +98,6 @@ const uint32_t *tlo_locate(tillonce_core *core, uint32_t id);
 static inline void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_visitor *visit,
                               void *state) {
     tlo_search_blocks(core, hash != NULL ? *hash : 0, visit, state);
-}
-
-typedef struct tlo_place {
-    uint32_t intent_at;
-    uint32_t status_at;
-} tlo_place;
-
-static inline tlo_place tlo_search_id(tillonce_core *core, uint32_t id) {
-    const uint32_t *place = tlo_locate(core, id);
-    return (tlo_place){place[TLO_INTENT_HALF], place[TLO_STATUS_HALF]};
 }
 
 // describe.c

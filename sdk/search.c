@@ -13,12 +13,6 @@ typedef struct ref_search {
     uint32_t id;
 } ref_search;
 
-typedef struct id_search {
-    uint32_t first;
-    size_t count;
-    uint32_t *places;
-} id_search;
-
 // Whether the block may hold the hash; `add` makes it so.
 static bool filter_probe(tillonce_core *core, uint32_t block, uint32_t hash, bool add) {
     size_t size = core->filter_size;
@@ -26,20 +20,14 @@ static bool filter_probe(tillonce_core *core, uint32_t block, uint32_t hash, boo
     for (unsigned i = 0; i < 3 && size != 0; i++) {
         hash = (hash ^ hash >> 15U) * 2654435761U + 1;
         uint8_t *byte = &bits[(hash >> 3U) % (uint32_t)size];
-        unsigned bit = 1U << (hash >> 29U);
-        if ((*byte & bit) == 0) {
-            if (!add) {
-                return false;
-            }
-            *byte |= (uint8_t)bit;
+        unsigned bit = hash >> 29U;
+        unsigned set = *byte | (unsigned)add << bit;
+        *byte = (uint8_t)set;
+        if ((set >> bit & 1U) == 0) {
+            return false;
         }
     }
     return true;
-}
-
-void tlo_filter_clear(tillonce_core *core) {
-    size_t block = core->head % core->block_count;
-    memset(core->filter + block * core->filter_size, 0, core->filter_size);
 }
 
 static bool is_intent(const tlo_record *record) {
@@ -76,11 +64,14 @@ static void match_ref(tlo_record *record) {
         memcmp(name + TLO_KEY_BYTES, wanted->ref, wanted->size) != 0) {
         return;
     }
-    char key[TILLONCE_KEY_LENGTH + 1];
-    tlo_format_key((const uint8_t *)name, key);
-    if (wanted->key == NULL || tlo_one_of(key, wanted->key)) {
-        wanted->id = record->value[TLO_ID];
+    if (wanted->key != NULL) {
+        char key[TILLONCE_KEY_LENGTH + 1];
+        tlo_format_key((const uint8_t *)name, key);
+        if (!tlo_one_of(key, wanted->key)) {
+            return;
+        }
     }
+    wanted->id = record->value[TLO_ID];
 }
 
 uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key) {
@@ -91,27 +82,30 @@ uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key) {
     return wanted.id;
 }
 
+// An endpoint's is the last type, and takes the place of an intent's first half.
 static void match_id(tlo_record *record) {
-    id_search *wanted = record->core->search;
+    const tlo_id_search *wanted = record->core->search;
     size_t index = record->value[TLO_ID] - wanted->first;
-    if (index < wanted->count && tlo_is_about_an_intent(record) && tlo_is_memorable(record)) {
+    if (index < wanted->count && record->type - wanted->type <= TLO_STATUS_MEMO - TLO_INTENT &&
+        tlo_is_memorable(record)) {
         wanted->places[index * TLO_HALVES + tlo_half_of(record)] = record->at;
     }
 }
 
-void tlo_search_ids(tillonce_core *core, uint32_t first, uint32_t *places, size_t count) {
-    id_search wanted = {first, count, places};
-    memset(places, 0, count * TLO_HALVES * sizeof *places);
-    if (wanted.first != 0) {
-        tlo_search_blocks(core, wanted.count == 1 ? wanted.first : 0, match_id, &wanted);
+void tlo_search_ids(tillonce_core *core, tlo_id_search *wanted) {
+    memset(wanted->places, 0, wanted->count * TLO_HALVES * sizeof *wanted->places);
+    if (wanted->first != 0) {
+        tlo_search_blocks(core, wanted->count == 1 ? wanted->first : 0, match_id, wanted);
     }
+}
+
+const uint32_t *tlo_search_one(tillonce_core *core, uint32_t id, uint32_t type) {
+    tlo_id_search wanted = {type, id, 1, core->found};
+    tlo_search_ids(core, &wanted);
+    return wanted.places;
 }
 
 const uint32_t *tlo_locate(tillonce_core *core, uint32_t id) {
     const tlo_slot *slot = tlo_slot_find(core, id);
-    if (slot != NULL) {
-        return slot->at;
-    }
-    tlo_search_ids(core, id, core->found, 1);
-    return core->found;
+    return slot != NULL ? slot->at : tlo_search_one(core, id, TLO_INTENT);
 }

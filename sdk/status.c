@@ -11,41 +11,37 @@
 // The most by which its numbers lengthen when it is written again.
 #define NUMBERS_GROWTH 16U
 
-// Makes room for the status, and returns how much. Only the room for a verdict is held: a longer
-// answer is kept when there is room to spare.
-static uint32_t reserve(const tlo_slot *slot, const tillonce_exchange *answer) {
+// The room that the status gets. Only that for a verdict is held: a longer answer is kept when
+// there is room to spare.
+static uint32_t choose_size(const tlo_slot *slot, const tillonce_exchange *answer) {
     tillonce_core *core = slot->core;
     uint32_t size = STATUS_BYTES;
-    bool affordable = true;
+    bool longer = false;
     if (answer != NULL) {
         size += tlo_min(answer->body_size, core->counters.request_max);
-        affordable = tlo_ledger_affords(core, tlo_max(size, slot->status_size) - slot->status_size);
+        longer = size > TLO_VERDICT_BYTES &&
+                 tlo_ledger_affords(core, size - tlo_min(size, slot->status_size));
     } else if (slot->status_at != 0) {
         tlo_journal_flush(core); // as loading the old status would, after the room was measured
         size = (uint32_t)tlo_length(core->note);
-        size += slot->status_size;
-        if (size > TLO_VERDICT_BYTES) {
-            size += NUMBERS_GROWTH;
-        }
+        size += slot->status_size + NUMBERS_GROWTH;
+        longer = size > TLO_VERDICT_BYTES + NUMBERS_GROWTH;
     }
-    if (size > TLO_VERDICT_BYTES && (!affordable || size > core->config->limits.record_bytes ||
-                                     !tlo_journal_make_room(core, size, false))) {
-        size = TLO_VERDICT_BYTES;
-    }
-    if (!tlo_journal_make_room(core, size, true)) {
-        tlo_fail(core, TILLONCE_ERR_FULL);
+    if (!longer || size > core->config->limits.record_bytes ||
+        !tlo_journal_make_room(core, size, false)) {
+        size = tlo_min(size, TLO_VERDICT_BYTES);
     }
     return size;
 }
 
-// The slot's state, over the status that stands `at` this offset, if one does.
+// Puts the slot's state into the status at this offset, or into a blank one for 0.
 static tlo_record *status_begin(const tlo_slot *slot, uint32_t at) {
     tlo_record *record = tlo_journal_load(slot->core, at);
     uint32_t *value = record->value;
     record->type = TLO_STATUS;
     value[TLO_ID] = slot->id;
-    value[TLO_STATE] = slot->state + slot->reason * 8U;
     value[TLO_FIRST_SENT] = tlo_is_settled(slot->state) ? 0 : slot->first_sent;
+    value[TLO_STATE] = slot->state + slot->reason * 8U;
     value[TLO_ATTEMPTS] = slot->attempts;
     value[TLO_FLAGS] = slot->flags;
     uint32_t age = (slot->core->now - slot->born_late) >> TLO_AGE_SHIFT;
@@ -60,9 +56,9 @@ static void keep_answer(tlo_record *record, const tillonce_exchange *answer, uin
     value[TLO_HTTP_STATUS] = answer->http_status;
     value[TLO_APPROVED] = (uint32_t)answer->approved;
     value[TLO_APPROVED_HIGH] = (uint32_t)(answer->approved >> 32);
-    uint32_t flags = value[TLO_FLAGS] | TLO_CUT;
-    if (!answer->cut && kept == answer->body_size) {
-        flags -= TLO_CUT;
+    uint32_t flags = value[TLO_FLAGS] & ~(uint32_t)TLO_CUT;
+    if (answer->cut || kept < answer->body_size) {
+        flags |= TLO_CUT;
     }
     value[TLO_FLAGS] = flags;
     tlo_record_set_text(record, TLO_NAME, answer->provider_id);
@@ -70,27 +66,41 @@ static void keep_answer(tlo_record *record, const tillonce_exchange *answer, uin
     tlo_secret_seal(record, kept);
 }
 
-void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
-    uint32_t size = reserve(slot, answer);
-    tlo_record *record = status_begin(slot, answer == NULL ? slot->status_at : 0);
+// Adds the note, and drops the old answer if the room is too small for both.
+static void keep_old_answer(tlo_record *record, uint32_t size) {
     tillonce_core *core = record->core;
     uint32_t *value = record->value;
+    const char *note = core->note;
+    if (note != NULL) {
+        core->note = NULL;
+        tlo_record_set_text(record, TLO_LABEL, note);
+    }
+    if (size <= TLO_VERDICT_BYTES &&
+        value[TLO_SECRET] + value[TLO_LABEL] > TILLONCE_NOTE_MAX + TILLONCE_SEAL_OVERHEAD) {
+        value[TLO_SECRET] = 0;
+        value[TLO_FLAGS] |= TLO_CUT;
+    }
+}
+
+void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
+    uint32_t size = choose_size(slot, answer);
+    if (!tlo_journal_make_room(slot->core, size, true)) {
+        tlo_fail(slot->core, TILLONCE_ERR_FULL);
+        return;
+    }
+    uint32_t old_at = slot->status_at;
     if (answer != NULL) {
-        core->checkout_size = slot->intent_size + size;
+        old_at = 0;
+        slot->core->checkout_size = slot->intent_size + size;
+    }
+    tlo_record *record = status_begin(slot, old_at);
+    if (answer != NULL) {
         keep_answer(record, answer, size - STATUS_BYTES);
     } else {
-        if (core->note != NULL) {
-            tlo_record_set_text(record, TLO_LABEL, core->note);
-            core->note = NULL;
-        }
-        if (size <= TLO_VERDICT_BYTES &&
-            value[TLO_SECRET] + value[TLO_LABEL] > TILLONCE_NOTE_MAX + TILLONCE_SEAL_OVERHEAD) {
-            value[TLO_SECRET] = 0;
-            value[TLO_FLAGS] |= TLO_CUT;
-        }
+        keep_old_answer(record, size);
     }
     tlo_ledger_write(record);
-    tlo_link_save(core);
+    tlo_link_save(record->core);
 }
 
 void tlo_conclude(tlo_slot *slot, unsigned reason, const tillonce_exchange *answer) {
