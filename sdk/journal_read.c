@@ -85,11 +85,10 @@ tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at) {
         core->error = TILLONCE_ERR_MEMORY;
         return NULL;
     }
-    tlo_record *record = &core->record;
-    if (!tlo_record_decode(record, core->work, size)) {
-        return NULL;
+    tlo_record *record = tlo_record_decode(&core->record, core->work, size);
+    if (record != NULL) {
+        record->at = at;
     }
-    record->at = at;
     return record;
 }
 

@@ -19,11 +19,14 @@ void tlo_record_set_text(tlo_record *record, unsigned which, const char *text) {
 }
 
 TLO_APART static uint8_t *put_number(uint8_t *at, uint32_t value) {
-    do {
-        *at++ = (uint8_t)(value | 0x80U);
+    for (;;) {
+        *at++ = (uint8_t)value;
         value >>= 7U;
-    } while (value != 0);
-    at[-1] &= 0x7FU;
+        if (value == 0) {
+            break;
+        }
+        at[-1] |= 0x80U;
+    }
     return at;
 }
 
@@ -55,7 +58,7 @@ uint32_t tlo_record_encode_head(tlo_record *record, uint8_t head[TLO_RECORD_HEAD
     return size;
 }
 
-bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) {
+tlo_record *tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) {
     record = tlo_record_init(record, frame[0]);
     record->size = size;
     const uint8_t *at = frame + 4;
@@ -68,7 +71,7 @@ bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) 
         unsigned shift = 0;
         do {
             if (at == end || shift > 28) {
-                return false;
+                return NULL;
             }
             value |= (*at & 0x7FU) << shift;
             shift += 7;
@@ -78,7 +81,7 @@ bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) 
     uint32_t left = (uint32_t)(end - at);
     for (unsigned i = TLO_NAME; i < TLO_TEXTS; i++) {
         if (record->value[i] > left) {
-            return false;
+            return NULL;
         }
         record->text[i] = (const char *)at;
         at += record->value[i];
@@ -86,7 +89,7 @@ bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) 
     }
     record->text[TLO_SECRET] = (const char *)at;
     record->value[TLO_SECRET] = left;
-    return true;
+    return record;
 }
 
 uint32_t tlo_crc32(const tillonce_storage *storage, uint32_t crc, const void *data, size_t size) {

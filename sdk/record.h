@@ -124,7 +124,8 @@ void tlo_record_set_text(tlo_record *record, unsigned which, const char *text);
 uint32_t tlo_record_encode_head(tlo_record *record, uint8_t head[TLO_RECORD_HEAD_MAX]);
 
 // Parses the `size` bytes of a whole frame. The texts point into it. The check is not verified.
-bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size);
+// NULL if they are no record.
+tlo_record *tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size);
 
 // Continues a CRC-32, with the storage port's function if it has one.
 uint32_t tlo_crc32(const tillonce_storage *storage, uint32_t crc, const void *data, size_t size);

@@ -19,6 +19,6 @@ tillonce_error tillonce_core_check(tillonce_core *core, tillonce_check_report *r
         .sealed = core->config->seal != NULL,
         .torn_tail = core->counters.torn_tails != 0,
     };
-    tlo_search(core, NULL, record_check, report);
+    tlo_search_blocks(core, 0, record_check, report);
     return tlo_error(core);
 }
