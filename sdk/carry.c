@@ -2,18 +2,18 @@
 #include "ledger.h"
 
 static bool endpoint_is_used(const tillonce_core *core, uint32_t endpoint) {
-    uint32_t other = core->endpoint;
-    for (const tlo_slot *slot = core->slots; other != endpoint; slot++) {
+    uint32_t used = core->endpoint;
+    for (const tlo_slot *slot = core->slots; used != endpoint; slot++) {
         if (slot == core->slots_end) {
             return false;
         }
-        other = slot->endpoint;
+        used = slot->endpoint;
     }
     return true;
 }
 
-// Where the offset is kept of the record that counts: in this one, if the core keeps none. NULL if
-// none counts. The record of a finished intent becomes a memo.
+// Points at the offset of the copy that counts, which is the record's own if the core tracks none;
+// NULL if no copy is wanted. The record of a finished intent becomes a memo.
 static uint32_t *prepare_carry(tlo_record *record) {
     tillonce_core *core = record->core;
     uint32_t id = record->value[TLO_ID];

@@ -28,11 +28,11 @@ void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
     intent->currency[1] = (char)(currency >> 8U);
     intent->currency[2] = (char)(currency >> 16U);
     tlo_format_key((const uint8_t *)record->text[TLO_NAME], intent->key);
-    memcpy(intent->ref, record->text[TLO_NAME] + TLO_KEY_BYTES,
-           tlo_min(value[TLO_NAME] - TLO_KEY_BYTES, TILLONCE_REF_MAX));
     if (value[TLO_LABEL] != 0) {
         memcpy(intent->tag, record->text[TLO_LABEL], tlo_min(value[TLO_LABEL], TILLONCE_TAG_MAX));
     }
+    memcpy(intent->ref, record->text[TLO_NAME] + TLO_KEY_BYTES,
+           tlo_min(value[TLO_NAME] - TLO_KEY_BYTES, TILLONCE_REF_MAX));
 }
 
 static void describe_status(const tlo_record *record, tillonce_intent *intent) {
@@ -52,10 +52,11 @@ static void describe_status(const tlo_record *record, tillonce_intent *intent) {
 }
 
 // Whether the store may still speak of a finished intent, given its verdict and its age.
-static bool is_remembered(const tlo_record *verdict, const tillonce_intent *intent, uint32_t age) {
+static bool is_remembered(const tillonce_core *core, const tlo_record *verdict,
+                          const tillonce_intent *intent, uint32_t age) {
     // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
     if (verdict->type == 0 ||
-        (intent->state == TILLONCE_FAILED && !tlo_is_recent(verdict->core, intent->id))) {
+        (intent->state == TILLONCE_FAILED && !tlo_is_recent(core, intent->id))) {
         return false;
     }
     // The 72 hours count from the verdict.
@@ -81,7 +82,7 @@ static tillonce_error describe(tillonce_core *core, const uint32_t place[TLO_HAL
         return TILLONCE_OK;
     }
     intent->acknowledged = true;
-    return is_remembered(record, intent, age) ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
+    return is_remembered(core, record, intent, age) ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
 }
 
 tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_intent *intent) {
@@ -92,8 +93,9 @@ tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_inte
 tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, size_t scratch_count,
                                      tillonce_intent *intent, void (*visit)(void *context),
                                      void *context) {
-    uint32_t span = tlo_min(core->counters.refs_remembered, core->next_id - 1);
-    tlo_id_search batch = {TLO_INTENT, core->next_id - span, scratch_count / TLO_HALVES, scratch};
+    uint32_t remembered = core->counters.refs_remembered;
+    uint32_t oldest = core->next_id > remembered ? core->next_id - remembered : 1;
+    tlo_id_search batch = {TLO_INTENT, oldest, scratch_count / TLO_HALVES, scratch};
     if (batch.count == 0) {
         return TILLONCE_ERR_MEMORY;
     }

@@ -203,7 +203,3 @@ void tlo_ledger_check(tillonce_core *core) {
 tillonce_error tlo_ledger_writable(const tillonce_core *core) {
     return core->config->read_only ? TILLONCE_ERR_READ_ONLY : tlo_error(core);
 }
-
-bool tlo_ledger_affords(const tillonce_core *core, uint32_t size) {
-    return core->counters.bytes_used + size <= core->counters.bytes_capacity;
-}

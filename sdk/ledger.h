@@ -11,6 +11,8 @@
 tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot);
 void tlo_slot_touch(tlo_slot *slot);
 void tlo_slot_show(tlo_slot *slot, unsigned state, unsigned reason);
+// Ends the intent as succeeded, failed or review, whichever the reason belongs to.
+void tlo_conclude(tlo_slot *slot, unsigned reason, const tillonce_exchange *answer);
 // True if this core still works on it.
 bool tlo_slot_is_open(const tlo_slot *slot);
 
@@ -45,7 +47,10 @@ tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth);
 void tlo_ledger_check(tillonce_core *core);
 // Whether the store may be changed.
 tillonce_error tlo_ledger_writable(const tillonce_core *core);
-bool tlo_ledger_affords(const tillonce_core *core, uint32_t size);
+
+static inline bool tlo_ledger_affords(const tillonce_core *core, uint32_t size) {
+    return core->counters.bytes_used + size <= core->counters.bytes_capacity;
+}
 
 // carry.c
 // Copies a record of the oldest block to the head, if it still matters.
@@ -61,11 +66,16 @@ tlo_record *tlo_secret_load(tillonce_core *core, uint32_t at);
 // Journals the slot, with the core's `note` if it has one. Without an answer, the one before it is
 // kept.
 void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer);
-// Ends the intent as succeeded, failed or review, whichever the reason belongs to.
-void tlo_conclude(tlo_slot *slot, unsigned reason, const tillonce_exchange *answer);
-// Journals a retention that the server has stated. After a restart it may not be there to ask.
-void tlo_retention_save(const tlo_slot *slot);
 void tlo_park(tlo_slot *slot);
+
+// Journals a retention that the server has stated. After a restart it may not be there to ask.
+static inline void tlo_retention_save(const tlo_slot *slot) {
+    tlo_record *record = tlo_intent_reload(slot, 8);
+    if (record != NULL) {
+        record->value[TLO_KEY_TTL] = slot->key_ttl + 1;
+        tlo_ledger_write(record);
+    }
+}
 
 // search.c
 typedef struct tlo_id_search {

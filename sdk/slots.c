@@ -1,4 +1,4 @@
-// Goes through the slots, and notes which of them the application has yet to see.
+// Changes the state that slots show, and goes through them for the application.
 #include "ledger.h"
 
 tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot) {
@@ -20,6 +20,17 @@ void tlo_slot_show(tlo_slot *slot, unsigned state, unsigned reason) {
         slot->reason = (uint8_t)reason;
         tlo_slot_touch(slot);
     }
+}
+
+void tlo_conclude(tlo_slot *slot, unsigned reason, const tillonce_exchange *answer) {
+    slot->core->settled = true;
+    tlo_clear(slot, TLO_PARKED);
+    tlo_slot_show(slot,
+                  reason < TILLONCE_REASON_DECLINED       ? TILLONCE_SUCCEEDED
+                  : reason < TILLONCE_REASON_UNRECOGNISED ? TILLONCE_FAILED
+                                                          : TILLONCE_REVIEW,
+                  reason);
+    tlo_status_write(slot, answer);
 }
 
 bool tlo_slot_is_open(const tlo_slot *slot) {

@@ -103,25 +103,6 @@ void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
     tlo_link_save(record->core);
 }
 
-void tlo_conclude(tlo_slot *slot, unsigned reason, const tillonce_exchange *answer) {
-    slot->core->settled = true;
-    tlo_clear(slot, TLO_PARKED);
-    tlo_slot_show(slot,
-                  reason < TILLONCE_REASON_DECLINED       ? TILLONCE_SUCCEEDED
-                  : reason < TILLONCE_REASON_UNRECOGNISED ? TILLONCE_FAILED
-                                                          : TILLONCE_REVIEW,
-                  reason);
-    tlo_status_write(slot, answer);
-}
-
-void tlo_retention_save(const tlo_slot *slot) {
-    tlo_record *record = tlo_intent_reload(slot, 8);
-    if (record != NULL) {
-        record->value[TLO_KEY_TTL] = slot->key_ttl + 1;
-        tlo_ledger_write(record);
-    }
-}
-
 // An intent record alone means "may have been sent". This writes down that it was not.
 void tlo_park(tlo_slot *slot) {
     if (!slot->sent && !tlo_has(slot, TLO_PARKED)) {
