@@ -5,226 +5,325 @@
 #include "engine.h"
 #include "text.h"
 
+// Where a field stands. A condition's mark has this bit if a field there met it, and the same bit
+// moved up by CONTRADICTED_SHIFT if the field had another value.
+enum source {
+    IN_HEADERS = 1,
+    IN_BODY = 2,
+    IN_WRAPPED = 4,
+};
+#define CONTRADICTED_SHIFT 3U
+
+static unsigned mark_of(const tillonce_condition *condition, const char *field, const char *text,
+                        unsigned source) {
+    const char *wanted = condition->field;
+    if (wanted == NULL) {
+        return 0;
+    }
+    // A condition writes an '@' before a header's name.
+    bool same_source = source == IN_HEADERS ? *wanted++ == '@' : *wanted != '@';
+    if (!same_source || !tlo_one_of(wanted, field)) {
+        return 0;
+    }
+    if (condition->words == NULL || tlo_one_of(condition->words, text)) {
+        return source;
+    }
+    // A field that comes twice, and differs, is evidence of neither value.
+    return strpbrk(condition->field, "[|") == NULL ? source << CONTRADICTED_SHIFT : 0;
+}
+
+// The text as a condition's words have it. Only the key itself may pass for "{key}".
+static const char *word_for(const tillonce_exchange *exchange, const char *text) {
+    if (tlo_one_of(exchange->key, text)) {
+        return "{key}";
+    }
+    return *text == '{' ? "" : text;
+}
+
 // `field` is a JSON path, or a header's name.
-static void match(const tillonce_exchange *exchange, tlo_matches *matches, bool is_header,
-                  const char *field, const char *text) {
+static void match(tillonce_exchange *exchange, const char *field, const char *text,
+                  unsigned source) {
+    const char *word = word_for(exchange, text);
     const tillonce_profile *profile = exchange->core->profile;
-    const char *word = tlo_one_of(exchange->key, text) ? "{key}" : *text == '{' ? "" : text;
-    for (unsigned i = 0; i < profile->rule_count * 2; i++) {
-        const tillonce_condition *condition = &profile->rules[i / 2].when[i % 2];
-        const char *wanted = condition->field;
-        if (wanted == NULL || (*wanted == '@') != is_header ||
-            !tlo_one_of(wanted + is_header, field)) {
-            continue;
-        }
-        if (condition->words == NULL || tlo_one_of(condition->words, word)) {
-            matches->held[i % 2] |= 1U << i / 2;
-        } else if (strchr(wanted, '[') == NULL && strchr(wanted, '|') == NULL) {
-            // A field that comes twice, and differs, is evidence of neither value.
-            matches->contradicted[i % 2] |= 1U << i / 2;
-        }
+    const tillonce_rule *rule = profile->rules;
+    for (size_t i = 0; i < profile->rule_count * 2; i++) {
+        unsigned mark = mark_of(&rule->when[i % 2], field, word, source);
+        exchange->marks[i] |= (uint8_t)mark;
+        rule += i % 2; // after its second condition
     }
 }
 
 // An id goes into URLs and bodies as it is, so only one that needs no escaping is taken.
 static bool is_plain_id(const char *text) {
-    for (const char *at = text; *at != '\0'; at++) {
-        unsigned byte = (uint8_t)*at;
-        if (!tlo_is_letter(byte) && !tlo_is_digit(byte) && strchr("-_.~:", *at) == NULL) {
+    if (*text == '.') {
+        return false;
+    }
+    do {
+        unsigned byte = (uint8_t)*text;
+        // '-', '.', the digits and ':' are neighbours, but for the '/' among them.
+        bool in_run = byte >= '-' && byte <= ':' && byte != '/';
+        if (!tlo_is_letter(byte) && !in_run && byte != '_' && byte != '~') {
             return false;
         }
-    }
-    return *text != '\0' && *text != '.';
+    } while (*++text != '\0');
+    return true;
 }
 
-static uint32_t read_count(const char *text, uint32_t otherwise) {
-    int64_t count = 0;
-    if (tlo_read_digits(text, &count) == text) {
-        return otherwise;
+static void take_id(tillonce_exchange *exchange, const char *text) {
+    char *known = exchange->provider_id;
+    if (exchange->purpose != TILLONCE_POLL) {
+        memcpy(known, text, sizeof exchange->provider_id);
+    } else if (*known != '\0' && strcmp(known, text) != 0) {
+        exchange->other_id = true;
     }
-    return count < INT32_MAX ? (uint32_t)count : INT32_MAX;
 }
 
-static void read_result_field(tillonce_exchange *exchange, const char *field, const char *text) {
-    const tillonce_profile *profile = exchange->core->profile;
-    if (tlo_one_of(profile->id_field, field) && is_plain_id(text)) {
-        if (exchange->purpose == TILLONCE_POLL) {
-            exchange->other_id |=
-                exchange->provider_id[0] != '\0' && strcmp(exchange->provider_id, text) != 0;
-        } else {
-            memcpy(exchange->provider_id, text, sizeof exchange->provider_id);
+static void read_approved(tillonce_exchange *exchange, const char *text) {
+    int64_t amount;
+    if (*text != '\0' && *tlo_read_digits(text, &amount) == '\0') {
+        exchange->has_approved = true;
+        if (amount > exchange->approved) {
+            exchange->approved = amount;
         }
     }
-    int64_t amount = 0;
-    if (tlo_one_of(profile->approved_field, field) && *text != '\0' &&
-        *tlo_read_digits(text, &amount) == '\0') {
-        exchange->approved = amount > exchange->approved ? amount : exchange->approved;
-        exchange->has_approved = true;
+}
+
+// The text's leading digits; 0 if it has none.
+TLO_APART static uint32_t read_count(const char *text) {
+    int64_t count;
+    tlo_read_digits(text, &count);
+    return count <= INT32_MAX ? (uint32_t)count : INT32_MAX;
+}
+
+// `in_result` is the field's path within the result, or NULL if it lies outside.
+static void read_value(tillonce_exchange *exchange, const char *field, const char *text,
+                       const char *in_result) {
+    const tillonce_profile *profile = exchange->core->profile;
+    match(exchange, field, text, IN_BODY);
+    if (tlo_one_of(profile->retention_field, field) && tlo_is_digit((uint8_t)*text)) {
+        uint32_t stated = tlo_milliseconds(read_count(text));
+        if (stated < exchange->retention_ms) {
+            exchange->retention_ms = stated;
+        }
+    }
+    if (tlo_one_of(profile->wrapped_status, field)) {
+        exchange->http_status = read_count(text); // it stands only if the answer proves to wrap
+    }
+    if (in_result == NULL) {
+        return;
+    }
+    if (in_result != field) {
+        match(exchange, in_result, text, IN_WRAPPED);
+    }
+    if (tlo_one_of(profile->id_field, in_result) && is_plain_id(text)) {
+        take_id(exchange, text);
+    }
+    if (tlo_one_of(profile->approved_field, in_result)) {
+        read_approved(exchange, text);
+    }
+}
+
+static bool asks_about_key(const tillonce_exchange *exchange) {
+    return exchange->purpose == TILLONCE_LOOKUP || exchange->purpose == TILLONCE_CLOSE;
+}
+
+// The field's path within the result, or NULL. It notes where a wrapped result begins and ends.
+static const char *locate(tillonce_exchange *exchange, bool ended, const char *field) {
+    const char *wrapper = exchange->core->profile->wrapped_body;
+    if (wrapper == NULL || !asks_about_key(exchange)) {
+        return field;
+    }
+    while (*wrapper != '\0') {
+        if (*wrapper++ != *field++) {
+            return NULL;
+        }
+    }
+    if (*field == '\0') {
+        exchange->wrapped_span[ended] = exchange->json.offset;
+    }
+    return *field == '.' ? field + 1 : NULL;
+}
+
+TLO_APART static void visit(tillonce_exchange *exchange, bool ended, const char *field,
+                            const char *text) {
+    const char *in_result = locate(exchange, ended, field);
+    if (ended) {
+        read_value(exchange, field, text, in_result);
     }
 }
 
 void tlo_evidence_visit(tlo_json *json, bool ended) {
-    tillonce_exchange *exchange =
-        (tillonce_exchange *)(void *)((char *)json - offsetof(tillonce_exchange, json));
-    const tillonce_profile *profile = exchange->core->profile;
-    const char *field = tlo_json_field(json);
-    const char *text = json->token;
-    if (json->kind == 'n') {
-        return; // null is as good as absent
-    }
-    bool wraps = profile->wrapped_body != NULL &&
-                 (exchange->purpose == TILLONCE_LOOKUP || exchange->purpose == TILLONCE_CLOSE);
-    size_t prefix = wraps ? strlen(profile->wrapped_body) : 0;
-    bool inside = wraps && strncmp(field, profile->wrapped_body, prefix) == 0;
-    if (inside && field[prefix] == '\0') {
-        *(ended ? &exchange->wrapped_to : &exchange->wrapped_from) = json->offset;
-    }
-    if (!ended) {
-        return;
-    }
-    match(exchange, &exchange->matches[0], false, field, text);
-    if (tlo_one_of(profile->retention_field, field) && tlo_is_digit((uint8_t)*text)) {
-        exchange->retention_ms =
-            tlo_min(exchange->retention_ms, tlo_milliseconds(read_count(text, 0)));
-    }
-    if (tlo_one_of(profile->wrapped_status, field)) {
-        exchange->wrapped_status = read_count(text, 0);
-    }
-    if (inside && field[prefix] == '.') {
-        match(exchange, &exchange->matches[1], false, field + prefix + 1, text);
-        read_result_field(exchange, field + prefix + 1, text);
-    } else if (!wraps) {
-        read_result_field(exchange, field, text);
+    void *exchange = (char *)json - offsetof(tillonce_exchange, json);
+    // null is as good as absent.
+    if (json->kind != 'n') {
+        visit(exchange, ended, tlo_json_field(json), json->token);
     }
 }
 
 void tillonce_exchange_header(tillonce_exchange *exchange, const char *name, const char *value) {
-    const tillonce_core *core = exchange->core;
-    uint32_t (*parse_date)(const char *) = core->config->transport->parse_date;
-    bool is_date = tlo_one_of("date", name);
-    if (is_date || tlo_one_of("retry-after", name)) {
-        uint32_t seconds = is_date ? 0 : read_count(value, 0);
-        exchange->retry_seconds = tlo_max(exchange->retry_seconds, seconds);
-        if (parse_date != NULL && !tlo_is_digit((uint8_t)*value)) {
-            *(is_date ? &exchange->date : &exchange->retry_date) = parse_date(value);
-        }
+    match(exchange, name, value, IN_HEADERS);
+    if (tlo_one_of(exchange->core->profile->replay_header, name) && tlo_one_of("true", value)) {
+        exchange->replayed = true;
     }
-    exchange->replayed |=
-        tlo_one_of(core->profile->replay_header, name) && tlo_one_of("true", value);
-    match(exchange, &exchange->matches[0], true, name, value);
+    uint32_t *date = &exchange->date;
+    if (tlo_one_of("retry-after", name)) {
+        uint32_t seconds = read_count(value);
+        if (seconds > exchange->retry_seconds) {
+            exchange->retry_seconds = seconds;
+        }
+        date = &exchange->retry_date;
+    } else if (!tlo_one_of("date", name)) {
+        return;
+    }
+    uint32_t (*parse_date)(const char *) = exchange->core->config->transport->parse_date;
+    if (parse_date != NULL && !tlo_is_digit((uint8_t)*value)) {
+        *date = parse_date(value);
+    }
 }
 
 bool tillonce_exchange_body(tillonce_exchange *exchange, const void *data, size_t size) {
-    exchange->too_long |= size > TILLONCE_ANSWER_MAX - exchange->json.offset;
-    if (!exchange->too_long) {
-        tlo_json_feed(&exchange->json, data, size);
+    if (exchange->too_long || size > TILLONCE_ANSWER_MAX - exchange->json.offset) {
+        exchange->too_long = true;
+        return false;
     }
-    return !exchange->too_long;
+    tlo_json_feed(&exchange->json, data, size);
+    return true;
 }
 
-typedef struct answer {
-    const tlo_matches *matches;
-    uint32_t status;
-    unsigned purpose;
-    unsigned kind;
-    bool is_json;
-} answer;
-
-static bool rule_fits(const tillonce_rule *rule, unsigned index, const answer *given) {
-    for (unsigned i = 0; i < 2; i++) {
-        const char *field = rule->when[i].field;
-        uint32_t met = given->matches->held[i] & ~given->matches->contradicted[i];
-        // The fields of half a document are no evidence.
-        if (field != NULL && ((met >> index & 1U) == 0 || (*field != '@' && !given->is_json))) {
-            return false;
-        }
+static bool is_met(const tillonce_condition *condition, const uint8_t *mark, unsigned sources) {
+    if (condition->field == NULL) {
+        return true;
     }
-    return given->status >= rule->status_min && given->status <= rule->status_max &&
-           (rule->purposes & TILLONCE_BIT(given->purpose)) != 0 &&
-           (rule->kinds == 0 || (rule->kinds & TILLONCE_BIT(given->kind)) != 0) &&
-           (given->is_json || rule->any_body);
+    unsigned bits = *mark;
+    return (bits & ~(bits >> CONTRADICTED_SHIFT) & sources) != 0;
 }
 
-static tillonce_meaning default_meaning(const answer *given) {
-    uint32_t status = given->status;
-    if (status == 401 || status == 403) {
-        return TILLONCE_MEANS_UNAUTHORIZED;
-    }
-    if (given->purpose != TILLONCE_SEND && (status == 404 || status == 405 || status == 501)) {
-        return TILLONCE_MEANS_NO_ROUTE;
-    }
-    bool is_result = given->purpose == TILLONCE_SEND || given->purpose == TILLONCE_POLL;
-    return is_result && given->is_json && status / 100 == 2 ? TILLONCE_MEANS_UNRECOGNISED
-                                                            : TILLONCE_MEANS_NOTHING;
+static bool rule_applies(const tillonce_rule *rule, const tillonce_exchange *exchange,
+                         uint32_t status, unsigned purpose_bit) {
+    return status >= rule->status_min && status <= rule->status_max &&
+           (rule->purposes & purpose_bit) != 0 &&
+           (rule->kinds == 0 || (rule->kinds >> exchange->kind & 1) != 0);
 }
 
 static bool may_mean_failure(uint32_t status) {
-    return status / 100 == 2 ||
-           (status / 100 == 4 && status != 408 && status != 409 && status != 425 && status != 429);
+    // A bit for each 4xx that asks the client to come again.
+    const uint32_t transient = TILLONCE_BIT(408 - 400) | TILLONCE_BIT(409 - 400) |
+                               TILLONCE_BIT(425 - 400) | TILLONCE_BIT(429 - 400);
+    uint32_t detail = status - 400;
+    return detail < 32 ? (transient >> detail & 1U) == 0 : detail < 100 || status / 100 == 2;
 }
 
-static void judge(tillonce_exchange *exchange, const answer *given) {
-    const tillonce_profile *profile = exchange->core->profile;
-    exchange->meaning = (uint8_t)default_meaning(given);
-    for (unsigned i = 0; i < profile->rule_count; i++) {
-        if (rule_fits(&profile->rules[i], i, given)) {
-            exchange->meaning = profile->rules[i].meaning;
-            exchange->proof = profile->rules[i].proof;
-            exchange->by_status = !given->is_json;
-            break;
-        }
-    }
+static bool is_failure(unsigned meaning) {
     unsigned failures = TILLONCE_BIT(TILLONCE_MEANS_DECLINED) |
                         TILLONCE_BIT(TILLONCE_MEANS_REJECTED) | TILLONCE_BIT(TILLONCE_MEANS_CLOSED);
-    if ((failures >> exchange->meaning & 1U) != 0 && !may_mean_failure(given->status)) {
-        exchange->meaning = TILLONCE_MEANS_NOTHING;
+    return (failures >> meaning & 1U) != 0;
+}
+
+// Takes the meaning of the first rule that fits, if one does. `sources` leaves out a body that is
+// not well-formed: the fields of half a document are no evidence.
+static void apply_rules(tillonce_exchange *exchange, uint32_t status, unsigned purpose_bit,
+                        unsigned sources) {
+    const tillonce_profile *profile = exchange->core->profile;
+    bool is_json = sources > IN_HEADERS;
+    const tillonce_rule *rule = profile->rules;
+    const uint8_t *marks = exchange->marks;
+    for (size_t left = profile->rule_count; left != 0; left--, rule++, marks += 2) {
+        if (rule_applies(rule, exchange, status, purpose_bit) && (is_json || rule->any_body) &&
+            is_met(&rule->when[0], &marks[0], sources) &&
+            is_met(&rule->when[1], &marks[1], sources)) {
+            exchange->by_status = !is_json;
+            exchange->meaning = rule->meaning;
+            exchange->proof = rule->proof;
+            if (is_failure(rule->meaning) && !may_mean_failure(status)) {
+                exchange->meaning = TILLONCE_MEANS_NOTHING;
+            }
+            return;
+        }
     }
 }
 
-static void keep(tillonce_exchange *exchange, const tillonce_ending *ending, bool wrapped) {
-    uint32_t from = wrapped ? exchange->wrapped_from : 0;
-    uint32_t to = wrapped ? exchange->wrapped_to : exchange->json.offset;
-    uint32_t kept_to = ending->kept_size < to ? (uint32_t)ending->kept_size : to;
-    exchange->http_status = wrapped ? exchange->wrapped_status : ending->http_status;
-    exchange->body = kept_to > from ? (const char *)ending->kept + from : "";
-    exchange->body_size = kept_to > from ? kept_to - from : 0;
-    exchange->cut = kept_to < to;
+static unsigned default_meaning(const tillonce_exchange *exchange, uint32_t status, bool is_json) {
+    if (status == 401 || status == 403) {
+        return TILLONCE_MEANS_UNAUTHORIZED;
+    }
+    if (exchange->purpose != TILLONCE_SEND && (status == 404 || status == 405 || status == 501)) {
+        return TILLONCE_MEANS_NO_ROUTE;
+    }
+    return !asks_about_key(exchange) && is_json && status / 100 == 2 ? TILLONCE_MEANS_UNRECOGNISED
+                                                                     : TILLONCE_MEANS_NOTHING;
 }
 
-void tlo_evidence_judge(tillonce_exchange *exchange, const tillonce_ending *ending) {
-    uint32_t status = ending->http_status;
-    const tillonce_profile *profile = exchange->core->profile;
-    bool wrapped = false;
-    answer given = {exchange->matches, status, exchange->purpose, exchange->kind,
-                    tlo_json_finish(&exchange->json)};
+static void judge_answer(tillonce_exchange *exchange, uint32_t status) {
+    bool is_json = tlo_json_finish(&exchange->json);
     if (exchange->purpose == TILLONCE_PROBE) {
         exchange->meaning = TILLONCE_MEANS_NO_ROUTE;
-    } else if (!exchange->other_id && !exchange->too_long) {
-        judge(exchange, &given);
+    } else if (!exchange->too_long && !exchange->other_id) {
+        exchange->meaning = (uint8_t)default_meaning(exchange, status, is_json);
+        apply_rules(exchange, status, TILLONCE_BIT(exchange->purpose),
+                    IN_HEADERS + (unsigned)is_json * IN_BODY);
     }
-    if (exchange->meaning == TILLONCE_MEANS_WRAPPED) {
-        wrapped = true;
-        exchange->wrapped_status = profile->wrapped_status != NULL ? exchange->wrapped_status : 200;
-        given.matches++;
-        given.status = exchange->wrapped_status;
-        given.purpose = TILLONCE_SEND;
-        given.is_json = exchange->wrapped_to != 0;
-        judge(exchange, &given);
-    }
-    // What is stored under the key will not change, so asking again would not help.
-    bool is_result = tlo_is_result(exchange->meaning);
-    if (!is_result && (wrapped || (exchange->replayed && status / 100 == 5))) {
+}
+
+// What is stored under the key will not change, so asking again would not help.
+TLO_APART static void take_as_final(tillonce_exchange *exchange) {
+    if (!tlo_is_result(exchange->meaning)) {
         exchange->meaning = TILLONCE_MEANS_UNRECOGNISED;
     }
-    if ((exchange->replayed || exchange->purpose != TILLONCE_SEND) &&
-        (exchange->proof != TILLONCE_PROOF_NONE || wrapped)) {
-        exchange->proof = TILLONCE_PROOF_KEY;
+}
+
+static void judge_wrapped(tillonce_exchange *exchange) {
+    if (exchange->core->profile->wrapped_status == NULL) {
+        exchange->http_status = 200;
     }
+    apply_rules(exchange, exchange->http_status, TILLONCE_BIT(TILLONCE_SEND),
+                exchange->wrapped_span[1] != 0 ? IN_WRAPPED : 0);
+    take_as_final(exchange);
+}
+
+static void keep(tillonce_exchange *exchange, const tillonce_ending *ending, uint32_t from,
+                 uint32_t to) {
+    if (ending->kept_size < to) {
+        to = (uint32_t)ending->kept_size;
+        exchange->cut = true;
+    }
+    exchange->body = "";
+    if (to > from) {
+        exchange->body = (const char *)ending->kept + from;
+        exchange->body_size = to - from;
+    }
+}
+
+static void check_amount(tillonce_exchange *exchange) {
     bool paid = exchange->meaning == TILLONCE_MEANS_COMPLETED ||
                 exchange->meaning == TILLONCE_MEANS_AUTHORIZED;
     if (paid && exchange->kind != TILLONCE_VOID && exchange->has_approved &&
         exchange->approved < exchange->amount) {
         exchange->meaning = TILLONCE_MEANS_PARTIAL;
     }
-    keep(exchange, ending, wrapped);
+}
+
+void tlo_evidence_judge(tillonce_exchange *exchange, const tillonce_ending *ending) {
+    uint32_t status = ending->http_status;
+    judge_answer(exchange, status);
+    bool wrapped = exchange->meaning == TILLONCE_MEANS_WRAPPED;
+    uint32_t from = 0;
+    uint32_t to;
+    if (wrapped) {
+        judge_wrapped(exchange);
+        from = exchange->wrapped_span[0];
+        to = exchange->wrapped_span[1];
+    } else {
+        exchange->http_status = status;
+        if (exchange->replayed && status / 100 == 5) {
+            take_as_final(exchange);
+        }
+        to = exchange->json.offset;
+    }
+    // A replay, or the answer to a query, shows what is stored under the key.
+    if ((wrapped || exchange->proof != TILLONCE_PROOF_NONE) &&
+        (exchange->replayed || exchange->purpose != TILLONCE_SEND)) {
+        exchange->proof = TILLONCE_PROOF_KEY;
+    }
+    keep(exchange, ending, from, to);
+    check_amount(exchange);
 }

@@ -4,12 +4,7 @@
 
 #include "json.h"
 
-// Which of the profile's conditions an answer meets: a bit for each rule.
-typedef struct tlo_matches {
-    uint32_t held[2];
-    uint32_t contradicted[2];
-} tlo_matches;
-
+// The most used members come first, where Thumb code reaches them in short instructions.
 struct tillonce_exchange {
     uint8_t purpose;
     uint8_t kind;        // the intent's
@@ -28,26 +23,26 @@ struct tillonce_exchange {
     bool by_status; // a rule took a body that is not JSON, which anything on the way may have sent
     bool cut;
     uint32_t http_status; // of the answer to keep, which may be a wrapped one
-    const char *body;
     uint32_t body_size;
+    union {
+        uint32_t wrapped_span[2]; // before the judging: where a wrapped result begins and ends
+        const char *body;
+    };
 
-    uint32_t id; // the intent's; 0: free
     tillonce_core *core;
+    uint32_t id; // the intent's; 0: free
     uint32_t started;
     uint32_t attempts; // the intent's, at the start
     uint32_t date;
     uint32_t retry_seconds;
     uint32_t retry_date;
     uint32_t retention_ms;
-    uint32_t wrapped_status;
-    uint32_t wrapped_from;
-    uint32_t wrapped_to;
     int64_t amount;
     int64_t approved;
-    tlo_matches matches[2]; // of the answer, and of the result that it wraps
+    tlo_json json;
+    uint8_t marks[TILLONCE_RULES_MAX * 2]; // for each condition: where it was met, or contradicted
     char key[TILLONCE_KEY_LENGTH + 1];
     char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
-    tlo_json json;
 };
 
 static inline bool tlo_is_result(unsigned meaning) {

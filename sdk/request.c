@@ -1,6 +1,7 @@
 // Builds each request from the journalled bytes and the profile.
 #include <string.h>
 
+#include "draft.h"
 #include "engine.h"
 #include "ledger.h"
 #include "pace.h"
@@ -8,13 +9,14 @@
 
 bool tillonce_draft_splice(tillonce_draft *draft, size_t at, size_t removed, const char *value,
                            size_t value_size) {
-    if (value_size > draft->capacity - draft->size + removed) {
+    size_t kept = draft->size - removed;
+    if (value_size > draft->capacity - kept) {
         return false;
     }
+    draft->size = kept + value_size;
     char *place = draft->text + at;
-    memmove(place + value_size, place + removed, draft->size - at - removed);
+    memmove(place + value_size, place + removed, kept - at);
     memcpy(place, value, value_size);
-    draft->size += value_size - removed;
     return true;
 }
 
@@ -22,15 +24,40 @@ bool tillonce_draft_splice(tillonce_draft *draft, size_t at, size_t removed, con
 static bool fill_in(tillonce_draft *draft, const char *placeholder, const char *value,
                     size_t value_size) {
     size_t size = strlen(placeholder);
-    for (size_t at = 0; at + size <= draft->size; at++) {
-        if (draft->text[at] == '{' && memcmp(draft->text + at, placeholder, size) == 0) {
-            if (value_size == 0 || !tillonce_draft_splice(draft, at, size, value, value_size)) {
-                return false;
-            }
-            at += value_size - 1;
+    for (size_t at = 0; at + size <= draft->size;) {
+        if (memcmp(draft->text + at, placeholder, size) != 0) {
+            at++;
+        } else if (value_size != 0 && tillonce_draft_splice(draft, at, size, value, value_size)) {
+            at += value_size;
+        } else {
+            return false;
         }
     }
     return true;
+}
+
+void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text, unsigned purpose) {
+    tillonce_draft *draft = &keyed->draft;
+    draft->purpose = (tillonce_purpose)purpose;
+    draft->text = text;
+    draft->operation = text;
+    draft->size = intent->value[TLO_SECRET];
+    draft->operation_size = draft->size;
+    draft->kind = (tillonce_kind)(intent->value[TLO_TRAITS] & TLO_KIND_MASK);
+    draft->ref_size = intent->value[TLO_NAME] - TLO_KEY_BYTES;
+    draft->ref = intent->text[TLO_NAME] + TLO_KEY_BYTES;
+    const tillonce_core *core = intent->core;
+    draft->capacity = core->config->limits.record_bytes - (size_t)(text - (char *)core->work);
+    draft->nonce = core->random + core->now + core->boot + core->wall;
+    char *uuid = keyed->key_room + 1;
+    size_t key_size = core->profile->key_length;
+    keyed->key = uuid + (key_size != 0 ? TILLONCE_KEY_LENGTH - key_size : 0);
+    draft->key = keyed->key;
+    tlo_format_key((const uint8_t *)intent->text[TLO_NAME], uuid);
+}
+
+static bool fill_in_text(tillonce_draft *draft, const char *placeholder, const char *text) {
+    return fill_in(draft, placeholder, text, strlen(text));
 }
 
 // A query is drafted behind the operation, which a profile may want to quote.
@@ -38,112 +65,143 @@ static bool draft_query(tillonce_draft *draft, const tillonce_route *route,
                         const tillonce_exchange *exchange) {
     draft->text += draft->size;
     draft->capacity -= draft->size;
-    draft->size = 0;
-    return tillonce_draft_splice(draft, 0, 0, route->path, strlen(route->path) + 1) &&
-           (route->body == NULL ||
-            tillonce_draft_splice(draft, draft->size, 0, route->body, strlen(route->body))) &&
-           fill_in(draft, "{key}", exchange->key, strlen(exchange->key)) &&
-           fill_in(draft, "{id}", exchange->provider_id, strlen(exchange->provider_id));
-}
-
-static void add_header(tillonce_request *request, const char *name, const char *value) {
-    if (name != NULL && value != NULL) {
-        request->headers[request->header_count++] = (tillonce_header){name, value};
+    size_t path_size = strlen(route->path) + 1;
+    size_t body_size = tlo_length(route->body);
+    draft->size = path_size + body_size;
+    if (draft->size > draft->capacity) {
+        return false;
     }
+    memcpy(draft->text, route->path, path_size);
+    if (route->body != NULL) {
+        memcpy(draft->text + path_size, route->body, body_size);
+    }
+    return fill_in_text(draft, "{key}", draft->key) &&
+           fill_in_text(draft, "{id}", exchange->provider_id);
 }
 
-static void hand_over(tillonce_core *core, const tlo_slot *slot, tillonce_exchange *exchange,
-                      const tillonce_draft *draft, tillonce_method method) {
-    static const char methods[][7] = {"POST", "PATCH", "PUT", "DELETE", "GET"};
+static void choose_route(tillonce_route *route, const tillonce_exchange *exchange) {
+    const tillonce_profile *profile = exchange->core->profile;
+    unsigned purpose = exchange->purpose;
+    if (purpose == TILLONCE_LOOKUP || purpose == TILLONCE_CLOSE) {
+        *route = *(purpose == TILLONCE_LOOKUP ? &profile->lookup : &profile->close);
+        return;
+    }
+    route->path = purpose == TILLONCE_POLL ? profile->poll_paths[exchange->kind] : "/";
+    route->body = NULL;
+    route->method = TILLONCE_GET;
+}
+
+// Returns where the next header goes. One that lacks a name or a value is left out.
+TLO_APART static tillonce_header *add_header(tillonce_header *next, const char *name,
+                                             const char *value) {
+    *next = (tillonce_header){name, value};
+    return name != NULL && value != NULL ? next + 1 : next;
+}
+
+static const char *quote_key(tlo_draft *keyed) {
+    keyed->key[-1] = '"';
+    keyed->key_room[TILLONCE_KEY_LENGTH + 1] = '"';
+    keyed->key_room[TILLONCE_KEY_LENGTH + 2] = '\0';
+    return keyed->key - 1;
+}
+
+// A held answer must not take the exchange that a new sale would need.
+static bool may_hold_answer(const tillonce_core *core) {
+    return core->profile->atomic_with_lookup &&
+           core->open_exchanges <= core->config->limits.exchanges * 3 / 4;
+}
+
+static void add_headers(tillonce_request *request, const tillonce_core *core, tlo_draft *keyed) {
     const tillonce_profile *profile = core->profile;
-    size_t path_size = strlen(draft->text) + 1;
-    tillonce_request request = {
-        .purpose = draft->purpose,
-        .intent = slot->id,
-        .method = methods[method],
-        .path = draft->text,
-        .body = draft->text + path_size,
-        .body_size = draft->size - path_size,
-        // A connection that has just brought an answer is known to be good.
-        .fresh_connection = slot->state == TILLONCE_UNKNOWN && core->trouble != 0 &&
-                            slot->ask_first && slot->tries > 1,
-    };
-    char quoted[TILLONCE_KEY_LENGTH + 3] = "\"";
-    size_t key_size = strlen(exchange->key);
-    memcpy(quoted + 1, exchange->key, key_size);
-    quoted[key_size + 1] = '"';
-    if (draft->purpose == TILLONCE_SEND) {
-        add_header(&request, profile->key_header, profile->key_quoted ? quoted : exchange->key);
+    tillonce_header *next = request->headers;
+    if (request->purpose == TILLONCE_SEND) {
+        next = add_header(next, profile->key_header,
+                          profile->key_quoted ? quote_key(keyed) : keyed->key);
     }
-    if (request.body_size != 0) {
-        add_header(&request, "Content-Type", profile->content_type);
+    if (request->body_size != 0) {
+        next = add_header(next, "Content-Type", profile->content_type);
     }
-    // A held answer must not take the exchange that a new sale would need.
-    if (draft->purpose == TILLONCE_LOOKUP && profile->atomic_with_lookup &&
-        core->open_exchanges <= core->config->limits.exchanges * 3 / 4) {
-        add_header(&request, "Prefer", TLO_LONG_POLL);
+    if (request->purpose == TILLONCE_LOOKUP && may_hold_answer(core)) {
+        next = add_header(next, "Prefer", TLO_LONG_POLL);
     }
     for (unsigned i = 0; i < 2; i++) {
-        add_header(&request, profile->headers[i].name, profile->headers[i].value);
+        next = add_header(next, profile->headers[i].name, profile->headers[i].value);
     }
+    request->header_count = (size_t)(next - request->headers);
+}
+
+static void hand_over(const tlo_slot *slot, tillonce_exchange *exchange, tlo_draft *keyed,
+                      unsigned method) {
+    static const char methods[][7] = {"POST", "PATCH", "PUT", "DELETE", "GET"};
+    const tillonce_draft *draft = &keyed->draft;
+    const tillonce_core *core = slot->core;
+    tillonce_request request;
+    request.intent = slot->id;
+    request.method = methods[method];
+    request.path = draft->text;
+    size_t path_size = strlen(draft->text) + 1;
+    request.body = request.path + path_size;
+    request.body_size = draft->size - path_size;
+    // A connection that has just brought an answer is known to be good.
+    bool troubled = slot->state == TILLONCE_UNKNOWN && slot->tries > 1 && core->trouble != 0;
+    request.fresh_connection = troubled ? slot->ask_first : false;
+    request.purpose = (tillonce_purpose)exchange->purpose;
+    add_headers(&request, core, keyed);
     const tillonce_transport *transport = core->config->transport;
     transport->start(transport->context, exchange, &request);
 }
 
-bool tlo_request_start(tlo_slot *slot, tillonce_exchange *exchange) {
-    tillonce_core *core = slot->core;
-    const tillonce_profile *profile = core->profile;
-    const tlo_record *record = &core->record;
-    const uint32_t *value = record->value;
+static void recall_provider_id(const tlo_slot *slot, tillonce_exchange *exchange) {
     if (tlo_has(slot, TLO_HAS_RESULT)) {
-        tlo_journal_load(core, slot->status_at);
-        memcpy(exchange->provider_id, record->text[TLO_NAME],
-               tlo_min(value[TLO_NAME], TILLONCE_PROVIDER_ID_MAX));
+        const tlo_record *status = tlo_journal_load(slot->core, slot->status_at);
+        memcpy(exchange->provider_id, status->text[TLO_NAME],
+               tlo_min(status->value[TLO_NAME], TILLONCE_PROVIDER_ID_MAX));
     }
-    // Loading commits the intent and checks its bytes, so nothing unrecorded can be sent.
-    tlo_secret_load(core, slot->intent_at);
-    if (memchr(record->text[TLO_SECRET], '\0', value[TLO_SECRET]) == NULL) {
-        return false;
-    }
-    const uint8_t *key = (const uint8_t *)record->text[TLO_NAME];
-    core->random += tlo_get32(key);
-    exchange->amount = tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
-    tlo_format_key(key, exchange->key);
-    if (profile->key_length != 0) {
-        memmove(exchange->key, exchange->key + TILLONCE_KEY_LENGTH - profile->key_length,
-                profile->key_length + 1U);
-    }
-    size_t offset = (size_t)(record->text[TLO_SECRET] - (const char *)core->work);
-    tillonce_draft draft = {
-        .text = (char *)core->work + offset,
-        .size = value[TLO_SECRET],
-        .capacity = core->config->limits.record_bytes - offset,
-        .purpose = (tillonce_purpose)exchange->purpose,
-        .kind = (tillonce_kind)slot->kind,
-        .key = exchange->key,
-        .nonce = core->random + core->now + core->boot + core->wall,
-        .ref = record->text[TLO_NAME] + TLO_KEY_BYTES,
-        .ref_size = value[TLO_NAME] - TLO_KEY_BYTES,
-        .operation = record->text[TLO_SECRET],
+}
 
-    };
-    tillonce_route route = {"/", NULL, TILLONCE_GET};
-    bool built = value[TLO_PARENT] == 0 ||
-                 fill_in(&draft, "{parent}", record->text[TLO_EXTRA], value[TLO_EXTRA]);
-    draft.operation_size = draft.size;
-    if (draft.purpose == TILLONCE_SEND) {
-        route.method = (tillonce_method)((value[TLO_TRAITS] & TLO_METHOD_MASK) >> TLO_METHOD_SHIFT);
-    } else {
-        if (draft.purpose == TILLONCE_POLL) {
-            route.path = profile->poll_paths[slot->kind];
-        } else if (draft.purpose != TILLONCE_PROBE) {
-            route = draft.purpose == TILLONCE_LOOKUP ? profile->lookup : profile->close;
-        }
-        built = draft_query(&draft, &route, exchange);
+// Also tells the exchange what its answer will be compared with.
+static void draft_operation(tlo_draft *keyed, const tlo_record *intent,
+                            tillonce_exchange *exchange) {
+    tillonce_core *core = intent->core;
+    char *work = (char *)core->work;
+    exchange->amount = tlo_join64(intent->value[TLO_AMOUNT], intent->value[TLO_AMOUNT_HIGH]);
+    core->random += tlo_get32((const uint8_t *)intent->text[TLO_NAME]);
+    tlo_draft_init(keyed, intent, work + (intent->text[TLO_SECRET] - work), exchange->purpose);
+    strncpy(exchange->key, keyed->key, TILLONCE_KEY_LENGTH);
+}
+
+static bool fill_in_parent(tillonce_draft *draft, const tlo_record *intent) {
+    if (intent->value[TLO_PARENT] == 0) {
+        return true;
     }
-    if (!built || (profile->rewrite != NULL && !profile->rewrite(profile, &draft))) {
+    bool filled = fill_in(draft, "{parent}", intent->text[TLO_EXTRA], intent->value[TLO_EXTRA]);
+    draft->operation_size = draft->size;
+    return filled;
+}
+
+bool tlo_request_start(tlo_slot *slot, tillonce_exchange *exchange) {
+    recall_provider_id(slot, exchange);
+    // Loading commits the intent and checks its bytes, so nothing unrecorded can be sent.
+    const tlo_record *intent = tlo_secret_load(slot->core, slot->intent_at);
+    if (memchr(intent->text[TLO_SECRET], '\0', intent->value[TLO_SECRET]) == NULL) {
         return false;
     }
-    hand_over(core, slot, exchange, &draft, route.method);
+    tlo_draft keyed;
+    draft_operation(&keyed, intent, exchange);
+    bool built = fill_in_parent(&keyed.draft, intent);
+    unsigned method;
+    if (exchange->purpose == TILLONCE_SEND) {
+        method = (intent->value[TLO_TRAITS] & TLO_METHOD_MASK) >> TLO_METHOD_SHIFT;
+    } else {
+        tillonce_route route;
+        choose_route(&route, exchange);
+        built = draft_query(&keyed.draft, &route, exchange);
+        method = route.method;
+    }
+    const tillonce_profile *profile = exchange->core->profile;
+    if (!built || (profile->rewrite != NULL && !profile->rewrite(profile, &keyed.draft))) {
+        return false;
+    }
+    hand_over(slot, exchange, &keyed, method);
     return true;
 }

@@ -1,0 +1,17 @@
+// An intent as a draft, for its requests and for the dry run at its submit.
+#ifndef TILLONCE_DRAFT_H
+#define TILLONCE_DRAFT_H
+
+#include "record.h"
+
+// A draft, and the key that it points to.
+typedef struct tlo_draft {
+    tillonce_draft draft;
+    char *key; // as the provider sees it: all of the UUID, or its end
+    char key_room[1 + TILLONCE_KEY_LENGTH + 2]; // with a place for a quote on each side
+} tlo_draft;
+
+// Begins with the intent's operation, which lies at `text` in the core's work buffer.
+void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text, unsigned purpose);
+
+#endif
