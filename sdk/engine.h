@@ -10,13 +10,16 @@ void tlo_assess(tlo_slot *slot);
 // Does what is due for an open intent, and sets when to look at it again.
 void tlo_drive(tlo_slot *slot);
 
+// step.c: makes the next step come no later than this.
+void tlo_step_by(tillonce_core *core, uint32_t time);
+
 // exchange.c
 // Whether the budget, Retry-After and the free exchanges allow this intent a request.
 bool tlo_has_turn(const tlo_slot *slot);
 // False if the request has to wait its turn. The slot has just been assessed.
 bool tlo_exchange_start(tlo_slot *slot, unsigned purpose);
-// Aborts what has timed out or is needed no more, and returns the time until the next time-out.
-uint32_t tlo_exchanges_reap(tillonce_core *core);
+// Aborts what has timed out or is needed no more, and asks for a step at the next time-out.
+void tlo_exchanges_reap(tillonce_core *core);
 
 // request.c
 // Builds the request from the journal and hands it to the transport. False if it cannot be built.

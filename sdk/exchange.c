@@ -8,15 +8,6 @@
 
 #define EXCHANGES_PER_INTENT 4
 
-static uint32_t time_limit(const tillonce_exchange *exchange) {
-    const tillonce_core *core = exchange->core;
-    const tillonce_settings *settings = &core->config->settings;
-    if (!exchange->sent) {
-        return settings->connect_timeout_ms;
-    }
-    return tlo_max(settings->request_timeout_ms, tlo_milliseconds(core->profile->timeout_s));
-}
-
 // NULL once the answer is needed no more.
 static tlo_slot *open_slot_of(const tillonce_exchange *exchange) {
     tlo_slot *slot = tlo_slot_find(exchange->core, exchange->id);
@@ -24,11 +15,11 @@ static tlo_slot *open_slot_of(const tillonce_exchange *exchange) {
                                                                                           : NULL;
 }
 
-TLO_APART static void release(tillonce_exchange *exchange) {
+static void release(tillonce_exchange *exchange) {
     tillonce_core *core = exchange->core;
     exchange->id = 0;
     core->open_exchanges--;
-    core->step_again = true;
+    core->sleep = 0;
 }
 
 static void finish(tillonce_exchange *exchange, const tillonce_ending *ending) {
@@ -51,7 +42,7 @@ static void give_way(tillonce_exchange *exchange, tlo_slot *slot) {
     if (exchange->purpose == TILLONCE_SEND) {
         // The server may work on it for as long as it would have been waited for.
         slot->lost = true;
-        slot->last_lost = exchange->started + time_limit(exchange);
+        slot->last_lost = exchange->deadline;
         tlo_link_time(exchange->core, true);
     }
 }
@@ -63,7 +54,7 @@ bool tlo_has_turn(const tlo_slot *slot) {
     if ((slot->tries == 0 || !slot->sent) && slot != core->newest) {
         limit = (limit + 1) / 2;
     }
-    return core->open_exchanges < limit && tlo_pace_closed_for(core) == 0;
+    return core->open_exchanges < limit && !tlo_pace_is_closed(core);
 }
 
 // A customer's first request does not wait behind another intent's recovery.
@@ -82,7 +73,7 @@ static void make_way_for_sale(tillonce_core *core) {
 static bool take_turn(tlo_slot *slot) {
     tillonce_core *core = slot->core;
     uint32_t limit = core->config->limits.exchanges;
-    if (tlo_pace_closed_for(core) != 0) {
+    if (tlo_pace_is_closed(core)) {
         return false;
     }
     if (slot->requests != EXCHANGES_PER_INTENT && core->open_exchanges != limit) {
@@ -117,22 +108,23 @@ bool tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
         exchange++;
     }
     memset(exchange, 0, sizeof *exchange);
+    core->open_exchanges++;
     exchange->core = core;
     exchange->id = slot->id;
     exchange->purpose = (uint8_t)purpose;
     exchange->kind = slot->kind;
-    exchange->started = core->now;
+    exchange->deadline = core->now + core->config->settings.connect_timeout_ms;
     exchange->attempts = slot->attempts;
     exchange->credentials = core->credentials;
     exchange->retention_ms = TILLONCE_UNSTATED;
     exchange->json.visit = tlo_evidence_visit;
     // A first try is paid for only if it fails.
-    if (slot->tries != 0 || !tlo_pace_is_easy(core)) {
+    unsigned tries = slot->tries;
+    slot->tries = (uint8_t)(tries < 32 ? tries + 1 : 31);
+    if (tries != 0 || !tlo_pace_is_easy(core)) {
         tlo_pace_spend(core);
     }
-    exchange->trouble = slot->tries == 0 ? core->trouble : UINT8_MAX;
-    core->open_exchanges++;
-    slot->tries = (uint8_t)(slot->tries < 32 ? slot->tries + 1 : 31);
+    exchange->trouble = tries == 0 ? core->trouble : UINT8_MAX;
     if (slot->state == TILLONCE_SENDING) {
         tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
     }
@@ -147,27 +139,23 @@ bool tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
     return true;
 }
 
-uint32_t tlo_exchanges_reap(tillonce_core *core) {
-    static const tillonce_ending silence = {.failure = TILLONCE_REASON_NO_ANSWER};
-    uint32_t sleep = TILLONCE_FOREVER;
+void tlo_exchanges_reap(tillonce_core *core) {
     for (tillonce_exchange *exchange = core->exchanges; exchange < core->exchanges_end;
          exchange++) {
         if (exchange->id == 0) {
             continue;
         }
-        uint32_t end = exchange->started + time_limit(exchange);
-        if (tlo_is_due(core, end) || open_slot_of(exchange) == NULL) {
+        if (tlo_is_due(core, exchange->deadline) || open_slot_of(exchange) == NULL) {
             abort_in_transport(exchange);
-            finish(exchange, &silence);
+            finish(exchange, &(tillonce_ending){.failure = TILLONCE_REASON_NO_ANSWER});
             continue;
         }
-        sleep = tlo_min(sleep, end - core->now);
+        tlo_step_by(core, exchange->deadline);
         // It may connect at any moment, and its patience runs from then, with or without a step.
         if (!exchange->sent) {
-            sleep = tlo_min(sleep, TLO_PATIENCE_MIN_MS);
+            tlo_step_by(core, core->now + TLO_PATIENCE_MIN_MS);
         }
     }
-    return sleep;
 }
 
 // The journal must stop saying "never sent" before the first byte leaves.
@@ -199,22 +187,22 @@ bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time
     }
     core->offline = false;
     tlo_assess(slot);
-    uint32_t *counter = &core->counters.queries;
     if (exchange->purpose == TILLONCE_SEND) {
-        exchange->withheld = !slot->may_send;
-        if (exchange->withheld) {
+        if (!slot->may_send) {
+            exchange->withheld = true;
             return false;
         }
         note_send(slot);
-        counter = &core->counters.sends;
     }
     if (core->error != TILLONCE_OK) {
         return false;
     }
-    ++*counter;
+    ++*(exchange->purpose == TILLONCE_SEND ? &core->counters.sends : &core->counters.queries);
     exchange->sent = true;
-    core->step_again = true;
+    core->sleep = 0;
     exchange->started = core->now;
+    exchange->deadline = core->now + tlo_max(core->config->settings.request_timeout_ms,
+                                             tlo_milliseconds(core->profile->timeout_s));
     slot->wake = core->now;
     slot->next_try = core->now + tlo_patience(slot, exchange->purpose);
     return true;

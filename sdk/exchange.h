@@ -32,6 +32,7 @@ struct tillonce_exchange {
     tillonce_core *core;
     uint32_t id; // the intent's; 0: free
     uint32_t started;
+    uint32_t deadline;
     uint32_t attempts; // the intent's, at the start
     uint32_t date;
     uint32_t retry_seconds;

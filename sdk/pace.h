@@ -42,9 +42,9 @@ void tlo_pace_turned_away(tillonce_core *core);
 static inline bool tlo_pace_is_easy(const tillonce_core *core) {
     return core->trouble <= TLO_BUDGET;
 }
-// The time until the budget and Retry-After allow a request.
-static inline uint32_t tlo_pace_closed_for(const tillonce_core *core) {
-    return tlo_max(core->gate, core->hold);
+// Whether the budget or Retry-After forbids a request just now.
+static inline bool tlo_pace_is_closed(const tillonce_core *core) {
+    return (core->gate | core->hold) != 0;
 }
 // Lets this intent go first and at once.
 void tlo_pace_favour(tlo_slot *slot);

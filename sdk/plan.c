@@ -30,6 +30,19 @@ static void count_requests(tlo_slot *slot) {
     }
 }
 
+// The query that can tell what became of the intent, or WAIT if there is none.
+static unsigned best_query(const tlo_slot *slot) {
+    const tillonce_profile *profile = slot->core->profile;
+    if (tlo_has(slot, TLO_HAS_RESULT) && profile->poll_paths[slot->kind] != NULL &&
+        !slot->futile[TILLONCE_POLL]) {
+        return TILLONCE_POLL;
+    }
+    if (profile->lookup.path != NULL && !slot->futile[TILLONCE_LOOKUP]) {
+        return TILLONCE_LOOKUP;
+    }
+    return slot->dated || slot->futile[TILLONCE_PROBE] ? WAIT : TILLONCE_PROBE;
+}
+
 void tlo_assess(tlo_slot *slot) {
     uint32_t ttl = tlo_min(tlo_key_ttl(slot), TILLONCE_DURATION_MAX_MS);
     const tillonce_core *core = slot->core;
@@ -56,6 +69,7 @@ void tlo_assess(tlo_slot *slot) {
     if (core->profile->close.path == NULL) {
         slot->futile[TILLONCE_CLOSE] = true;
     }
+    slot->question = (uint8_t)best_query(slot);
     count_requests(slot);
 }
 
@@ -64,19 +78,6 @@ static bool is_provably_idle(const tlo_slot *slot) {
     return !slot->lost && slot->send == NULL &&
            (!slot->doubt || slot->futile[TILLONCE_CLOSE] ||
             (!slot->sent && (slot->core->offline || slot->paused)));
-}
-
-// The query that can tell what became of the intent, or WAIT if there is none.
-static unsigned best_query(const tlo_slot *slot) {
-    const tillonce_profile *profile = slot->core->profile;
-    if (tlo_has(slot, TLO_HAS_RESULT) && profile->poll_paths[slot->kind] != NULL &&
-        !slot->futile[TILLONCE_POLL]) {
-        return TILLONCE_POLL;
-    }
-    if (profile->lookup.path != NULL && !slot->futile[TILLONCE_LOOKUP]) {
-        return TILLONCE_LOOKUP;
-    }
-    return slot->dated || slot->futile[TILLONCE_PROBE] ? WAIT : TILLONCE_PROBE;
 }
 
 // With no query left, a replay is the only way to learn anything.
@@ -111,17 +112,18 @@ static unsigned plan_replay(tlo_slot *slot) {
                               : TILLONCE_REASON_KEY_FORGOTTEN + slot->key_lasts;
 }
 
-// Whether closing the key is the way to an end, where `must_ask` says that a query comes first.
-TLO_APART static bool wants_close(const tlo_slot *slot, unsigned query, bool must_ask) {
-    // A close that keeps failing takes turns with a query.
-    if (slot->futile[TILLONCE_CLOSE] || (must_ask && slot->tries > 2 && slot->tries % 2 != 0)) {
-        return false;
-    }
+TLO_APART static bool must_ask(const tlo_slot *slot) {
+    return slot->ask_first && slot->question != WAIT;
+}
+
+// Whether closing the key is the way to an end.
+static bool wants_close(const tlo_slot *slot) {
     // The deadline does not end what the server is working on; only a cancel may.
-    if (slot->state == TILLONCE_PENDING && (query != WAIT || tlo_has(slot, TLO_HAS_RESULT))) {
+    if (slot->state == TILLONCE_PENDING &&
+        (slot->question != WAIT || tlo_has(slot, TLO_HAS_RESULT))) {
         return tlo_has(slot, TLO_CANCEL) && !slot->told;
     }
-    return slot->stopped || (!slot->may_send && !must_ask);
+    return slot->stopped || (!slot->may_send && !must_ask(slot));
 }
 
 TLO_APART static unsigned plan(tlo_slot *slot) {
@@ -129,15 +131,18 @@ TLO_APART static unsigned plan(tlo_slot *slot) {
         (slot->waiting && !slot->stopped)) {
         return WAIT;
     }
-    unsigned query = best_query(slot);
     if (!slot->sent) {
-        return slot->stopped ? TILLONCE_CLOSE : slot->dated ? TILLONCE_SEND : query;
+        return slot->stopped ? TILLONCE_CLOSE : slot->dated ? TILLONCE_SEND : slot->question;
     }
-    bool must_ask = query != WAIT && slot->ask_first;
-    if (wants_close(slot, query, must_ask)) {
+    // A close that keeps failing takes turns with a query.
+    if (must_ask(slot) && slot->tries > 2 && slot->tries % 2 != 0) {
+        return slot->question;
+    }
+    if (!slot->futile[TILLONCE_CLOSE] && wants_close(slot)) {
         return TILLONCE_CLOSE;
     }
-    return must_ask || (query != WAIT && !slot->may_send) ? query : plan_replay(slot);
+    return slot->question != WAIT && (slot->ask_first || !slot->may_send) ? slot->question
+                                                                          : plan_replay(slot);
 }
 
 static void start(tlo_slot *slot, unsigned purpose) {

@@ -59,6 +59,7 @@ typedef struct tlo_slot {
     bool key_lasts;  // the server is sure to know the key still
     bool connecting;
     uint8_t requests;
+    uint8_t question; // the query that can tell what became of it, or TLO_WAIT
     tillonce_exchange *send; // the oldest that has left
     tillonce_exchange *query;
 

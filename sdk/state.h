@@ -29,7 +29,6 @@ struct tillonce_core {
     bool offline;      // the last request never left
     bool settled;      // some intent has, so a child may be free to go
     bool some_blocked; // at the last step
-    bool step_again;   // a request has ended
     bool wall_known;
     bool wall_vouched;
     bool link_changed;
@@ -74,6 +73,7 @@ struct tillonce_core {
     uint32_t endpoint;
     uint32_t gate; // the retry budget allows no request for this long
     uint32_t hold; // nor does Retry-After
+    uint32_t sleep; // until the next step, as far as this one has seen
     uint32_t ticks;
     uint32_t boot;
     uint32_t wall; // at `wall_ticks`; only a floor unless `wall_known`

@@ -16,8 +16,11 @@ static bool wants_a_look(const tlo_slot *slot, bool some_settled) {
     return to_park || tlo_has_turn(slot);
 }
 
-static uint32_t drive_all(tillonce_core *core) {
-    uint32_t sleep = TILLONCE_FOREVER;
+void tlo_step_by(tillonce_core *core, uint32_t time) {
+    core->sleep = tlo_is_due(core, time) ? 0 : tlo_min(core->sleep, time - core->now);
+}
+
+static void drive_all(tillonce_core *core) {
     bool some_settled = core->settled;
     bool some_blocked = false;
     core->settled = false;
@@ -29,29 +32,29 @@ static uint32_t drive_all(tillonce_core *core) {
                 tlo_drive(slot);
             }
             some_blocked |= slot->blocked;
-            sleep = tlo_is_due(core, slot->wake) ? 0 : tlo_min(sleep, slot->wake - core->now);
+            tlo_step_by(core, slot->wake);
         }
         slot = tlo_slot_after(core, slot);
     } while (slot != first && core->error == TILLONCE_OK);
     core->some_blocked = some_blocked;
-    uint32_t closed_for = tlo_pace_closed_for(core);
-    return some_blocked && closed_for != 0 ? tlo_min(sleep, closed_for) : sleep;
+    if (some_blocked && tlo_pace_is_closed(core)) {
+        tlo_step_by(core, core->now + tlo_max(core->gate, core->hold));
+    }
 }
 
 tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
                                   uint32_t *sleep_ms) {
-    tlo_clock_advance(core, now);
     *sleep_ms = TILLONCE_FOREVER;
-    if (core->config->transport == NULL || core->config->read_only) {
-        return tlo_error(core);
-    }
-    tlo_exchanges_reap(core);
-    core->step_again = false;
-    uint32_t sleep = drive_all(core);
-    sleep = tlo_min(sleep, tlo_exchanges_reap(core));
-    tlo_journal_flush(core);
-    if (core->error == TILLONCE_OK) {
-        *sleep_ms = core->step_again || core->settled ? 0 : sleep;
+    tlo_clock_advance(core, now);
+    if (core->config->transport != NULL && !core->config->read_only) {
+        tlo_exchanges_reap(core);
+        core->sleep = TILLONCE_FOREVER;
+        drive_all(core);
+        tlo_exchanges_reap(core);
+        tlo_journal_flush(core);
+        if (core->error == TILLONCE_OK) {
+            *sleep_ms = core->settled ? 0 : core->sleep;
+        }
     }
     return tlo_error(core);
 }
