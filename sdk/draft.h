@@ -11,7 +11,7 @@ typedef struct tlo_draft {
     char key_room[1 + TILLONCE_KEY_LENGTH + 2]; // with a place for a quote on each side
 } tlo_draft;
 
-// Begins with the intent's operation, which lies at `text` in the core's work buffer.
-void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text, unsigned purpose);
+// Drafts a send of the intent's operation, which lies at `text` in the core's work buffer.
+void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text);
 
 #endif

@@ -138,10 +138,11 @@ static const char *locate(tillonce_exchange *exchange, bool ended, const char *f
             return NULL;
         }
     }
-    if (*field == '\0') {
+    char next = *field++;
+    if (next == '\0') {
         exchange->wrapped_span[ended] = exchange->json.offset;
     }
-    return *field == '.' ? field + 1 : NULL;
+    return next == '.' ? field : NULL;
 }
 
 TLO_APART static void visit(tillonce_exchange *exchange, bool ended, const char *field,

@@ -36,9 +36,9 @@ static bool fill_in(tillonce_draft *draft, const char *placeholder, const char *
     return true;
 }
 
-void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text, unsigned purpose) {
+void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text) {
     tillonce_draft *draft = &keyed->draft;
-    draft->purpose = (tillonce_purpose)purpose;
+    draft->purpose = TILLONCE_SEND;
     draft->text = text;
     draft->operation = text;
     draft->size = intent->value[TLO_SECRET];
@@ -48,7 +48,7 @@ void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text, unsi
     draft->ref = intent->text[TLO_NAME] + TLO_KEY_BYTES;
     const tillonce_core *core = intent->core;
     draft->capacity = core->config->limits.record_bytes - (size_t)(text - (char *)core->work);
-    draft->nonce = core->random + core->now + core->boot + core->wall;
+    draft->nonce = 0;
     char *uuid = keyed->key_room + 1;
     size_t key_size = core->profile->key_length;
     keyed->key = uuid + (key_size != 0 ? TILLONCE_KEY_LENGTH - key_size : 0);
@@ -75,20 +75,21 @@ static bool draft_query(tillonce_draft *draft, const tillonce_route *route,
     if (route->body != NULL) {
         memcpy(draft->text + path_size, route->body, body_size);
     }
-    return fill_in_text(draft, "{key}", draft->key) &&
+    return fill_in_text(draft, "{key}", exchange->key) &&
            fill_in_text(draft, "{id}", exchange->provider_id);
 }
 
 static void choose_route(tillonce_route *route, const tillonce_exchange *exchange) {
     const tillonce_profile *profile = exchange->core->profile;
     unsigned purpose = exchange->purpose;
-    if (purpose == TILLONCE_LOOKUP || purpose == TILLONCE_CLOSE) {
-        *route = *(purpose == TILLONCE_LOOKUP ? &profile->lookup : &profile->close);
-        return;
-    }
-    route->path = purpose == TILLONCE_POLL ? profile->poll_paths[exchange->kind] : "/";
+    route->path = "/";
     route->body = NULL;
     route->method = TILLONCE_GET;
+    if (purpose == TILLONCE_POLL) {
+        route->path = profile->poll_paths[exchange->kind];
+    } else if (purpose != TILLONCE_PROBE) {
+        *route = *(purpose == TILLONCE_LOOKUP ? &profile->lookup : &profile->close);
+    }
 }
 
 // Returns where the next header goes. One that lacks a name or a value is left out.
@@ -99,10 +100,11 @@ TLO_APART static tillonce_header *add_header(tillonce_header *next, const char *
 }
 
 static const char *quote_key(tlo_draft *keyed) {
-    keyed->key[-1] = '"';
+    char *quoted = keyed->key - 1;
+    *quoted = '"';
     keyed->key_room[TILLONCE_KEY_LENGTH + 1] = '"';
     keyed->key_room[TILLONCE_KEY_LENGTH + 2] = '\0';
-    return keyed->key - 1;
+    return quoted;
 }
 
 // A held answer must not take the exchange that a new sale would need.
@@ -162,11 +164,13 @@ static void recall_provider_id(const tlo_slot *slot, tillonce_exchange *exchange
 // Also tells the exchange what its answer will be compared with.
 static void draft_operation(tlo_draft *keyed, const tlo_record *intent,
                             tillonce_exchange *exchange) {
-    tillonce_core *core = intent->core;
-    char *work = (char *)core->work;
-    exchange->amount = tlo_join64(intent->value[TLO_AMOUNT], intent->value[TLO_AMOUNT_HIGH]);
+    char *work = (char *)intent->core->work;
+    tlo_draft_init(keyed, intent, work + (intent->text[TLO_SECRET] - work));
+    tillonce_core *core = exchange->core;
+    keyed->draft.purpose = (tillonce_purpose)exchange->purpose;
     core->random += tlo_get32((const uint8_t *)intent->text[TLO_NAME]);
-    tlo_draft_init(keyed, intent, work + (intent->text[TLO_SECRET] - work), exchange->purpose);
+    keyed->draft.nonce = core->random + core->now + core->boot + core->wall;
+    exchange->amount = tlo_join64(intent->value[TLO_AMOUNT], intent->value[TLO_AMOUNT_HIGH]);
     strncpy(exchange->key, keyed->key, TILLONCE_KEY_LENGTH);
 }
 
@@ -198,7 +202,7 @@ bool tlo_request_start(tlo_slot *slot, tillonce_exchange *exchange) {
         built = draft_query(&keyed.draft, &route, exchange);
         method = route.method;
     }
-    const tillonce_profile *profile = exchange->core->profile;
+    const tillonce_profile *profile = slot->core->profile;
     if (!built || (profile->rewrite != NULL && !profile->rewrite(profile, &keyed.draft))) {
         return false;
     }
