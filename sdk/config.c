@@ -5,6 +5,9 @@
 #define BLOCK_MIN 2048U
 #define BLOCK_MAX (8U * 1024 * 1024)
 #define STORAGE_MAX (1024U * 1024 * 1024)
+// With fewer intents and smaller buffers than these, the memory's size fits in 32 bits.
+#define INTENTS_BITS 24U
+#define BUFFER_BITS 29U
 #define SHORT_KEY_MAX 12
 
 tillonce_settings tillonce_default_settings(void) {
@@ -40,9 +43,11 @@ tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memor
         storage->block_count < 2 || storage->block_count > STORAGE_MAX / block) {
         return TILLONCE_ERR_GEOMETRY;
     }
+    uint32_t buffers = limits->record_bytes | limits->write_bytes | limits->filter_bytes;
     if (limits->write_bytes == 0 || (limits->write_bytes & misaligned) != 0 ||
         limits->intents == 0 || limits->exchanges - 1 >= UINT8_MAX ||
         limits->record_bytes < 2 * TLO_RECORD_SPARE ||
+        (limits->intents | buffers >> (BUFFER_BITS - INTENTS_BITS)) >> INTENTS_BITS != 0 ||
         (config->endpoint.url != NULL && (profile == NULL || config->entropy == NULL))) {
         return TILLONCE_ERR_CONFIG;
     }

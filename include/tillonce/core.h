@@ -22,9 +22,9 @@ extern "C" {
 
 typedef struct tillonce_core tillonce_core;
 
-// How the core divides its memory.
+// How the core divides its memory. Each of the three sizes in bytes is less than 512 MiB.
 typedef struct tillonce_limits {
-    uint32_t intents;   // unacknowledged at once
+    uint32_t intents;   // unacknowledged at once, 1 to 16,777,215
     uint32_t exchanges; // requests at once, 1 to 255
     // Holds one record: at least 1024. A path and body may take all but 512 bytes of it, and at
     // most half a block.

@@ -136,6 +136,30 @@ STORY(unusable_configuration_is_refused_before_any_write) {
     expect_error(tillonce_core_open(&rig.config, little, sizeof little, rig_time(), &core), MEMORY);
 }
 
+static tillonce_error open_in_little_memory(tillonce_limits limits) {
+    uint64_t little[1024];
+    tillonce_core *core = NULL;
+    rig.config.limits = limits;
+    return tillonce_core_open(&rig.config, little, sizeof little, rig_time(), &core);
+}
+
+STORY(limits_whose_memory_could_wrap_32_bits_are_refused) {
+    const uint32_t intents = 1U << 24U;
+    const uint32_t bytes = 1U << 29U;
+    const tillonce_limits refused[] = {
+        {intents, 1, 1024, 512, 0}, {1, 1, bytes, 512, 0},        {1, 1, 1024, bytes, 0},
+        {1, 1, 1024, 512, bytes},   {1U << 30U, 1, 1024, 512, 0}, {1, 1, 1024, 512, UINT32_MAX},
+    };
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
+        expect_error(open_in_little_memory(refused[i]), CONFIG);
+    }
+    const tillonce_limits most = {intents - 1, 255, bytes - 1, bytes - 512, bytes - 1};
+    expect_error(open_in_little_memory(most), MEMORY);
+    uint64_t needed = TILLONCE_CORE_MEMORY(0, most.exchanges, 0, 0, 0) + 3ULL * bytes +
+                      (uint64_t)intents * TILLONCE_CORE_INTENT_BYTES;
+    assert_true(needed <= UINT32_MAX);
+}
+
 static tillonce_error body_submit(const char *body) {
     tillonce_operation sale = rig_sale("A104");
     sale.body = body;
