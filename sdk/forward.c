@@ -14,23 +14,24 @@ static tillonce_error limits_check(const tlo_submission *given,
         return TILLONCE_ERR_FORWARD_AMOUNT;
     }
     uint32_t count = 0;
-    // Unsigned, as a made-up store may hold any amount. Past INT64_MAX it is overdrawn.
-    uint64_t room = (uint64_t)limits->total;
+    int64_t room = limits->total;
     for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
         // One in review is as much at risk as one that is open.
         if (slot->stored_sale && !tlo_is_settled(slot->state)) {
             const tlo_record *record = tlo_journal_load(core, slot->intent_at);
             const uint32_t *value = record->value;
             count += record->type != 0;
-            if (value[TLO_CURRENCY] == given->record.value[TLO_CURRENCY] && room <= INT64_MAX) {
-                room -= (uint64_t)tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
+            if (value[TLO_CURRENCY] == given->record.value[TLO_CURRENCY]) {
+                // A made-up store may hold any amount, and a negative one must not add room.
+                int64_t stored = tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
+                room = stored < 0 || stored > room ? 0 : room - stored;
             }
         }
     }
     if (count >= limits->count) {
         return TILLONCE_ERR_FORWARD_COUNT;
     }
-    return (int64_t)room < given->operation->amount ? TILLONCE_ERR_FORWARD_TOTAL : TILLONCE_OK;
+    return room < given->operation->amount ? TILLONCE_ERR_FORWARD_TOTAL : TILLONCE_OK;
 }
 
 tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *now,

@@ -84,6 +84,30 @@ STORY(copy_of_an_intent_does_not_acknowledge_again) {
     assert_false(rig_get(2)->acknowledged);
 }
 
+STORY(stored_sale_with_a_negative_amount_leaves_no_room_in_its_currency) {
+    static const int64_t amounts[] = {-1, -5000, INT64_MIN};
+    static const tillonce_forward_limits limits = {
+        .count = 4, .age_ms = HOUR, .amount = 2000, .total = 2000};
+    for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++) {
+        rig_case("%lld", (long long)amounts[i]);
+        forge_header(TLO_NEXT_ID, 2);
+        forge((tlo_record){.type = TLO_INTENT,
+                           .value = {[TLO_NAME] = 20,
+                                     [TLO_ID] = 1,
+                                     [TLO_TRAITS] = TLO_FORWARDED,
+                                     [TLO_CURRENCY] = tlo_get32((const uint8_t *)"SAR"),
+                                     [TLO_AMOUNT] = (uint32_t)amounts[i],
+                                     [TLO_AMOUNT_HIGH] = (uint32_t)((uint64_t)amounts[i] >> 32U)}});
+        forge_filler(BLOCK - 1024);
+        tillonce_core *core = rig_core();
+        tillonce_operation sale = rig_sale("A104");
+        expect_error(tillonce_core_forward(core, rig_time(), &sale, &limits, &rig.intent),
+                     FORWARD_TOTAL);
+        sale.currency = "USD";
+        expect_ok(tillonce_core_forward(core, rig_time(), &sale, &limits, &rig.intent));
+    }
+}
+
 STORY(header_with_impossible_numbers_is_refused) {
     static const struct {
         unsigned which;
