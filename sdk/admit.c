@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "clock.h"
+#include "draft.h"
 #include "ledger.h"
 #include "pace.h"
 #include "submit.h"
@@ -25,28 +26,16 @@ static char *copy_request(const tlo_submission *given) {
 }
 
 // A dry run, with the room that the real request will have at the least.
-TLO_APART static bool profile_accepts(const tlo_submission *given) {
+static bool profile_accepts(const tlo_submission *given) {
     const tillonce_core *core = given->record.core;
     const tillonce_profile *profile = core->profile;
     if (profile->rewrite == NULL) {
         return true;
     }
-    char key[TILLONCE_KEY_LENGTH + 1];
-    tlo_format_key((const uint8_t *)given->record.text[TLO_NAME], key);
-    char *request = copy_request(given);
-    tillonce_draft draft;
-    draft.text = request;
-    draft.size = given->record.value[TLO_SECRET];
-    draft.capacity = core->config->limits.record_bytes - BEFORE_REQUEST_BYTES;
-    draft.kind = given->operation->kind;
-    draft.key = key + (profile->key_length != 0 ? TILLONCE_KEY_LENGTH - profile->key_length : 0);
-    draft.purpose = TILLONCE_SEND;
-    draft.nonce = 0;
-    draft.ref = given->operation->ref;
-    draft.ref_size = given->record.value[TLO_NAME] - TLO_KEY_BYTES;
-    draft.operation = request;
-    draft.operation_size = draft.size;
-    return profile->rewrite(profile, &draft);
+    tlo_draft keyed;
+    tlo_draft_init(&keyed, &given->record, copy_request(given));
+    keyed.draft.capacity -= BEFORE_REQUEST_BYTES;
+    return profile->rewrite(profile, &keyed.draft);
 }
 
 static tillonce_error parent_link(tlo_submission *given) {
@@ -87,8 +76,7 @@ static tillonce_error room_make(tlo_submission *given) {
         size += TLO_VERDICT_BYTES;
     }
     if (!tlo_ledger_affords(core, growth) || core->next_id > INT32_MAX ||
-        !tlo_endpoint_record(core) ||
-        !tlo_journal_make_room(core, size, core->counters.live == 0)) {
+        !tlo_endpoint_record(core) || !tlo_room_for_newcomer(core, size)) {
         return TILLONCE_ERR_FULL;
     }
     return TILLONCE_OK;
@@ -138,7 +126,6 @@ static void intent_write(tlo_submission *given) {
     copy_request(given);
     tlo_secret_seal(record, record->value[TLO_SECRET]);
     tlo_ledger_write(record);
-    tlo_describe_request(record, given->intent);
 }
 
 static void intent_start(const tlo_submission *given) {
@@ -150,7 +137,6 @@ static void intent_start(const tlo_submission *given) {
     slot->dated = true;
     if (slot->waiting) {
         slot->reason = TILLONCE_REASON_AWAITING_PARENT;
-        given->intent->reason = TILLONCE_REASON_AWAITING_PARENT;
     }
     // This store cannot prove that nobody has sent a key that it did not make.
     if (given->operation->key != NULL) {
@@ -158,7 +144,6 @@ static void intent_start(const tlo_submission *given) {
         slot->lost = true;
         slot->ask_first = true;
         slot->state = TILLONCE_UNKNOWN;
-        given->intent->state = TILLONCE_UNKNOWN;
     }
     if (starts_parked(given)) {
         tlo_park(slot);
@@ -170,16 +155,16 @@ TLO_APART static tillonce_error create(tlo_submission *given, uint8_t *key) {
     if (error == TILLONCE_OK) {
         intent_write(given);
         intent_start(given);
+        tlo_describe_request(&given->record, given->intent);
     }
     return error;
 }
 
 tillonce_error tlo_admit(tlo_submission *given) {
-    const char *ref = given->operation->ref;
-    size_t ref_size = strlen(ref);
-    memcpy(given->name + TLO_KEY_BYTES, ref, ref_size);
-    given->record.text[TLO_NAME] = (const char *)given->name;
-    given->record.value[TLO_NAME] = TLO_KEY_BYTES + (uint32_t)ref_size;
+    char *ref =
+        strncpy((char *)given->name + TLO_KEY_BYTES, given->operation->ref, TILLONCE_REF_MAX);
+    given->record.text[TLO_NAME] = ref - TLO_KEY_BYTES;
+    given->record.value[TLO_NAME] = TLO_KEY_BYTES + (uint32_t)strlen(ref);
     if (given->record.core->config->seal == NULL &&
         tlo_holds_card_data(given->body, given->body_size)) {
         return TILLONCE_ERR_CARD_DATA;

@@ -6,6 +6,8 @@
 #include "ledger.h"
 #include "text.h"
 
+// Three letters, which leaves the NUL.
+#define CURRENCY_MASK 0xFFFFFFU
 #define REMEMBER_MS (72U * 60 * 60 * 1000)
 
 void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
@@ -23,27 +25,28 @@ void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
     intent->forwarded = (traits & TLO_FORWARDED) != 0;
     intent->moved = (traits & TLO_MOVED) != 0;
     intent->other_endpoint = (value[TLO_ENDPOINT_HASH] ^ core->home) != core->endpoint;
-    uint32_t currency = value[TLO_CURRENCY];
-    intent->currency[0] = (char)currency;
-    intent->currency[1] = (char)(currency >> 8U);
-    intent->currency[2] = (char)(currency >> 16U);
+    tlo_put32((uint8_t *)intent->currency, value[TLO_CURRENCY] & CURRENCY_MASK);
     tlo_format_key((const uint8_t *)record->text[TLO_NAME], intent->key);
     if (value[TLO_LABEL] != 0) {
         memcpy(intent->tag, record->text[TLO_LABEL], tlo_min(value[TLO_LABEL], TILLONCE_TAG_MAX));
     }
     memcpy(intent->ref, record->text[TLO_NAME] + TLO_KEY_BYTES,
            tlo_min(value[TLO_NAME] - TLO_KEY_BYTES, TILLONCE_REF_MAX));
+    const tlo_slot *slot = tlo_slot_find(record->core, intent->id);
+    if (slot == NULL) {
+        intent->acknowledged = true;
+        return;
+    }
+    intent->state = (tillonce_state)slot->state;
+    intent->reason = (tillonce_reason)slot->reason;
+    intent->attempts = slot->attempts;
 }
 
 static void describe_status(const tlo_record *record, tillonce_intent *intent) {
     const uint32_t *value = record->value;
-    uint32_t state = value[TLO_STATE];
     uint32_t flags = value[TLO_FLAGS];
     intent->approved_amount = tlo_join64(value[TLO_APPROVED], value[TLO_APPROVED_HIGH]);
-    intent->attempts = value[TLO_ATTEMPTS];
     intent->http_status = value[TLO_HTTP_STATUS];
-    intent->state = (tillonce_state)(state % 8);
-    intent->reason = (tillonce_reason)(state / 8);
     intent->cancel_requested = (flags & TLO_CANCEL) != 0;
     intent->fulfilment_begun = (flags & TLO_FULFILLING) != 0;
     intent->response_cut = (flags & TLO_CUT) != 0;
@@ -64,6 +67,7 @@ static bool is_remembered(const tillonce_core *core, const tlo_record *verdict,
     return excess > INT32_MAX || excess >> TLO_AGE_SHIFT <= verdict->value[TLO_AGE];
 }
 
+// What the store still holds is filled in, even if it is too old to count as found.
 static tillonce_error describe(tillonce_core *core, const uint32_t place[TLO_HALVES],
                                tillonce_intent *intent) {
     const tlo_record *record = tlo_journal_load(core, place[TLO_INTENT_HALF]);
@@ -74,14 +78,13 @@ static tillonce_error describe(tillonce_core *core, const uint32_t place[TLO_HAL
     uint32_t age = tlo_least_age(record);
     record = tlo_journal_load(core, place[TLO_STATUS_HALF]);
     describe_status(record, intent);
-    const tlo_slot *slot = tlo_slot_find(core, intent->id);
-    if (slot != NULL) {
-        intent->state = (tillonce_state)slot->state;
-        intent->reason = (tillonce_reason)slot->reason;
-        intent->attempts = slot->attempts;
+    if (!intent->acknowledged) {
         return TILLONCE_OK;
     }
-    intent->acknowledged = true;
+    intent->attempts = record->value[TLO_ATTEMPTS];
+    uint32_t state = record->value[TLO_STATE];
+    intent->state = (tillonce_state)(state % 8);
+    intent->reason = (tillonce_reason)(state / 8);
     return is_remembered(core, record, intent, age) ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
 }
 
@@ -114,7 +117,7 @@ tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, siz
 
 tillonce_error tillonce_core_find(tillonce_core *core, const char *ref, const char *key,
                                   tillonce_intent *intent) {
-    if (tlo_length(ref) == 0 || !tlo_is_text(ref, TILLONCE_REF_MAX)) {
+    if (ref == NULL || ref[0] == '\0' || !tlo_is_text(ref, TILLONCE_REF_MAX)) {
         return TILLONCE_ERR_BAD_REF;
     }
     return tillonce_core_get(core, tlo_search_ref(core, ref, key), intent);

@@ -22,12 +22,19 @@ tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url) {
     return record;
 }
 
+TLO_APART tillonce_error tlo_endpoint_writable(const tillonce_core *core) {
+    return core->endpoint == 0 ? TILLONCE_ERR_CONFIG : tlo_ledger_writable(core);
+}
+
+TLO_APART bool tlo_room_for_newcomer(tillonce_core *core, uint32_t size) {
+    return tlo_journal_make_room(core, size, core->counters.live == 0);
+}
+
 bool tlo_endpoint_record(tillonce_core *core) {
     const char *url = core->config->endpoint.url;
     // Making room overwrites the first draft.
     if (!core->endpoint_recorded &&
-        tlo_journal_make_room(core, ENDPOINT_BYTES + tlo_endpoint_draft(core, url)->size,
-                              core->counters.live == 0)) {
+        tlo_room_for_newcomer(core, ENDPOINT_BYTES + tlo_endpoint_draft(core, url)->size)) {
         tlo_ledger_write(tlo_endpoint_draft(core, url));
     }
     return core->endpoint_recorded;
@@ -36,7 +43,7 @@ bool tlo_endpoint_record(tillonce_core *core) {
 tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_url,
                                            uint32_t *moved) {
     *moved = 0;
-    tillonce_error error = core->endpoint == 0 ? TILLONCE_ERR_CONFIG : tlo_ledger_writable(core);
+    tillonce_error error = tlo_endpoint_writable(core);
     if (error != TILLONCE_OK) {
         return error;
     }

@@ -110,12 +110,16 @@ static inline void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_vis
     tlo_search_blocks(core, hash != NULL ? *hash : 0, visit, state);
 }
 
-// describe.c
+// describe.c: shows all of an intent but what only its status record holds.
 void tlo_describe_request(const tlo_record *record, tillonce_intent *intent);
 
 // endpoint.c
 // Makes the core's record that of the endpoint with this URL. Its `size` is that of its texts.
 tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url);
+// Whether this core may add intents for its endpoint, or move them there.
+tillonce_error tlo_endpoint_writable(const tillonce_core *core);
+// Makes room for a record that may be refused, though not by a store without live intents.
+bool tlo_room_for_newcomer(tillonce_core *core, uint32_t size);
 // Journals this core's URL, account and profile, once.
 bool tlo_endpoint_record(tillonce_core *core);
 

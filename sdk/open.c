@@ -107,18 +107,14 @@ static void start(tillonce_core *core, const tillonce_time *now) {
 tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memory,
                                   size_t memory_size, const tillonce_time *now,
                                   tillonce_core **core) {
-    *core = NULL;
     tillonce_error error = tlo_config_check(config, memory_size);
-    if (error != TILLONCE_OK) {
-        return error;
-    }
-    tillonce_core *opening = lay_out(config, memory);
-    measure_capacity(opening);
-    start(opening, now);
-    error = tlo_error(opening);
     if (error == TILLONCE_OK) {
-        *core = opening;
+        tillonce_core *opening = lay_out(config, memory);
+        measure_capacity(opening);
+        start(opening, now);
+        error = tlo_error(opening);
     }
+    *core = error == TILLONCE_OK ? memory : NULL;
     return error;
 }
 

@@ -33,11 +33,15 @@ tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_par
     const char *start = record->text[which];
     const char *end = start + record->value[which];
     // A NUL divides the path from the body.
-    const char *nul = memchr(start, '\0', record->value[which]);
-    if (nul != NULL && part == TILLONCE_PART_PATH) {
-        end = nul;
-    } else if (nul != NULL && part == TILLONCE_PART_BODY) {
-        start = nul + 1;
+    for (const char *at = start; at < end; at++) {
+        if (*at == '\0') {
+            if (part == TILLONCE_PART_PATH) {
+                end = at;
+            } else if (part == TILLONCE_PART_BODY) {
+                start = at + 1;
+            }
+            break;
+        }
     }
     *text = start;
     *size = (size_t)(end - start);

@@ -80,7 +80,8 @@ static tillonce_error check(tlo_submission *given) {
     return TILLONCE_OK;
 }
 
-// By its reference, which may have a newer attempt by now. A forgotten parent cannot be compared.
+// By its reference, which may have a newer attempt by now. A parent that is gone from the store
+// cannot be compared.
 static bool is_parent(tillonce_core *core, uint32_t id, const char *ref) {
     if (id == 0) {
         return ref == NULL;
@@ -88,10 +89,10 @@ static bool is_parent(tillonce_core *core, uint32_t id, const char *ref) {
     if (ref == NULL) {
         return false;
     }
-    const tlo_record *parent = tlo_journal_load(core, tlo_locate(core, id)[TLO_INTENT_HALF]);
-    size_t size = strlen(ref);
-    return parent->type == 0 || (parent->value[TLO_NAME] == TLO_KEY_BYTES + size &&
-                                 memcmp(parent->text[TLO_NAME] + TLO_KEY_BYTES, ref, size) == 0);
+    tillonce_intent parent;
+    parent.id = 0;
+    (void)tillonce_core_get(core, id, &parent);
+    return parent.id == 0 || strcmp(parent.ref, ref) == 0;
 }
 
 static bool has_same_bytes(const tlo_submission *given, const tlo_record *known) {
@@ -103,7 +104,7 @@ static bool has_same_bytes(const tlo_submission *given, const tlo_record *known)
                          memcmp(stored + given->path_size, given->body, given->body_size) == 0);
 }
 
-TLO_APART static tillonce_error join(const tlo_submission *given) {
+static tillonce_error join(const tlo_submission *given) {
     tillonce_intent *intent = given->intent;
     if (intent->acknowledged) {
         return TILLONCE_ERR_ACKNOWLEDGED;
@@ -129,36 +130,35 @@ TLO_APART static tillonce_error join(const tlo_submission *given) {
 TLO_APART static tillonce_error join_or_admit(tlo_submission *given) {
     const tillonce_operation *operation = given->operation;
     tillonce_intent *intent = given->intent;
-    tillonce_error error;
+    tillonce_core *core = given->record.core;
+    tillonce_error error = tillonce_core_find(core, operation->ref, operation->replaces, intent);
     if (operation->replaces != NULL) {
-        error = tillonce_core_find(given->record.core, operation->ref, operation->replaces, intent);
         if (error != TILLONCE_OK) {
             return error;
         }
-    }
-    error = tillonce_core_find(given->record.core, operation->ref, NULL, intent);
-    if (error == TILLONCE_OK) {
-        if (operation->replaces == NULL || !tlo_one_of(intent->key, operation->replaces)) {
-            return join(given);
-        }
-        if (intent->state != TILLONCE_FAILED) {
+        uint32_t latest = tlo_search_ref(core, operation->ref, NULL);
+        if (latest != intent->id) {
+            error = tillonce_core_get(core, latest, intent);
+        } else if (intent->state != TILLONCE_FAILED) {
             return TILLONCE_ERR_NOT_FAILED;
-        }
-        if (operation->key != NULL &&
-            tlo_search_ref(given->record.core, operation->ref, operation->key) != 0) {
+        } else if (operation->key != NULL &&
+                   tlo_search_ref(core, operation->ref, operation->key) != 0) {
             return TILLONCE_ERR_BAD_KEY;
+        } else {
+            return tlo_admit(given);
         }
-    } else if (error != TILLONCE_ERR_NOT_FOUND) {
-        return error;
     }
-    return tlo_admit(given);
+    if (error == TILLONCE_ERR_NOT_FOUND) {
+        return tlo_admit(given);
+    }
+    return error == TILLONCE_OK ? join(given) : error;
 }
 
 tillonce_error tlo_submit(tlo_submission *given, tillonce_durability durability,
                           tillonce_intent *intent) {
     tillonce_core *core = given->record.core;
     given->intent = intent;
-    tillonce_error error = core->endpoint == 0 ? TILLONCE_ERR_CONFIG : tlo_ledger_writable(core);
+    tillonce_error error = tlo_endpoint_writable(core);
     if (error != TILLONCE_OK || (error = check(given)) != TILLONCE_OK) {
         return error;
     }

@@ -14,8 +14,8 @@ typedef struct tlo_submission {
     uint32_t send_within;
     const char *body; // never NULL
     size_t body_size;
-    size_t path_size; // with its NUL
-    uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX];
+    size_t path_size;                                   // with its NUL
+    uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX + 1]; // with a NUL
 } tlo_submission;
 
 // submit.c
