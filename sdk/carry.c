@@ -41,7 +41,7 @@ void tlo_ledger_carry(tlo_record *record) {
     uint32_t *place = prepare_carry(record);
     if (place != NULL && *place == record->at) {
         tlo_journal_append(record);
-        *place = record->at;
         tlo_filter_add(record);
+        *place = record->at;
     }
 }

@@ -58,7 +58,7 @@ static void describe_status(const tlo_record *record, tillonce_intent *intent) {
 static bool is_remembered(const tillonce_core *core, const tlo_record *verdict,
                           const tillonce_intent *intent, uint32_t age) {
     // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
-    if (verdict->type == 0 ||
+    if (!tlo_is_settled(intent->state) ||
         (intent->state == TILLONCE_FAILED && !tlo_is_recent(core, intent->id))) {
         return false;
     }

@@ -38,18 +38,25 @@ tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
 // Likewise for a record that must be there; it is committed first. For an offset of 0, and after
 // a failure, the record is blank: its numbers are 0 and its texts are empty, though not NULL.
 tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at);
+// Reads a valid frame of the one sort or the other, or gives 0. For a record it gives the size.
+// TLO_FRAME_BYTES must be left in the block.
+uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint);
 // Where the records end that a checkpoint at `at` vouches for; 0 if none stands there.
-uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at);
-// Where a block's committed records end, from its start.
-uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence);
-// Visits the committed records of a block, up to the `end` that tlo_block_end() gave.
-void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_visitor *visit);
+static inline uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at) {
+    return tlo_frame_read(core, at, true);
+}
+// Visits the committed records of a block.
+void tlo_journal_walk(tillonce_core *core, uint32_t sequence, tlo_visitor *visit);
 
 // Makes the core's record a blank one of this type and id.
 tlo_record *tlo_record_begin(tillonce_core *core, uint32_t type, uint32_t id);
 
 // journal_write.c
-bool tlo_journal_fits(const tillonce_core *core, uint32_t size);
+// The bytes that the head block can still take; negative if it is overfull.
+int32_t tlo_journal_room(const tillonce_core *core);
+static inline bool tlo_journal_fits(const tillonce_core *core, uint32_t size) {
+    return tlo_journal_room(core) >= (int32_t)size;
+}
 // Compacts until `size` bytes fit, which overwrites the core's record and the work buffer. When a
 // whole lap is not enough, a write that `must` happen makes the store remember fewer references.
 bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must);

@@ -67,7 +67,7 @@ static unsigned find_tail(tillonce_core *core, uint32_t sequence) {
     }
     bool whole = false;
     uint32_t end = from;
-    while (end < core->limit) {
+    while (end + TLO_FRAME_BYTES <= core->limit) {
         const tlo_record *record = tlo_journal_parse(core, end);
         if (record == NULL) {
             break;
@@ -156,8 +156,11 @@ static uint32_t require_blank(tillonce_core *core) {
         longest = tlo_max(longest, written);
     }
     // On a file, the checkpoint's unit may hold the first sale too.
-    if (longest > tlo_align_up(core, FORMAT_BYTES) + (core->rewritable ? 0 : core->align) ||
-        !core->config->create || core->config->read_only) {
+    uint32_t traces = tlo_align_up(core, FORMAT_BYTES);
+    if (!core->rewritable) {
+        traces += core->align;
+    }
+    if (longest > traces || !core->config->create || core->read_only) {
         tlo_fail(core, refusal);
     }
     return blank_block;
@@ -166,9 +169,6 @@ static uint32_t require_blank(tillonce_core *core) {
 static void format(tillonce_core *core) {
     uint32_t blank_block = require_blank(core);
     uint32_t count = core->block_count;
-    if (core->error != TILLONCE_OK) {
-        return;
-    }
     // Erasing is the last resort, as an erase that is cut would leave something foreign.
     for (uint32_t block = 0; blank_block == count && block < count; block++) {
         core->head = block;
@@ -224,7 +224,12 @@ static void replay(tillonce_core *core) {
     }
     core->committed = core->end;
     tlo_search_blocks(core, 0, tlo_ledger_apply, NULL);
-    tlo_ledger_check(core);
+    // No status may be left without its intent.
+    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
+        if (slot->id != 0 && slot->intent_at == 0) {
+            tlo_fail_damaged(core);
+        }
+    }
 }
 
 void tlo_journal_mount(tillonce_core *core) {
@@ -232,23 +237,24 @@ void tlo_journal_mount(tillonce_core *core) {
     core->layout = core->storage->unit * 2 + core->rewritable;
     unsigned tail = find_head(core, UINT32_MAX);
     bool unfinished = core->end == 0; // the newest block is, or there is none
+    bool has_history = core->head != core->first;
     if (unfinished) {
-        bool has_history = core->head != core->first;
         tail = find_head(core, core->head);
-        if (core->end == 0) {
-            if (has_history) {
-                tlo_fail_damaged(core);
+    }
+    if (core->end != 0) {
+        replay(core);
+        if (!core->read_only) {
+            settle_tail(core, tail);
+            if (unfinished) {
+                tlo_journal_erase_spare(core);
             }
-            format(core);
-            return;
         }
+    } else {
+        if (has_history) {
+            tlo_fail_damaged(core);
+        }
+        format(core);
+        tail = 0;
     }
     core->counters.torn_tails = (tail & TORN) != 0;
-    replay(core);
-    if (!core->config->read_only) {
-        settle_tail(core, tail);
-        if (unfinished) {
-            tlo_journal_erase_spare(core);
-        }
-    }
 }

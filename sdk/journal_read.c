@@ -51,10 +51,10 @@ uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
     return core->work;
 }
 
-// Reads a frame with `size` bytes before its check into the work buffer, and returns how that check
-// differs from the right one. A frame larger than the buffer goes through it in pieces, to tell a
-// record that outgrows this build from a damaged one.
-static uint32_t frame_read(tillonce_core *core, uint32_t at, uint32_t size) {
+// Whether the `size` bytes at `at` are followed by their check. They stay in the work buffer. A
+// frame larger than that goes through it in pieces, to tell a record that outgrows this build from
+// a damaged one.
+static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size) {
     uint32_t salt = tlo_salt_at(core, at);
     for (uint32_t crc = 0;;) {
         // The four bytes after a piece are the check, or else begin the next piece.
@@ -64,21 +64,33 @@ static uint32_t frame_read(tillonce_core *core, uint32_t at, uint32_t size) {
         at += piece;
         size -= piece;
         if (size == 0) {
-            return crc ^ salt ^ tlo_get32(core->work + piece);
+            return (crc ^ salt) == tlo_get32(core->work + piece);
         }
     }
 }
 
-tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at) {
-    uint32_t room = core->block_size - at % core->block_size;
-    if (room < TLO_FRAME_BYTES) {
-        return NULL;
-    }
+uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
+    uint32_t offset = at % core->block_size;
     uint32_t word = tlo_get32(tlo_journal_get(core, at, 4));
     uint32_t type = word & 0xFFU;
-    uint32_t size = (word >> 8U) + TLO_FRAME_BYTES;
-    if (type < TLO_HEADER || type > TLO_ENDPOINT || type == TLO_CHECKPOINT || size > room ||
-        frame_read(core, at, size - 4) != 0) {
+    uint32_t length = word >> 8U;
+    uint32_t result = length + TLO_FRAME_BYTES;
+    if (type == TLO_CHECKPOINT) {
+        if (!checkpoint || length >= offset) {
+            return 0;
+        }
+        result = at - length;
+        length = 0;
+    } else if (checkpoint || type < TLO_HEADER || type > TLO_ENDPOINT ||
+               offset + result > core->block_size) {
+        return 0;
+    }
+    return is_intact(core, at, length + 4) ? result : 0;
+}
+
+tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at) {
+    uint32_t size = tlo_frame_read(core, at, false);
+    if (size == 0) {
         return NULL;
     }
     if (size > core->config->limits.record_bytes) {
@@ -113,35 +125,28 @@ tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at) {
     return tlo_record_begin(core, 0, 0);
 }
 
-uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at) {
-    if (*tlo_journal_get(core, at, TLO_FRAME_BYTES) != TLO_CHECKPOINT ||
-        frame_read(core, at, 4) != 0) {
-        return 0;
-    }
-    uint32_t gap = tlo_get32(core->work) >> 8U;
-    return gap < at % core->block_size ? at - gap : 0;
-}
-
-uint32_t tlo_block_end(tillonce_core *core, uint32_t sequence) {
-    uint32_t end = core->committed + core->block_size - core->limit;
-    if (sequence != core->head) {
-        sequence++;
-        const tlo_record *next = tlo_journal_parse(core, tlo_block_start(core, sequence));
-        end = next != NULL && next->value[TLO_SEQUENCE] == sequence ? next->value[TLO_PREVIOUS_END]
-                                                                    : UINT32_MAX;
-    }
-    // No writer leaves a block so full that its copy would not fit in another.
-    if (end > core->block_size - core->align - TLO_BLOCK_SLACK / 2) {
-        tlo_fail_damaged(core);
-        return 0;
+// Where the committed records end in the block that begins at `start`, from there.
+static uint32_t block_end(tillonce_core *core, uint32_t sequence, uint32_t start) {
+    uint32_t end = core->committed - start;
+    if (end > core->block_size) {
+        const tlo_record *next = tlo_journal_parse(core, tlo_block_start(core, sequence + 1));
+        if (next != NULL && next->value[TLO_SEQUENCE] == sequence + 1) {
+            end = next->value[TLO_PREVIOUS_END];
+        }
     }
     return end;
 }
 
 // A record counts only when the next checkpoint vouches for it. So what a power cut left behind
 // stays out, even if it should read as valid one day.
-void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_visitor *visit) {
+void tlo_journal_walk(tillonce_core *core, uint32_t sequence, tlo_visitor *visit) {
     uint32_t at = tlo_block_start(core, sequence);
+    uint32_t end = block_end(core, sequence, at);
+    // No writer leaves a block so full that its copy would not fit in another.
+    if (end > core->block_size - core->align - TLO_BLOCK_SLACK / 2) {
+        tlo_fail_damaged(core);
+        return;
+    }
     end += at;
     for (uint32_t scan = at; at < end;) {
         scan += core->align;
@@ -153,7 +158,7 @@ void tlo_journal_walk(tillonce_core *core, uint32_t sequence, uint32_t end, tlo_
             tlo_record *record = tlo_journal_parse(core, at);
             if (record == NULL) {
                 tlo_fail_damaged(core);
-                break;
+                return;
             }
             at += record->size;
             visit(record);

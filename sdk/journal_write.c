@@ -145,11 +145,11 @@ void tlo_journal_erase_spare(tillonce_core *core) {
     if (core->spare_erased || core->error != TILLONCE_OK) {
         return;
     }
-    core->spare_erased = true;
-    core->spare_stale = false;
     core->counters.erases++;
     check(core, core->storage->erase(core->storage->context, (core->head + 1) % core->block_count));
     tlo_journal_vouch(core);
+    core->spare_erased = true;
+    core->spare_stale = false;
 }
 
 static void append_header(tillonce_core *core) {
@@ -170,29 +170,27 @@ static void append_header(tillonce_core *core) {
 void tlo_journal_rotate(tillonce_core *core) {
     (void)tillonce_core_commit(core);
     tlo_journal_erase_spare(core);
-    uint32_t oldest = core->head + 2 - core->block_count;
-    uint32_t oldest_end = 0;
-    core->spare_stale = false;
-    if (oldest >= core->first) {
-        oldest_end = tlo_block_end(core, oldest);
-        core->spare_stale = true;
-        core->counters.compactions++;
-    }
     core->out_at = tlo_head_set(core, core->head + 1);
     core->out_size = 0;
     core->must_resume = false;
     core->spare_erased = false;
+    core->spare_stale = false;
     tlo_filter_clear(core);
     append_header(core);
-    tlo_journal_walk(core, oldest, oldest_end, tlo_ledger_carry);
+    uint32_t oldest = core->head + 1 - core->block_count;
+    if (oldest >= core->first) {
+        core->spare_stale = true;
+        core->counters.compactions++;
+        tlo_journal_walk(core, oldest, tlo_ledger_carry);
+    }
     tlo_journal_append(tlo_record_begin(core, TLO_COPIED, 0));
     (void)tillonce_core_commit(core);
 }
 
-bool tlo_journal_fits(const tillonce_core *core, uint32_t size) {
+int32_t tlo_journal_room(const tillonce_core *core) {
     uint32_t checkpoints = 1 + 2U * core->must_resume;
-    return core->out_at + core->out_size + size + TLO_BLOCK_SLACK + checkpoints * core->align <=
-           core->limit;
+    return (int32_t)(core->limit - core->out_at - core->out_size - checkpoints * core->align -
+                     TLO_BLOCK_SLACK);
 }
 
 bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must) {

@@ -7,26 +7,17 @@
 #include "journal.h"
 #include "pace.h"
 
-// If asked, also gives the link that points at the slot, or the empty one at the end of its chain.
-static tlo_slot *look_up(const tillonce_core *core, uint32_t id, uint32_t **found) {
-    uint32_t *link = &core->slots[id % core->config->limits.intents].bucket;
-    while (true) {
-        if (found != NULL) {
-            *found = link;
-        }
-        if (*link == 0) {
-            return NULL;
-        }
-        tlo_slot *slot = &core->slots[*link - 1];
-        if (slot->id == id) {
-            return slot;
-        }
-        link = &slot->chain;
+// The link that points at the intent's slot, or the empty one at the end of its chain.
+static tlo_slot **link_to(const tillonce_core *core, uint32_t id) {
+    tlo_slot **link = &core->slots[id % core->config->limits.intents].bucket;
+    while (*link != NULL && (*link)->id != id) {
+        link = &(*link)->chain;
     }
+    return link;
 }
 
 tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id) {
-    return look_up(core, id, NULL);
+    return *link_to(core, id);
 }
 
 // Adds the slot to the core's totals, or takes it out with a sign of -1.
@@ -41,25 +32,19 @@ static void slot_count(const tlo_slot *slot, int sign) {
 // The intent's slot, made if need be; NULL if the table is full. It is left out of the totals, for
 // the caller to change and count.
 static tlo_slot *slot_claim(tillonce_core *core, uint32_t id) {
-    uint32_t *link;
-    tlo_slot *slot = look_up(core, id, &link);
+    tlo_slot **link = link_to(core, id);
+    tlo_slot *slot = *link;
     if (slot != NULL) {
         slot_count(slot, -1);
         return slot;
     }
-    uint32_t number = core->free_slot;
-    if (number == 0) {
-        // Every slot that was ever used is live.
-        if (core->counters.live == core->config->limits.intents) {
-            return NULL;
-        }
-        number = core->counters.live + 1;
-        core->slots_end++;
+    if (core->counters.live == core->config->limits.intents) {
+        return NULL;
     }
-    *link = number;
-    slot = &core->slots[number - 1];
+    slot = core->free_slot != NULL ? core->free_slot : core->slots_end++;
+    *link = slot;
     core->free_slot = slot->chain;
-    slot->chain = 0;
+    slot->chain = NULL;
     slot->core = core;
     slot->id = id;
     slot->changed = true;
@@ -72,15 +57,14 @@ static tlo_slot *slot_claim(tillonce_core *core, uint32_t id) {
 }
 
 static void slot_release(tillonce_core *core, uint32_t id) {
-    uint32_t *link;
-    tlo_slot *slot = look_up(core, id, &link);
+    tlo_slot **link = link_to(core, id);
+    tlo_slot *slot = *link;
     if (slot == NULL) {
         return;
     }
-    uint32_t number = *link;
     *link = slot->chain;
     slot->chain = core->free_slot;
-    core->free_slot = number;
+    core->free_slot = slot;
     slot_count(slot, -1);
     memset(slot, 0, offsetof(tlo_slot, bucket));
 }
@@ -124,12 +108,13 @@ static void apply_status(tlo_slot *slot, const tlo_record *record) {
     slot->reason = (uint8_t)(state / 8);
 }
 
-static tillonce_error apply_to_slot(tillonce_core *core, const tlo_record *record) {
+static void apply_to_slot(tillonce_core *core, const tlo_record *record) {
     unsigned half = tlo_half_of(record);
     // Compaction may have moved either record past the other.
     tlo_slot *slot = slot_claim(core, record->value[TLO_ID]);
     if (slot == NULL) {
-        return TILLONCE_ERR_MEMORY;
+        core->error = TILLONCE_ERR_MEMORY;
+        return;
     }
     slot->at[half] = record->at;
     slot->size[half] = record->size;
@@ -142,37 +127,33 @@ static tillonce_error apply_to_slot(tillonce_core *core, const tlo_record *recor
         apply_status(slot, record);
     }
     slot_count(slot, 1);
-    return TILLONCE_OK;
 }
 
-static tillonce_error apply(const tlo_record *record) {
+void tlo_ledger_apply(tlo_record *record) {
     tillonce_core *core = record->core;
     uint32_t id = record->value[TLO_ID];
-    if (record->type == TLO_ACKNOWLEDGED || record->type == TLO_INTENT) {
-        slot_release(core, record->type == TLO_INTENT ? record->value[TLO_ACKNOWLEDGES] : id);
-    }
     if (record->type == TLO_LINK) {
         tlo_link_load(record);
-        return TILLONCE_OK;
+    }
+    if (record->type == TLO_ACKNOWLEDGED || record->type == TLO_INTENT) {
+        slot_release(core, record->type == TLO_INTENT ? record->value[TLO_ACKNOWLEDGES] : id);
     }
     if (record->type == TLO_ENDPOINT) {
         if (id == core->endpoint) {
             core->endpoint_recorded = true;
         }
     } else if (!tlo_is_about_an_intent(record)) {
-        return TILLONCE_OK;
+        return;
     } else if (id - 1 >= INT32_MAX || !is_sound(record)) {
-        return TILLONCE_ERR_DAMAGED;
+        core->error = TILLONCE_ERR_DAMAGED;
+        return;
     } else if (core->next_id <= id) {
         core->next_id = id + 1;
     }
     tlo_filter_add(record);
-    return record->type <= TLO_STATUS ? apply_to_slot(core, record) : TILLONCE_OK;
-}
-
-void tlo_ledger_apply(tlo_record *record) {
-    tillonce_core *core = record->core;
-    tlo_fail(core, apply(record));
+    if (record->type <= TLO_STATUS) {
+        apply_to_slot(core, record);
+    }
 }
 
 void tlo_ledger_write(tlo_record *record) {
@@ -191,15 +172,6 @@ tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth) {
     return record;
 }
 
-void tlo_ledger_check(tillonce_core *core) {
-    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
-        if (slot->id != 0 && slot->intent_at == 0) {
-            tlo_fail_damaged(core);
-            return;
-        }
-    }
-}
-
 tillonce_error tlo_ledger_writable(const tillonce_core *core) {
-    return core->config->read_only ? TILLONCE_ERR_READ_ONLY : tlo_error(core);
+    return core->read_only ? TILLONCE_ERR_READ_ONLY : tlo_error(core);
 }

@@ -43,8 +43,6 @@ void tlo_ledger_write(tlo_record *record);
 // Loads the slot's intent, with room to write it again `growth` bytes longer; NULL if there is
 // none.
 tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth);
-// Fails if a status was left without its intent.
-void tlo_ledger_check(tillonce_core *core);
 // Whether the store may be changed.
 tillonce_error tlo_ledger_writable(const tillonce_core *core);
 
@@ -87,7 +85,7 @@ typedef struct tlo_id_search {
 
 // Empties the head block's filter.
 static inline void tlo_filter_clear(tillonce_core *core) {
-    size_t block = core->head % core->block_count;
+    size_t block = core->out_at / core->block_size;
     memset(core->filter + block * core->filter_size, 0, core->filter_size);
 }
 
@@ -97,18 +95,13 @@ void tlo_filter_add(const tlo_record *record);
 void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state);
 // The id of the reference's attempt with this key, or of its latest; 0 if there is none.
 uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key);
-// Fills the places from the journal. Of statuses it sees only verdicts.
-void tlo_search_ids(tillonce_core *core, tlo_id_search *wanted);
+// Fills the places from the journal, each with the latest copy, and returns them.
+const uint32_t *tlo_search_ids(tillonce_core *core, tlo_id_search *wanted);
 // The same for one id, in the core's `found`.
 const uint32_t *tlo_search_one(tillonce_core *core, uint32_t id, uint32_t type);
 // The offsets of an intent's halves, live or finished; 0 for one that is not there. They are good
 // until the next search or write.
 const uint32_t *tlo_locate(tillonce_core *core, uint32_t id);
-
-static inline void tlo_search(tillonce_core *core, const uint32_t *hash, tlo_visitor *visit,
-                              void *state) {
-    tlo_search_blocks(core, hash != NULL ? *hash : 0, visit, state);
-}
 
 // describe.c: shows all of an intent but what only its status record holds.
 void tlo_describe_request(const tlo_record *record, tillonce_intent *intent);

@@ -33,6 +33,7 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
     core->out = out;
     core->work = out + limits->write_bytes;
     core->config = config;
+    core->read_only = config->read_only;
     core->storage = config->storage;
     core->profile = config->endpoint.profile;
     core->block_size = config->storage->block_size;
@@ -75,7 +76,7 @@ static void take_up(tillonce_core *core, tlo_slot *slot) {
     }
     if (tlo_has(slot, TLO_PARKED)) {
         tlo_clear(slot, TLO_PARKED);
-        if (!core->config->read_only) {
+        if (!core->read_only) {
             tlo_status_write(slot, NULL);
         }
     }
@@ -99,7 +100,7 @@ static void start(tillonce_core *core, const tillonce_time *now) {
     }
     (void)tillonce_core_commit(core);
     core->opened = true;
-    if (!core->config->read_only) {
+    if (!core->read_only) {
         tlo_journal_vouch(core);
     }
 }
@@ -119,7 +120,7 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
 }
 
 tillonce_error tillonce_core_close(tillonce_core *core) {
-    for (tlo_slot *slot = core->slots; slot < core->slots_end && !core->config->read_only; slot++) {
+    for (tlo_slot *slot = core->slots; slot < core->slots_end && !core->read_only; slot++) {
         if (tlo_slot_is_open(slot)) {
             tlo_park(slot);
         }

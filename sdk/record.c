@@ -18,7 +18,7 @@ void tlo_record_set_text(tlo_record *record, unsigned which, const char *text) {
     record->value[which] = (uint32_t)tlo_length(text);
 }
 
-TLO_APART static uint8_t *put_number(uint8_t *at, uint32_t value) {
+static uint8_t *put_number(uint8_t *at, uint32_t value) {
     for (;;) {
         *at++ = (uint8_t)value;
         value >>= 7U;
@@ -41,10 +41,10 @@ uint32_t tlo_record_encode_head(tlo_record *record, uint8_t head[TLO_RECORD_HEAD
             mask++;
         }
     }
-    uint8_t *at = put_number(head + 4, mask);
-    for (unsigned i = 1; i < TLO_VALUES; i++) {
-        if (value[i] != 0) {
-            at = put_number(at, value[i]);
+    uint8_t *at = head + 4;
+    for (unsigned i = 0; i < TLO_VALUES; i++) {
+        if (i == 0 || value[i] != 0) {
+            at = put_number(at, i == 0 ? mask : value[i]);
         }
     }
     uint32_t size = (uint32_t)(at - head);
@@ -78,17 +78,15 @@ tlo_record *tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t
         } while (*at++ > 0x7F);
         record->value[i] = value;
     }
-    uint32_t left = (uint32_t)(end - at);
     for (unsigned i = TLO_NAME; i < TLO_TEXTS; i++) {
-        if (record->value[i] > left) {
+        if (record->value[i] > (uint32_t)(end - at)) {
             return NULL;
         }
         record->text[i] = (const char *)at;
         at += record->value[i];
-        left -= record->value[i];
     }
     record->text[TLO_SECRET] = (const char *)at;
-    record->value[TLO_SECRET] = left;
+    record->value[TLO_SECRET] = (uint32_t)(end - at);
     return record;
 }
 
@@ -103,8 +101,7 @@ uint32_t tlo_crc32(const tillonce_storage *storage, uint32_t crc, const void *da
     crc = ~crc;
     for (size_t i = 0; i < size; i++) {
         crc ^= bytes[i];
-        for (unsigned nibble = 0; nibble < 2; nibble++) {
-            crc = crc >> 2U ^ remainders[crc & 3U];
+        for (unsigned pair = 0; pair < 4; pair++) {
             crc = crc >> 2U ^ remainders[crc & 3U];
         }
     }

@@ -13,10 +13,12 @@ typedef struct ref_search {
     uint32_t id;
 } ref_search;
 
-// Whether the block may hold the hash; `add` makes it so.
+// Whether the block may hold the hash; `add` makes it so. Blocks count round the ring, so a
+// sequence number will do, and so will a place past the end, which the writes of a failed core
+// reach.
 static bool filter_probe(tillonce_core *core, uint32_t block, uint32_t hash, bool add) {
     size_t size = core->filter_size;
-    uint8_t *bits = core->filter + block * size;
+    uint8_t *bits = core->filter + block % core->block_count * size;
     for (unsigned i = 0; i < 3 && size != 0; i++) {
         hash = (hash ^ hash >> 15U) * 2654435761U + 1;
         uint8_t *byte = &bits[(hash >> 3U) % (uint32_t)size];
@@ -48,9 +50,9 @@ void tlo_filter_add(const tlo_record *record) {
 void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state) {
     core->search = state;
     for (uint32_t sequence = tlo_oldest_block(core); sequence <= core->head; sequence++) {
-        if (hash == 0 || filter_probe(core, sequence % core->block_count, hash, false)) {
+        if (hash == 0 || filter_probe(core, sequence, hash, false)) {
             tlo_journal_flush(core);
-            tlo_journal_walk(core, sequence, tlo_block_end(core, sequence), visit);
+            tlo_journal_walk(core, sequence, visit);
         }
     }
     core->search = NULL;
@@ -86,23 +88,22 @@ uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key) {
 static void match_id(tlo_record *record) {
     const tlo_id_search *wanted = record->core->search;
     size_t index = record->value[TLO_ID] - wanted->first;
-    if (index < wanted->count && record->type - wanted->type <= TLO_STATUS_MEMO - TLO_INTENT &&
-        tlo_is_memorable(record)) {
+    if (index < wanted->count && record->type - wanted->type <= TLO_STATUS_MEMO - TLO_INTENT) {
         wanted->places[index * TLO_HALVES + tlo_half_of(record)] = record->at;
     }
 }
 
-void tlo_search_ids(tillonce_core *core, tlo_id_search *wanted) {
+const uint32_t *tlo_search_ids(tillonce_core *core, tlo_id_search *wanted) {
     memset(wanted->places, 0, wanted->count * TLO_HALVES * sizeof *wanted->places);
     if (wanted->first != 0) {
         tlo_search_blocks(core, wanted->count == 1 ? wanted->first : 0, match_id, wanted);
     }
+    return wanted->places;
 }
 
 const uint32_t *tlo_search_one(tillonce_core *core, uint32_t id, uint32_t type) {
     tlo_id_search wanted = {type, id, 1, core->found};
-    tlo_search_ids(core, &wanted);
-    return wanted.places;
+    return tlo_search_ids(core, &wanted);
 }
 
 const uint32_t *tlo_locate(tillonce_core *core, uint32_t id) {

@@ -59,7 +59,7 @@ typedef struct tlo_slot {
     bool key_lasts;  // the server is sure to know the key still
     bool connecting;
     uint8_t requests;
-    uint8_t question; // the query that can tell what became of it, or TLO_WAIT
+    uint8_t question;        // the query that can tell what became of it, or TLO_WAIT
     tillonce_exchange *send; // the oldest that has left
     tillonce_exchange *query;
 
@@ -90,9 +90,9 @@ typedef struct tlo_slot {
     uint32_t next_try;
     uint32_t last_lost; // when the last lost send ended
     uint32_t action;    // a hash of the pending action's payload
-    // A hash table by id lives in the slots. Each of these is an index + 1, or 0.
-    uint32_t bucket;
-    uint32_t chain;
+    // A hash table by id lives in the slots.
+    struct tlo_slot *bucket;
+    struct tlo_slot *chain;
 } tlo_slot;
 
 static inline bool tlo_has(const tlo_slot *slot, unsigned flags) {

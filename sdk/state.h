@@ -18,8 +18,9 @@
 struct tillonce_core {
     uint8_t error; // once set, nothing more is read, written or sent
     bool opened;
-    bool unwritten;  // records wait for a commit
-    bool urgent;     // and one of them is not lazy
+    bool unwritten; // records wait for a commit
+    bool urgent;    // and one of them is not lazy
+    bool read_only;
     bool rewritable; // as the storage is
     bool must_resume;
     bool spare_erased; // in this run: an earlier run's erase may have been cut short
@@ -71,8 +72,8 @@ struct tillonce_core {
     tillonce_exchange *exchanges;
     tillonce_exchange *exchanges_end;
     uint32_t endpoint;
-    uint32_t gate; // the retry budget allows no request for this long
-    uint32_t hold; // nor does Retry-After
+    uint32_t gate;  // the retry budget allows no request for this long
+    uint32_t hold;  // nor does Retry-After
     uint32_t sleep; // until the next step, as far as this one has seen
     uint32_t ticks;
     uint32_t boot;
@@ -82,7 +83,7 @@ struct tillonce_core {
     tillonce_counters counters;
     uint32_t wall_slack;
     uint32_t most_age; // TILLONCE_FOREVER if nothing bounds it
-    uint32_t free_slot;
+    tlo_slot *free_slot;
     tlo_slot *change_cursor;
     uint32_t changes;
     uint32_t parked;

@@ -19,8 +19,7 @@ static uint32_t choose_size(const tlo_slot *slot, const tillonce_exchange *answe
     bool longer = false;
     if (answer != NULL) {
         size += tlo_min(answer->body_size, core->counters.request_max);
-        longer = size > TLO_VERDICT_BYTES &&
-                 tlo_ledger_affords(core, size - tlo_min(size, slot->status_size));
+        longer = size > TLO_VERDICT_BYTES && tlo_ledger_affords(core, size - slot->status_size);
     } else if (slot->status_at != 0) {
         tlo_journal_flush(core); // as loading the old status would, after the room was measured
         size = (uint32_t)tlo_length(core->note);
@@ -86,7 +85,6 @@ void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
     uint32_t size = choose_size(slot, answer);
     if (!tlo_journal_make_room(slot->core, size, true)) {
         tlo_fail(slot->core, TILLONCE_ERR_FULL);
-        return;
     }
     uint32_t old_at = slot->status_at;
     if (answer != NULL) {

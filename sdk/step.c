@@ -46,7 +46,7 @@ tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
                                   uint32_t *sleep_ms) {
     *sleep_ms = TILLONCE_FOREVER;
     tlo_clock_advance(core, now);
-    if (core->config->transport != NULL && !core->config->read_only) {
+    if (core->config->transport != NULL && !core->read_only) {
         tlo_exchanges_reap(core);
         core->sleep = TILLONCE_FOREVER;
         drive_all(core);

@@ -37,7 +37,7 @@ typedef struct tillonce_limits {
 } tillonce_limits;
 
 #define TILLONCE_CORE_FIXED_BYTES (448 + 24 * sizeof(void *))
-#define TILLONCE_CORE_INTENT_BYTES (104 + 3 * sizeof(void *))
+#define TILLONCE_CORE_INTENT_BYTES (96 + 5 * sizeof(void *))
 #define TILLONCE_CORE_EXCHANGE_BYTES (512 + 4 * sizeof(void *))
 
 // The memory for a tillonce_limits with these members, as a constant expression.

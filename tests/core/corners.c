@@ -1,6 +1,7 @@
 // Stores that no writer makes but whose checksums are right, and other rare turns.
 #include "rig.h"
 
+#include "ledger.h"
 #include "record.h"
 
 #define BLOCK 32768U
@@ -225,6 +226,30 @@ STORY(format_beside_an_old_checkpoint_opens_again) {
     forge_checkpoint(6);
     uint32_t id = rig_pay("A104");
     rig_restart(SECOND);
+    expect_paid_once(id);
+}
+
+// Nothing is written or compacted any more, so the write position runs past the store's end.
+STORY(statuses_of_a_failed_core_touch_no_memory_out_of_range) {
+    static uint8_t filter[64 * 1024];
+    uint32_t id = rig_pay("A104");
+    rig_settle(id);
+    tillonce_core *core = rig_core();
+    core->filter = filter;
+    medium_plan(store.medium, MEDIUM_ERROR, 0);
+    expect_error(rig_submit(rig_sale("A105")), STORAGE);
+    uint32_t writes = store_writes();
+    for (unsigned i = 0; i < 100000; i++) {
+        core->note = "a note that is gone after its call";
+        tlo_status_write(tlo_slot_find(core, id), NULL);
+        assert_null(core->note);
+    }
+    for (size_t i = rig.config.limits.filter_bytes; i < sizeof filter; i++) {
+        assert_int_equal(filter[i], 0);
+    }
+    assert_int_equal(store_writes(), writes);
+    expect_error(tillonce_core_commit(core), STORAGE);
+    rig_reboot(SECOND);
     expect_paid_once(id);
 }
 
