@@ -4,27 +4,22 @@
 #include "pace.h"
 #include "text.h"
 
-// Finds a live intent to change. For one that is acknowledged, the result is `if_finished`.
-static tlo_slot *slot_to_change(tillonce_core *core, uint32_t id, tillonce_error if_finished,
-                                unsigned *error) {
-    *error = tlo_ledger_writable(core);
-    if (*error != TILLONCE_OK) {
-        return NULL;
-    }
-    *error = id - 1 < core->next_id - 1 ? if_finished : TILLONCE_ERR_NOT_FOUND;
-    return tlo_slot_find(core, id);
+enum change {
+    CANCEL,
+    ACKNOWLEDGE,
+    BEGIN_FULFILMENT
+};
+
+// Whether the store may be changed, and has ever had this intent.
+static unsigned check_change(const tillonce_core *core, uint32_t id) {
+    unsigned error = tlo_ledger_writable(core);
+    return error == TILLONCE_OK && id - 1 >= core->next_id - 1 ? TILLONCE_ERR_NOT_FOUND : error;
 }
 
-static tillonce_error record_change(tlo_slot *slot) {
-    tlo_status_write(slot, NULL);
-    return tillonce_core_commit(slot->core);
-}
-
-tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
-    unsigned error;
-    tlo_slot *slot = slot_to_change(core, id, TILLONCE_OK, &error);
+// In the next three, `slot` is NULL for an intent that is acknowledged.
+static tillonce_error cancel(tillonce_core *core, tlo_slot *slot) {
     if (slot == NULL || slot->state >= TILLONCE_SUCCEEDED) {
-        return error;
+        return TILLONCE_OK;
     }
     if (slot->endpoint != core->endpoint) {
         return TILLONCE_ERR_OTHER_ENDPOINT;
@@ -36,15 +31,14 @@ tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
     slot->flags |= TLO_CANCEL;
     if (!slot->sent && (core->offline || !slot->doubt)) {
         tlo_conclude(slot, TILLONCE_REASON_CANCELLED, NULL);
-        return tillonce_core_commit(core);
+    } else {
+        tlo_status_write(slot, NULL);
     }
-    return record_change(slot);
+    return tillonce_core_commit(core);
 }
 
-tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
-                                         tillonce_durability durability) {
-    unsigned error;
-    const tlo_slot *slot = slot_to_change(core, id, TILLONCE_OK, &error);
+static tillonce_error acknowledge(tillonce_core *core, const tlo_slot *slot,
+                                  tillonce_durability durability) {
     if (slot != NULL) {
         if (!tlo_is_settled(slot->state)) {
             return TILLONCE_ERR_NOT_SETTLED;
@@ -52,40 +46,14 @@ tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
         if (!tlo_journal_make_room(core, 16, true)) {
             tlo_fail(core, TILLONCE_ERR_FULL);
         }
-        tlo_ledger_write(tlo_record_begin(core, TLO_ACKNOWLEDGED, id));
-        error = tlo_error(core);
+        tlo_ledger_write(tlo_record_begin(core, TLO_ACKNOWLEDGED, slot->id));
     }
-    return error == TILLONCE_OK && durability == TILLONCE_SYNC ? tillonce_core_commit(core) : error;
+    return durability == TILLONCE_SYNC ? tillonce_core_commit(core) : tlo_error(core);
 }
 
-tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now, uint32_t id,
-                                     tillonce_state as, const char *note) {
-    if (!tlo_is_settled(as)) {
-        return TILLONCE_ERR_NOT_SETTLED;
-    }
-    if (tlo_length(note) == 0 || !tlo_is_text(note, TILLONCE_NOTE_MAX)) {
-        return TILLONCE_ERR_BAD_NOTE;
-    }
-    unsigned error;
-    tlo_slot *slot = slot_to_change(core, id, TILLONCE_ERR_NOT_IN_REVIEW, &error);
-    if (slot == NULL || slot->state != TILLONCE_REVIEW) {
-        return error;
-    }
-    // Its reference is remembered from now, however long the review has taken.
-    tlo_clock_advance(core, now);
-    slot->dated = false;
-    tlo_date(slot);
-    tlo_slot_show(slot, as, TILLONCE_REASON_RESOLVED);
-    core->settled = true;
-    core->note = note;
-    return record_change(slot);
-}
-
-tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
-    unsigned error;
-    tlo_slot *slot = slot_to_change(core, id, TILLONCE_ERR_ACKNOWLEDGED, &error);
+static tillonce_error begin_fulfilment(tillonce_core *core, tlo_slot *slot) {
     if (slot == NULL) {
-        return error;
+        return TILLONCE_ERR_ACKNOWLEDGED;
     }
     if (slot->state != TILLONCE_SUCCEEDED) {
         return TILLONCE_ERR_NOT_SUCCEEDED;
@@ -94,7 +62,61 @@ tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) 
         return TILLONCE_ERR_ALREADY_BEGUN;
     }
     slot->flags |= TLO_FULFILLING;
-    return record_change(slot);
+    tlo_status_write(slot, NULL);
+    return tillonce_core_commit(core);
+}
+
+TLO_APART static tillonce_error change(tillonce_core *core, uint32_t id,
+                                       tillonce_durability durability, enum change what) {
+    unsigned error = check_change(core, id);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tlo_slot *slot = tlo_slot_find(core, id);
+    return what == CANCEL        ? cancel(core, slot)
+           : what == ACKNOWLEDGE ? acknowledge(core, slot, durability)
+                                 : begin_fulfilment(core, slot);
+}
+
+tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
+    return change(core, id, TILLONCE_SYNC, CANCEL);
+}
+
+tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
+                                         tillonce_durability durability) {
+    return change(core, id, durability, ACKNOWLEDGE);
+}
+
+tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
+    return change(core, id, TILLONCE_SYNC, BEGIN_FULFILMENT);
+}
+
+tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now, uint32_t id,
+                                     tillonce_state as, const char *note) {
+    if (!tlo_is_settled(as)) {
+        return TILLONCE_ERR_NOT_SETTLED;
+    }
+    if (note == NULL || *note == '\0' || !tlo_is_text(note, TILLONCE_NOTE_MAX)) {
+        return TILLONCE_ERR_BAD_NOTE;
+    }
+    unsigned error = check_change(core, id);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tlo_slot *slot = tlo_slot_find(core, id);
+    if (slot == NULL || slot->state != TILLONCE_REVIEW) {
+        return TILLONCE_ERR_NOT_IN_REVIEW;
+    }
+
+    // Its reference is remembered from now, however long the review has taken.
+    tlo_clock_advance(core, now);
+    slot->dated = false;
+    tlo_date(slot);
+    tlo_slot_show(slot, as, TILLONCE_REASON_RESOLVED);
+    core->settled = true;
+    core->note = note;
+    tlo_status_write(slot, NULL);
+    return tillonce_core_commit(core);
 }
 
 void tillonce_core_check_now(tillonce_core *core, uint32_t id) {

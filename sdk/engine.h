@@ -10,14 +10,16 @@ void tlo_assess(tlo_slot *slot);
 // Does what is due for an open intent, and sets when to look at it again.
 void tlo_drive(tlo_slot *slot);
 
-// step.c: makes the next step come no later than this.
-void tlo_step_by(tillonce_core *core, uint32_t time);
+// step.c: makes the next step come within this many milliseconds.
+void tlo_step_within(tillonce_core *core, uint32_t wait);
 
 // exchange.c
 // Whether the budget, Retry-After and the free exchanges allow this intent a request.
 bool tlo_has_turn(const tlo_slot *slot);
 // False if the request has to wait its turn. The slot has just been assessed.
 bool tlo_exchange_start(tlo_slot *slot, unsigned purpose);
+// Frees the exchange. Returns its slot, or NULL if the answer is needed no more.
+tlo_slot *tlo_exchange_release(tillonce_exchange *exchange);
 // Aborts what has timed out or is needed no more, and asks for a step at the next time-out.
 void tlo_exchanges_reap(tillonce_core *core);
 
@@ -26,7 +28,9 @@ void tlo_exchanges_reap(tillonce_core *core);
 bool tlo_request_start(tlo_slot *slot, tillonce_exchange *exchange);
 
 // outcome.c
-void tlo_outcome_apply(tlo_slot *slot, tillonce_exchange *exchange, const tillonce_ending *ending);
+// For a request that has ended and proved nothing, unless that it never left.
+void tlo_obstacle_apply(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason,
+                        uint32_t http_status);
 
 // chain.c: lets a child go once its parent has succeeded, or orphans it.
 void tlo_chain_resolve(tlo_slot *slot);

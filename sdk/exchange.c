@@ -8,43 +8,40 @@
 
 #define EXCHANGES_PER_INTENT 4
 
-// NULL once the answer is needed no more.
-static tlo_slot *open_slot_of(const tillonce_exchange *exchange) {
-    tlo_slot *slot = tlo_slot_find(exchange->core, exchange->id);
-    return slot != NULL && exchange->core->error == TILLONCE_OK && tlo_slot_is_open(slot) ? slot
-                                                                                          : NULL;
+// Whether the answer is still needed.
+static bool is_wanted(const tillonce_exchange *exchange) {
+    if (exchange->slot->id != exchange->id || exchange->core->error != TILLONCE_OK) {
+        return false;
+    }
+    return tlo_slot_is_open(exchange->slot);
 }
 
-static void release(tillonce_exchange *exchange) {
+tlo_slot *tlo_exchange_release(tillonce_exchange *exchange) {
+    bool wanted = is_wanted(exchange);
     tillonce_core *core = exchange->core;
     exchange->id = 0;
+
     core->open_exchanges--;
     core->sleep = 0;
+    return wanted ? exchange->slot : NULL;
 }
 
-static void finish(tillonce_exchange *exchange, const tillonce_ending *ending) {
-    tlo_slot *slot = open_slot_of(exchange);
-    release(exchange);
-    if (slot != NULL) {
-        tlo_outcome_apply(slot, exchange, ending);
-    }
-}
-
-static void abort_in_transport(tillonce_exchange *exchange) {
+static tlo_slot *drop(tillonce_exchange *exchange) {
     const tillonce_transport *transport = exchange->core->config->transport;
     transport->abort(transport->context, exchange);
+    return tlo_exchange_release(exchange);
 }
 
 // Frees one of the intent's exchanges for a request that matters more.
-static void give_way(tillonce_exchange *exchange, tlo_slot *slot) {
-    abort_in_transport(exchange);
-    release(exchange);
+static void give_way(tillonce_exchange *exchange) {
+
     if (exchange->purpose == TILLONCE_SEND) {
         // The server may work on it for as long as it would have been waited for.
-        slot->lost = true;
-        slot->last_lost = exchange->deadline;
+        exchange->slot->lost = true;
+        exchange->slot->last_lost = exchange->deadline;
         tlo_link_time(exchange->core, true);
     }
+    drop(exchange);
 }
 
 // A backlog takes half of the exchanges, which leaves the rest for recovery and for a new sale.
@@ -54,17 +51,19 @@ bool tlo_has_turn(const tlo_slot *slot) {
     if ((slot->tries == 0 || !slot->sent) && slot != core->newest) {
         limit = (limit + 1) / 2;
     }
-    return core->open_exchanges < limit && !tlo_pace_is_closed(core);
+    if (tlo_pace_is_closed(core)) {
+        limit = 0;
+    }
+    return core->open_exchanges < limit;
 }
 
-// A customer's first request does not wait behind another intent's recovery.
+// A customer's first request does not wait behind another intent's recovery. No exchange is free.
 static void make_way_for_sale(tillonce_core *core) {
     for (tillonce_exchange *exchange = core->exchanges; exchange < core->exchanges_end;
          exchange++) {
-        tlo_slot *owner = tlo_slot_find(core, exchange->id);
-        if (owner != NULL && exchange->sent &&
-            (exchange->purpose != TILLONCE_SEND || owner->attempts > 1)) {
-            give_way(exchange, owner);
+        if (exchange->sent &&
+            (exchange->purpose != TILLONCE_SEND || exchange->slot->attempts > 1)) {
+            give_way(exchange);
             return;
         }
     }
@@ -82,12 +81,12 @@ static bool take_turn(tlo_slot *slot) {
     // A send that can never be repeated is worth more than any question about it.
     tillonce_exchange *spare = slot->query == NULL && slot->key_ttl != 0 ? slot->send : slot->query;
     if (spare == NULL) {
-        if (slot == core->newest && !slot->sent && !slot->tried && slot->requests == 0) {
+        if (slot == core->newest && !slot->sent && !slot->tried) {
             make_way_for_sale(core);
         }
         return tlo_has_turn(slot);
     }
-    give_way(spare, slot);
+    give_way(spare);
     // An intent that is stuck must not keep the last exchange from the others.
     if (!core->some_blocked || limit >= EXCHANGES_PER_INTENT) {
         return true;
@@ -110,6 +109,7 @@ bool tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
     memset(exchange, 0, sizeof *exchange);
     core->open_exchanges++;
     exchange->core = core;
+    exchange->slot = slot;
     exchange->id = slot->id;
     exchange->purpose = (uint8_t)purpose;
     exchange->kind = slot->kind;
@@ -129,7 +129,7 @@ bool tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
         tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
     }
     if (!tlo_request_start(slot, exchange)) {
-        release(exchange);
+        tlo_exchange_release(exchange);
         if (purpose == TILLONCE_SEND) {
             slot->flags |= TLO_REJECTED;
         }
@@ -145,16 +145,19 @@ void tlo_exchanges_reap(tillonce_core *core) {
         if (exchange->id == 0) {
             continue;
         }
-        if (tlo_is_due(core, exchange->deadline) || open_slot_of(exchange) == NULL) {
-            abort_in_transport(exchange);
-            finish(exchange, &(tillonce_ending){.failure = TILLONCE_REASON_NO_ANSWER});
+        if (!is_wanted(exchange) || tlo_is_due(core, exchange->deadline)) {
+            tlo_slot *slot = drop(exchange);
+            if (slot != NULL) {
+                tlo_obstacle_apply(slot, exchange, TILLONCE_REASON_NO_ANSWER, 0);
+            }
             continue;
         }
-        tlo_step_by(core, exchange->deadline);
+        uint32_t wait = exchange->deadline - core->now;
         // It may connect at any moment, and its patience runs from then, with or without a step.
         if (!exchange->sent) {
-            tlo_step_by(core, core->now + TLO_PATIENCE_MIN_MS);
+            wait = tlo_min(wait, TLO_PATIENCE_MIN_MS);
         }
+        tlo_step_within(core, wait);
     }
 }
 
@@ -169,8 +172,10 @@ static void note_send(tlo_slot *slot) {
     if (tlo_has(slot, TLO_REFUSED)) {
         slot->futile[TILLONCE_SEND] = true;
     }
-    slot->tries = (uint8_t)tlo_min(slot->tries, 2 * slot->attempts + 1);
-    slot->attempts++;
+    uint32_t most_tries = 2 * slot->attempts++ + 1;
+    if (slot->tries > most_tries) {
+        slot->tries = (uint8_t)most_tries;
+    }
     if (tlo_has(slot, TLO_PARKED)) {
         tlo_clear(slot, TLO_PARKED);
         tlo_status_write(slot, NULL);
@@ -181,37 +186,31 @@ static void note_send(tlo_slot *slot) {
 bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time *now) {
     tillonce_core *core = exchange->core;
     tlo_clock_advance(core, now);
-    tlo_slot *slot = open_slot_of(exchange);
-    if (exchange->sent || slot == NULL) {
+    if (exchange->sent || !is_wanted(exchange)) {
         return false;
     }
+    tlo_slot *slot = exchange->slot;
     core->offline = false;
     tlo_assess(slot);
+    uint32_t *count = &core->counters.queries;
     if (exchange->purpose == TILLONCE_SEND) {
         if (!slot->may_send) {
             exchange->withheld = true;
             return false;
         }
         note_send(slot);
+        count = &core->counters.sends;
     }
     if (core->error != TILLONCE_OK) {
         return false;
     }
-    ++*(exchange->purpose == TILLONCE_SEND ? &core->counters.sends : &core->counters.queries);
+    ++*count;
     exchange->sent = true;
     core->sleep = 0;
+    uint32_t timeout = tlo_milliseconds(core->profile->timeout_s);
     exchange->started = core->now;
-    exchange->deadline = core->now + tlo_max(core->config->settings.request_timeout_ms,
-                                             tlo_milliseconds(core->profile->timeout_s));
+    exchange->deadline = core->now + tlo_max(timeout, core->config->settings.request_timeout_ms);
     slot->wake = core->now;
     slot->next_try = core->now + tlo_patience(slot, exchange->purpose);
     return true;
-}
-
-void tillonce_exchange_finish(tillonce_exchange *exchange, const tillonce_time *now,
-                              const tillonce_ending *ending) {
-    tlo_clock_advance(exchange->core, now);
-    if (exchange->id != 0) {
-        finish(exchange, ending);
-    }
 }

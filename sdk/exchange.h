@@ -30,7 +30,8 @@ struct tillonce_exchange {
     };
 
     tillonce_core *core;
-    uint32_t id; // the intent's; 0: free
+    struct tlo_slot *slot; // it may hold another intent by now
+    uint32_t id;           // the intent's; 0: free
     uint32_t started;
     uint32_t deadline;
     uint32_t attempts; // the intent's, at the start

@@ -30,9 +30,9 @@ struct tlo_json {
     // As a value ends: a scalar's text, unescaped; "[]" for an empty array; else "".
     char token[TLO_JSON_TOKEN_MAX + 1];
     uint32_t escape; // the digits so far of a \u escape
-    uint32_t offset;
     tlo_json_visitor *visit;
     const char *field;
+    uint32_t offset;
     char path[TILLONCE_FIELD_MAX + 2];
 };
 

@@ -26,16 +26,16 @@ static void lose_send(tlo_slot *slot) {
 
 static void back_off(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason) {
     tillonce_core *core = slot->core;
-    uint32_t wait = tlo_backoff(core, tlo_max(slot->tries, 1) - 1);
-    slot->next_try =
-        core->now + (reason == TILLONCE_REASON_CREDENTIALS ? tlo_min(wait, 1000) : wait);
+    uint32_t wait = tlo_backoff(core, slot->tries != 0 ? slot->tries - 1U : 0);
+
     if (reason == TILLONCE_REASON_CREDENTIALS) {
+        wait = tlo_min(wait, 1000);
         // Credentials that came while this request was out deserve a try of their own.
         if (exchange->credentials == core->credentials) {
             slot->paused = true;
         }
-        // The state may not change, yet the application must hear that these were refused too.
-        tlo_slot_touch(slot);
+        // The application must hear that these were refused too, so the reason is shown anew.
+        slot->reason = TILLONCE_REASON_NONE;
     } else {
         slot->fault = true;
         if (!exchange->sent) {
@@ -46,13 +46,24 @@ static void back_off(tlo_slot *slot, const tillonce_exchange *exchange, unsigned
             tlo_pace_spend(core);
         }
     }
-    show_obstacle(slot, reason);
+    slot->next_try = core->now + wait;
 }
 
-// For a request that has proved nothing, unless that it never left.
-static void apply_obstacle(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason,
-                           uint32_t http_status) {
+void tlo_obstacle_apply(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason,
+                        uint32_t http_status) {
+    slot->tried = true;
+    slot->wake = slot->core->now;
+    if (!exchange->sent) {
+        slot->core->counters.non_sends++;
+        if (exchange->withheld) {
+            return;
+        }
+        if (reason < TILLONCE_REASON_OFFLINE || reason > TILLONCE_REASON_CREDENTIALS) {
+            reason = TILLONCE_REASON_OFFLINE;
+        }
+    }
     back_off(slot, exchange, reason);
+    show_obstacle(slot, reason);
     if (!exchange->sent) {
         tlo_park(slot);
     } else if (reason == TILLONCE_REASON_CREDENTIALS) {
@@ -61,8 +72,7 @@ static void apply_obstacle(tlo_slot *slot, const tillonce_exchange *exchange, un
         }
     } else if (exchange->purpose == TILLONCE_SEND) {
         lose_send(slot);
-        if (http_status == 500 && !slot->atomic && !slot->core->profile->atomic &&
-            !tlo_has(slot, TLO_SAW_500)) {
+        if (http_status == 500 && !slot->atomic && !tlo_has(slot, TLO_SAW_500)) {
             slot->flags |= TLO_SAW_500;
             tlo_status_write(slot, NULL);
         }
@@ -71,10 +81,9 @@ static void apply_obstacle(tlo_slot *slot, const tillonce_exchange *exchange, un
     }
 }
 
-// The functions below return a verdict as its tillonce_reason, or one of these.
+// The functions below return a verdict as its tillonce_reason, or this.
 enum {
-    NO_NEWS,
-    NEWS // the intent stays open, and the answer is to be kept
+    NO_VERDICT = TILLONCE_REASON_NONE
 };
 
 static unsigned apply_refusal(tlo_slot *slot, const tillonce_exchange *exchange) {
@@ -92,12 +101,13 @@ static unsigned apply_refusal(tlo_slot *slot, const tillonce_exchange *exchange)
         tlo_put_off(slot);
     }
     show_obstacle(slot, TILLONCE_REASON_UNCLEAR_ANSWER);
-    return NEWS;
+    tlo_status_write(slot, exchange);
+    return NO_VERDICT;
 }
 
 // For an open result, or the word that one is on its way.
 static unsigned apply_pending(tlo_slot *slot, const tillonce_exchange *exchange) {
-    unsigned news = NO_NEWS;
+    bool news = false;
     if (exchange->meaning != TILLONCE_MEANS_RUNNING) {
         uint32_t action = 0;
         if (exchange->meaning == TILLONCE_MEANS_ACTION_REQUIRED) {
@@ -106,8 +116,9 @@ static unsigned apply_pending(tlo_slot *slot, const tillonce_exchange *exchange)
         if (!tlo_has(slot, TLO_HAS_RESULT) || action != slot->action) {
             slot->flags |= TLO_HAS_RESULT;
             slot->action = action;
-            tlo_slot_touch(slot);
-            news = NEWS;
+            slot->reason =
+                TILLONCE_REASON_NONE; // a new action is a change, though the state is the same
+            news = true;
         }
     }
     tlo_slot_show(slot, TILLONCE_PENDING, TILLONCE_REASON_PROCESSING + (slot->action & 1U));
@@ -118,17 +129,21 @@ static unsigned apply_pending(tlo_slot *slot, const tillonce_exchange *exchange)
         lose_send(slot);
     }
     slot->next_try = tlo_next_poll(slot, exchange);
-    return news;
+    if (news) {
+        tlo_status_write(slot, exchange);
+    }
+    return NO_VERDICT;
 }
 
 // The server knows the key, whatever a restored journal may say.
-static unsigned apply_known(tlo_slot *slot, const tillonce_exchange *exchange) {
+TLO_APART static unsigned apply_known(tlo_slot *slot, const tillonce_exchange *exchange) {
     unsigned meaning = exchange->meaning;
     tlo_clear(slot, TLO_PARKED);
     slot->sent = true;
     if (meaning != TILLONCE_MEANS_RUNNING && !tlo_has(slot, TLO_HAS_RESULT)) {
         tlo_link_learn(slot, exchange);
     }
+
     if (meaning <= TILLONCE_MEANS_ACTION_REQUIRED || meaning == TILLONCE_MEANS_RUNNING) {
         return apply_pending(slot, exchange);
     }
@@ -150,11 +165,11 @@ static unsigned apply_absent(tlo_slot *slot, const tillonce_exchange *exchange) 
         return TILLONCE_REASON_KEY_FORGOTTEN;
     }
     if (!slot->sent) {
-        return NO_NEWS;
+        return NO_VERDICT;
     }
     slot->fault = true;
     // A close that was accepted and left the key absent is only an abort: it proves nothing.
-    if (slot->told && !slot->atomic) {
+    if (slot->told && !core->profile->atomic_with_lookup) {
         slot->futile[TILLONCE_CLOSE] = true;
     }
     // It is old news if a send has left since, and a lagging replica's if there is a result.
@@ -163,7 +178,7 @@ static unsigned apply_absent(tlo_slot *slot, const tillonce_exchange *exchange) 
         tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
         if ((slot->may_send || !slot->futile[TILLONCE_CLOSE]) &&
             exchange->purpose != TILLONCE_CLOSE) {
-            return NO_NEWS;
+            return NO_VERDICT;
         }
         if (slot->futile[TILLONCE_CLOSE] && slot->send == NULL &&
             tlo_is_due(core, slot->last_lost + core->config->settings.transit_ms)) {
@@ -171,7 +186,7 @@ static unsigned apply_absent(tlo_slot *slot, const tillonce_exchange *exchange) 
         }
     }
     tlo_put_off(slot);
-    return NO_NEWS;
+    return NO_VERDICT;
 }
 
 // It proves a failure only if the key stays closed until the last request has arrived.
@@ -183,7 +198,7 @@ static unsigned apply_closed(tlo_slot *slot, const tillonce_exchange *exchange) 
     }
     if (tlo_has(slot, TLO_REFUSED)) {
         tlo_conclude(slot, slot->stopped, NULL); // the refusal is the answer to keep
-        return NO_NEWS;
+        return NO_VERDICT;
     }
     // Someone else has closed it, if nothing here has asked for that.
     if (slot->may_send && exchange->purpose != TILLONCE_CLOSE) {
@@ -194,9 +209,11 @@ static unsigned apply_closed(tlo_slot *slot, const tillonce_exchange *exchange) 
 
 static void apply_answer(tlo_slot *slot, const tillonce_exchange *exchange) {
     tillonce_core *core = slot->core;
+    slot->tried = true;
     slot->paused = false; // or the answer's reason would hide the pause
     slot->futile[TILLONCE_PROBE] = true;
     slot->next_try = core->now;
+    slot->wake = core->now;
     tlo_pace_refill(core);
     tlo_date(slot);
     if (exchange->meaning == TILLONCE_MEANS_NO_ROUTE) {
@@ -205,7 +222,7 @@ static void apply_answer(tlo_slot *slot, const tillonce_exchange *exchange) {
     }
     uint32_t believed_ttl = tlo_key_ttl(slot);
     if (exchange->purpose != TILLONCE_SEND) {
-        slot->atomic = slot->core->profile->atomic_with_lookup;
+        slot->queried = true;
     }
     if (exchange->purpose == TILLONCE_CLOSE) {
         slot->told = true;
@@ -215,13 +232,11 @@ static void apply_answer(tlo_slot *slot, const tillonce_exchange *exchange) {
         slot->key_ttl = exchange->retention_ms;
     }
     tlo_assess(slot);
-    unsigned news = exchange->meaning == TILLONCE_MEANS_ABSENT   ? apply_absent(slot, exchange)
-                    : exchange->meaning == TILLONCE_MEANS_CLOSED ? apply_closed(slot, exchange)
-                                                                 : apply_known(slot, exchange);
-    if (news > NEWS) {
-        tlo_conclude(slot, news, exchange);
-    } else if (news == NEWS) {
-        tlo_status_write(slot, exchange);
+    unsigned verdict = exchange->meaning == TILLONCE_MEANS_ABSENT   ? apply_absent(slot, exchange)
+                       : exchange->meaning == TILLONCE_MEANS_CLOSED ? apply_closed(slot, exchange)
+                                                                    : apply_known(slot, exchange);
+    if (verdict != NO_VERDICT) {
+        tlo_conclude(slot, verdict, exchange);
     }
     if (slot->key_ttl < believed_ttl && slot->state < TILLONCE_SUCCEEDED) {
         tlo_retention_save(slot);
@@ -230,17 +245,13 @@ static void apply_answer(tlo_slot *slot, const tillonce_exchange *exchange) {
 
 // What stands in the way, or NONE if the answer is evidence.
 static unsigned obstacle_of(tillonce_exchange *exchange, const tillonce_ending *ending) {
-    unsigned failure = ending->failure;
-    if (!exchange->sent) {
-        return failure - TILLONCE_REASON_OFFLINE < TILLONCE_REASON_CREDENTIALS
-                   ? failure
-                   : TILLONCE_REASON_OFFLINE;
-    }
-    if (failure == TILLONCE_REASON_NONE) {
+
+    if (ending->failure == TILLONCE_REASON_NONE) {
         tlo_evidence_judge(exchange, ending);
-    }
-    if (exchange->meaning != TILLONCE_MEANS_NOTHING && !exchange->by_status) {
-        tlo_wall_learn(exchange);
+
+        if (exchange->meaning != TILLONCE_MEANS_NOTHING && !exchange->by_status) {
+            tlo_wall_learn(exchange);
+        }
     }
     if (ending->http_status >= 400) {
         tlo_pace_retry_after(exchange);
@@ -262,16 +273,16 @@ static unsigned obstacle_of(tillonce_exchange *exchange, const tillonce_ending *
     return TILLONCE_REASON_UNCLEAR_ANSWER;
 }
 
-void tlo_outcome_apply(tlo_slot *slot, tillonce_exchange *exchange, const tillonce_ending *ending) {
-    slot->tried = true;
-    slot->wake = slot->core->now;
-    slot->core->counters.non_sends += !exchange->sent;
-    if (exchange->withheld) {
+void tillonce_exchange_finish(tillonce_exchange *exchange, const tillonce_time *now,
+                              const tillonce_ending *ending) {
+    tlo_clock_advance(exchange->core, now);
+    tlo_slot *slot = exchange->id != 0 ? tlo_exchange_release(exchange) : NULL;
+    if (slot == NULL) {
         return;
     }
-    unsigned obstacle = obstacle_of(exchange, ending);
-    if (obstacle != TILLONCE_REASON_NONE) {
-        apply_obstacle(slot, exchange, obstacle, ending->http_status);
+    unsigned obstacle = ending->failure;
+    if (!exchange->sent || (obstacle = obstacle_of(exchange, ending)) != TILLONCE_REASON_NONE) {
+        tlo_obstacle_apply(slot, exchange, obstacle, ending->http_status);
     } else {
         apply_answer(slot, exchange);
     }

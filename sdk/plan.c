@@ -5,7 +5,8 @@
 
 // A plan is a request of some tillonce_purpose, or this, or the tillonce_reason to end it for.
 enum {
-    WAIT = TILLONCE_PROBE + 1
+    WAIT = TILLONCE_PROBE + 1,
+    NO_QUERY = TILLONCE_SEND
 };
 
 static void count_requests(tlo_slot *slot) {
@@ -30,7 +31,7 @@ static void count_requests(tlo_slot *slot) {
     }
 }
 
-// The query that can tell what became of the intent, or WAIT if there is none.
+// The query that can tell what became of the intent, or NO_QUERY.
 static unsigned best_query(const tlo_slot *slot) {
     const tillonce_profile *profile = slot->core->profile;
     if (tlo_has(slot, TLO_HAS_RESULT) && profile->poll_paths[slot->kind] != NULL &&
@@ -40,36 +41,41 @@ static unsigned best_query(const tlo_slot *slot) {
     if (profile->lookup.path != NULL && !slot->futile[TILLONCE_LOOKUP]) {
         return TILLONCE_LOOKUP;
     }
-    return slot->dated || slot->futile[TILLONCE_PROBE] ? WAIT : TILLONCE_PROBE;
+    return (slot->dated | slot->futile[TILLONCE_PROBE]) ? NO_QUERY : TILLONCE_PROBE;
 }
 
 void tlo_assess(tlo_slot *slot) {
+
     uint32_t ttl = tlo_min(tlo_key_ttl(slot), TILLONCE_DURATION_MAX_MS);
     const tillonce_core *core = slot->core;
+    const tillonce_profile *profile = core->profile;
     uint32_t age = core->now - slot->born;
-    unsigned stopped = tlo_has(slot, TLO_CANCEL)  ? TILLONCE_REASON_CANCELLED
-                       : slot->orphan             ? TILLONCE_REASON_PARENT_FAILED
-                       : age >= slot->send_within ? TILLONCE_REASON_EXPIRED
-                                                  : TILLONCE_REASON_NONE;
+    unsigned stopped = age >= slot->send_within ? TILLONCE_REASON_EXPIRED : TILLONCE_REASON_NONE;
+    if (slot->orphan) {
+        stopped = TILLONCE_REASON_PARENT_FAILED;
+    }
+    if (tlo_has(slot, TLO_CANCEL)) {
+        stopped = TILLONCE_REASON_CANCELLED;
+    }
     age -= tlo_min(age, slot->first_sent); // now the key's
     slot->key_lasts = age < ttl ? slot->dated : false;
-    slot->may_send = false;
-    if (stopped == TILLONCE_REASON_NONE && !slot->waiting &&
-        (!slot->sent || age + core->config->settings.transit_ms < ttl)) {
-        slot->may_send = slot->dated;
+    slot->may_send = slot->dated;
+    if (stopped != TILLONCE_REASON_NONE || slot->waiting ||
+        (slot->sent && age + core->config->settings.transit_ms >= ttl)) {
+        slot->may_send = false;
     }
     if (tlo_has(slot, TLO_REFUSED)) {
         stopped = tlo_has(slot, TLO_DECLINED) ? TILLONCE_REASON_DECLINED : TILLONCE_REASON_REJECTED;
         // One replay may show that the refusal was stored under the key.
-        if (slot->futile[TILLONCE_SEND] || core->profile->replay_header == NULL) {
+        if (slot->futile[TILLONCE_SEND] || profile->replay_header == NULL) {
             slot->may_send = false;
         }
     }
     slot->stopped = (uint8_t)stopped;
-    if (core->profile->close.path == NULL) {
+    if (profile->close.path == NULL) {
         slot->futile[TILLONCE_CLOSE] = true;
     }
-    slot->question = (uint8_t)best_query(slot);
+    slot->atomic = profile->atomic | (slot->queried & profile->atomic_with_lookup);
     count_requests(slot);
 }
 
@@ -81,9 +87,9 @@ static bool is_provably_idle(const tlo_slot *slot) {
 }
 
 // With no query left, a replay is the only way to learn anything.
-static unsigned plan_replay(tlo_slot *slot) {
+TLO_APART static unsigned plan_replay(tlo_slot *slot) {
     const tillonce_core *core = slot->core;
-    if (slot->may_send && (slot->atomic || core->profile->atomic)) {
+    if (slot->may_send && slot->atomic) {
         return TILLONCE_SEND;
     }
     if (slot->send != NULL) {
@@ -112,37 +118,33 @@ static unsigned plan_replay(tlo_slot *slot) {
                               : TILLONCE_REASON_KEY_FORGOTTEN + slot->key_lasts;
 }
 
-TLO_APART static bool must_ask(const tlo_slot *slot) {
-    return slot->ask_first && slot->question != WAIT;
-}
-
 // Whether closing the key is the way to an end.
-static bool wants_close(const tlo_slot *slot) {
+static bool wants_close(const tlo_slot *slot, unsigned query) {
     // The deadline does not end what the server is working on; only a cancel may.
-    if (slot->state == TILLONCE_PENDING &&
-        (slot->question != WAIT || tlo_has(slot, TLO_HAS_RESULT))) {
+    if (slot->state == TILLONCE_PENDING && (query != NO_QUERY || tlo_has(slot, TLO_HAS_RESULT))) {
         return tlo_has(slot, TLO_CANCEL) && !slot->told;
     }
-    return slot->stopped || (!slot->may_send && !must_ask(slot));
+    return slot->stopped || (!slot->may_send && (query == NO_QUERY || !slot->ask_first));
 }
 
-TLO_APART static unsigned plan(tlo_slot *slot) {
+static unsigned plan(tlo_slot *slot) {
+    unsigned query = best_query(slot);
     if (slot->paused || slot->connecting || !tlo_is_due(slot->core, slot->next_try) ||
         (slot->waiting && !slot->stopped)) {
         return WAIT;
     }
+
     if (!slot->sent) {
-        return slot->stopped ? TILLONCE_CLOSE : slot->dated ? TILLONCE_SEND : slot->question;
+        return slot->stopped ? TILLONCE_CLOSE : slot->dated ? TILLONCE_SEND : query;
     }
     // A close that keeps failing takes turns with a query.
-    if (must_ask(slot) && slot->tries > 2 && slot->tries % 2 != 0) {
-        return slot->question;
+    if (query != NO_QUERY && slot->ask_first && slot->tries > 2 && slot->tries % 2 != 0) {
+        return query;
     }
-    if (!slot->futile[TILLONCE_CLOSE] && wants_close(slot)) {
+    if (!slot->futile[TILLONCE_CLOSE] && wants_close(slot, query)) {
         return TILLONCE_CLOSE;
     }
-    return slot->question != WAIT && (slot->ask_first || !slot->may_send) ? slot->question
-                                                                          : plan_replay(slot);
+    return query != NO_QUERY && (slot->ask_first || !slot->may_send) ? query : plan_replay(slot);
 }
 
 static void start(tlo_slot *slot, unsigned purpose) {
@@ -156,9 +158,10 @@ static void start(tlo_slot *slot, unsigned purpose) {
     }
 }
 
+// Only a time that is still to come counts.
 static void wake_by(tlo_slot *slot, uint32_t time) {
     uint32_t now = slot->core->now;
-    if (time != now && time - now < slot->wake - now) {
+    if (time - now - 1 < slot->wake - now) {
         slot->wake = time;
     }
 }
@@ -173,7 +176,8 @@ void tlo_drive(tlo_slot *slot) {
     }
     tlo_assess(slot);
     uint32_t patience = slot->first_sent + core->config->settings.give_up_ms;
-    bool overdue = slot->sent & (core->now - slot->born_late >= patience);
+    bool overdue = core->now - slot->born_late >= patience ? slot->sent : false;
+
     unsigned next = slot->stopped;
     if (next == TILLONCE_REASON_NONE || !is_provably_idle(slot)) {
         // After a long time switched off, one question is still worth asking.

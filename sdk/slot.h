@@ -37,11 +37,12 @@ typedef struct tlo_slot {
     bool lost;      // a send has ended that may have had an effect
     bool doubt;     // nothing is lost, yet the key should be closed before a failure
     bool ask_first; // the server has not called it absent since the last send
-    bool atomic;    // the server has shown that it claims keys before it acts
+    bool queried;   // the server has answered a query
+    bool told;      // and a close
     // By purpose: another such request can tell nothing. For a send that is a replay after a
     // refusal, and for a probe it means that the server has had its chance to tell the time.
     bool futile[TILLONCE_PROBE + 1];
-    bool told; // the server has answered a close
+
     bool paused;
     bool waiting; // for its parent
     bool orphan;  // its parent failed
@@ -57,9 +58,10 @@ typedef struct tlo_slot {
     uint8_t stopped; // the reason to fail for, if it turns out to have had no effect; or 0
     bool may_send;   // the operation may leave at this instant
     bool key_lasts;  // the server is sure to know the key still
+    bool atomic;     // the server is known to claim keys before it acts
     bool connecting;
     uint8_t requests;
-    uint8_t question;        // the query that can tell what became of it, or TLO_WAIT
+
     tillonce_exchange *send; // the oldest that has left
     tillonce_exchange *query;
 

@@ -4,20 +4,23 @@
 #include "ledger.h"
 #include "pace.h"
 
-static bool wants_a_look(const tlo_slot *slot, bool some_settled) {
-    const tillonce_core *core = slot->core;
-    if (tlo_is_due(core, slot->wake) || (some_settled && slot->waiting)) {
-        return true;
+static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot, bool some_settled) {
+    if (slot->blocked) {
+        bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
+        if (to_park || tlo_has_turn(slot)) {
+            return true;
+        }
     }
-    if (!slot->blocked) {
-        return false;
-    }
-    bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
-    return to_park || tlo_has_turn(slot);
+    return tlo_is_due(core, slot->wake) || (some_settled && slot->waiting);
 }
 
-void tlo_step_by(tillonce_core *core, uint32_t time) {
-    core->sleep = tlo_is_due(core, time) ? 0 : tlo_min(core->sleep, time - core->now);
+void tlo_step_within(tillonce_core *core, uint32_t wait) {
+    if (wait > INT32_MAX) {
+        wait = 0; // it is overdue
+    }
+    if (wait < core->sleep) {
+        core->sleep = wait;
+    }
 }
 
 static void drive_all(tillonce_core *core) {
@@ -28,17 +31,18 @@ static void drive_all(tillonce_core *core) {
     tlo_slot *slot = first;
     do {
         if (tlo_slot_is_open(slot)) {
-            if (wants_a_look(slot, some_settled)) {
+            if (wants_a_look(core, slot, some_settled)) {
                 tlo_drive(slot);
             }
             some_blocked |= slot->blocked;
-            tlo_step_by(core, slot->wake);
+            tlo_step_within(core, slot->wake - core->now);
         }
         slot = tlo_slot_after(core, slot);
     } while (slot != first && core->error == TILLONCE_OK);
     core->some_blocked = some_blocked;
-    if (some_blocked && tlo_pace_is_closed(core)) {
-        tlo_step_by(core, core->now + tlo_max(core->gate, core->hold));
+    uint32_t closed_for = tlo_max(core->gate, core->hold);
+    if (some_blocked && closed_for != 0) {
+        tlo_step_within(core, closed_for);
     }
 }
 
@@ -53,14 +57,14 @@ tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
         tlo_exchanges_reap(core);
         tlo_journal_flush(core);
         if (core->error == TILLONCE_OK) {
-            *sleep_ms = core->settled ? 0 : core->sleep;
+            *sleep_ms = core->sleep;
         }
     }
     return tlo_error(core);
 }
 
 tillonce_error tillonce_core_idle(tillonce_core *core) {
-    if (core->tidied || core->open_exchanges != 0 || tlo_ledger_writable(core) != TILLONCE_OK) {
+    if (core->config->read_only || core->tidied || core->open_exchanges != 0) {
         return tlo_error(core);
     }
     // The next checkout will be much like the last.
@@ -69,7 +73,7 @@ tillonce_error tillonce_core_idle(tillonce_core *core) {
         tlo_journal_make_room(core, expected, false);
     }
     // Each boot must erase the spare anew, so that waits until the block is nearly full.
-    if (core->spare_stale || !tlo_journal_fits(core, core->block_size / 4)) {
+    if (!tlo_journal_fits(core, core->block_size / 4) || core->spare_stale) {
         tlo_journal_erase_spare(core);
     }
     core->tidied = true;
@@ -77,19 +81,22 @@ tillonce_error tillonce_core_idle(tillonce_core *core) {
 }
 
 tillonce_error tillonce_core_compact(tillonce_core *core) {
-    if (tlo_ledger_writable(core) == TILLONCE_OK) {
-        for (uint32_t turn = 1; turn < core->block_count; turn++) {
-            tlo_journal_rotate(core);
-        }
-        tlo_journal_erase_spare(core);
+    tillonce_error error = tlo_ledger_writable(core);
+    if (error != TILLONCE_OK) {
+        return error;
     }
-    return tlo_ledger_writable(core);
+    for (uint32_t turns = core->block_count - 1; turns > 0; turns--) {
+        tlo_journal_rotate(core);
+    }
+    tlo_journal_erase_spare(core);
+    return tlo_error(core);
 }
 
 const tillonce_counters *tillonce_core_counters(tillonce_core *core) {
-    core->counters.open = 0;
+    uint32_t open = 0;
     for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
-        core->counters.open += tlo_slot_is_open(slot);
+        open += tlo_slot_is_open(slot);
     }
+    core->counters.open = open;
     return &core->counters;
 }
