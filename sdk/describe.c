@@ -6,8 +6,6 @@
 #include "ledger.h"
 #include "text.h"
 
-// Three letters, which leaves the NUL.
-#define CURRENCY_MASK 0xFFFFFFU
 #define REMEMBER_MS (72U * 60 * 60 * 1000)
 
 void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
@@ -25,7 +23,10 @@ void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
     intent->forwarded = (traits & TLO_FORWARDED) != 0;
     intent->moved = (traits & TLO_MOVED) != 0;
     intent->other_endpoint = (value[TLO_ENDPOINT_HASH] ^ core->home) != core->endpoint;
-    tlo_put32((uint8_t *)intent->currency, value[TLO_CURRENCY] & CURRENCY_MASK);
+    uint32_t currency = value[TLO_CURRENCY];
+    intent->currency[0] = (char)currency;
+    intent->currency[1] = (char)(currency >> 8U);
+    intent->currency[2] = (char)(currency >> 16U);
     tlo_format_key((const uint8_t *)record->text[TLO_NAME], intent->key);
     if (value[TLO_LABEL] != 0) {
         memcpy(intent->tag, record->text[TLO_LABEL], tlo_min(value[TLO_LABEL], TILLONCE_TAG_MAX));

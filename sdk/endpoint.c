@@ -18,7 +18,9 @@ tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url) {
         *hash = tlo_crc32(core->storage, *hash + 1, record->text[i], record->value[i]);
     }
     // Zero is the endpoint of a core that has none.
-    *hash = tlo_max(*hash, 1);
+    if (*hash == 0) {
+        *hash = 1;
+    }
     return record;
 }
 
@@ -48,9 +50,9 @@ tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_
         return error;
     }
     uint32_t old = tlo_endpoint_draft(core, old_url)->value[TLO_ID];
-    tlo_slot *slot = old != core->endpoint ? core->slots : core->slots_end;
+    tlo_slot *slot = core->slots;
     for (; slot < core->slots_end; slot++) {
-        if (slot->endpoint != old) {
+        if (slot->endpoint != old || old == core->endpoint) {
             continue;
         }
         tlo_record *record = tlo_endpoint_record(core) ? tlo_intent_reload(slot, 16) : NULL;

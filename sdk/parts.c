@@ -31,19 +31,21 @@ tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_par
                      : part == TILLONCE_PART_NOTE ? TLO_LABEL
                                                   : TLO_SECRET;
     const char *start = record->text[which];
-    const char *end = start + record->value[which];
+    size_t length = record->value[which];
     // A NUL divides the path from the body.
-    for (const char *at = start; at < end; at++) {
-        if (*at == '\0') {
-            if (part == TILLONCE_PART_PATH) {
-                end = at;
-            } else if (part == TILLONCE_PART_BODY) {
-                start = at + 1;
-            }
-            break;
+    for (size_t i = 0; i < length; i++) {
+        if (start[i] != '\0') {
+            continue;
         }
+        if (part == TILLONCE_PART_PATH) {
+            length = i;
+        } else if (part == TILLONCE_PART_BODY) {
+            start += i + 1;
+            length -= i + 1;
+        }
+        break;
     }
     *text = start;
-    *size = (size_t)(end - start);
+    *size = length;
     return tlo_error(core);
 }

@@ -25,11 +25,14 @@ static tlo_record *convert(tlo_record *record, bool sealing) {
     uint8_t *data = work + ((const uint8_t *)record->text[TLO_SECRET] - work);
     uint8_t id[4];
     tlo_put32(id, record->value[TLO_ID]);
-    bool named = record->type == TLO_INTENT;
+    const void *name = id;
+    size_t name_size = sizeof id;
+    if (record->type == TLO_INTENT) {
+        name = record->text[TLO_NAME];
+        name_size = record->value[TLO_NAME];
+    }
     // Taking the seal off a secret that is shorter than one wraps around.
-    if (size > INT32_MAX ||
-        !function(seal->context, named ? (const void *)record->text[TLO_NAME] : id,
-                  named ? record->value[TLO_NAME] : sizeof id, data, size)) {
+    if (size > INT32_MAX || !function(seal->context, name, name_size, data, size)) {
         tlo_fail(record->core, failure);
         tlo_journal_load(record->core, 0);
     }
