@@ -121,7 +121,7 @@ static void intent_write(tlo_submission *given) {
     record->value[TLO_ID] = core->next_id;
     record->value[TLO_SEND_WITHIN] = given->send_within ^ TLO_USUAL_SEND_WITHIN;
     bool unkeyed = (core->profile->unkeyed_kinds >> given->operation->kind & 1) != 0;
-    record->value[TLO_KEY_TTL] = (unkeyed ? 0 : tlo_stated_key_ttl(core)) + 1;
+    record->value[TLO_KEY_TTL] = (unkeyed ? 0 : core->key_ttl) + 1;
     tlo_stamp(record);
     copy_request(given);
     tlo_secret_seal(record, record->value[TLO_SECRET]);

@@ -76,7 +76,8 @@ static tillonce_error describe(tillonce_core *core, const uint32_t place[TLO_HAL
         return TILLONCE_ERR_NOT_FOUND;
     }
     tlo_describe_request(record, intent);
-    uint32_t age = tlo_least_age(record);
+    tlo_age age;
+    tlo_age_of(record, &age);
     record = tlo_journal_load(core, place[TLO_STATUS_HALF]);
     describe_status(record, intent);
     if (!intent->acknowledged) {
@@ -86,7 +87,7 @@ static tillonce_error describe(tillonce_core *core, const uint32_t place[TLO_HAL
     uint32_t state = record->value[TLO_STATE];
     intent->state = (tillonce_state)(state % 8);
     intent->reason = (tillonce_reason)(state / 8);
-    return is_remembered(core, record, intent, age) ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
+    return is_remembered(core, record, intent, age.least) ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
 }
 
 tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_intent *intent) {

@@ -35,7 +35,7 @@ static unsigned mark_of(const tillonce_condition *condition, const char *field, 
 // The text as a condition's words have it. Only the key itself may pass for "{key}".
 static const char *word_for(const tillonce_exchange *exchange, const char *text) {
     if (tlo_one_of(exchange->key, text)) {
-        return "{key}";
+        return tlo_key_word;
     }
     return *text == '{' ? "" : text;
 }
@@ -78,21 +78,29 @@ static void take_id(tillonce_exchange *exchange, const char *text) {
     }
 }
 
+// Takes a text that is all digits, up to INT64_MAX / 10 or so.
 static void read_approved(tillonce_exchange *exchange, const char *text) {
-    int64_t amount;
-    if (*text != '\0' && *tlo_read_digits(text, &amount) == '\0') {
-        exchange->has_approved = true;
-        if (amount > exchange->approved) {
-            exchange->approved = amount;
+    uint64_t amount = 0;
+    do {
+        if (!tlo_is_digit((uint8_t)*text) || amount >> 59U != 0) {
+            return;
         }
+        amount = amount * 10 + ((uint8_t)*text - (unsigned)'0');
+    } while (*++text != '\0');
+    exchange->has_approved = true;
+    if ((int64_t)amount > exchange->approved) {
+        exchange->approved = (int64_t)amount;
     }
 }
 
-// The text's leading digits; 0 if it has none.
-TLO_APART static uint32_t read_count(const char *text) {
-    int64_t count;
-    tlo_read_digits(text, &count);
-    return count <= INT32_MAX ? (uint32_t)count : INT32_MAX;
+// The text's leading digits, up to INT32_MAX; 0 if it has none.
+static uint32_t read_count(const char *text) {
+    uint32_t count = 0;
+    for (; tlo_is_digit((uint8_t)*text); text++) {
+        uint64_t longer = count * 10ULL + ((uint8_t)*text - (unsigned)'0');
+        count = longer >> 31U == 0 ? (uint32_t)longer : INT32_MAX;
+    }
+    return count;
 }
 
 // `in_result` is the field's path within the result, or NULL if it lies outside.

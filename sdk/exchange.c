@@ -39,7 +39,7 @@ static void give_way(tillonce_exchange *exchange) {
         // The server may work on it for as long as it would have been waited for.
         exchange->slot->lost = true;
         exchange->slot->last_lost = exchange->deadline;
-        tlo_link_time(exchange->core, true);
+        tlo_link_time(exchange->core, TILLONCE_FOREVER);
     }
     drop(exchange);
 }

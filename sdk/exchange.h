@@ -51,6 +51,9 @@ static inline bool tlo_is_result(unsigned meaning) {
     return meaning >= TILLONCE_MEANS_PROCESSING && meaning <= TILLONCE_MEANS_PARTIAL;
 }
 
+// request.c: what stands for the key in a route or a condition.
+extern const char tlo_key_word[];
+
 // evidence.c
 void tlo_evidence_visit(tlo_json *json, bool ended);
 // Says what a complete answer means, and which of its bytes to keep.

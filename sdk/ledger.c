@@ -93,7 +93,7 @@ static void apply_intent(tillonce_core *core, tlo_slot *slot, const tlo_record *
     if (!core->wall_known && core->wall < value[TLO_WALL]) {
         core->wall = value[TLO_WALL];
     }
-    uint32_t stated = tlo_stated_key_ttl(core);
+    uint32_t stated = core->key_ttl;
     slot->key_ttl = tlo_min(value[TLO_KEY_TTL] - 1, stated);
 }
 

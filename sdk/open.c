@@ -85,6 +85,7 @@ static void take_up(tillonce_core *core, tlo_slot *slot) {
 static void start(tillonce_core *core, const tillonce_time *now) {
     tlo_clock_advance(core, now);
     tlo_pace_init(core);
+    core->key_ttl = tlo_stated_key_ttl(core);
     const char *url = core->config->endpoint.url;
     if (url != NULL) {
         const tlo_record *endpoint = tlo_endpoint_draft(core, url);

@@ -128,7 +128,7 @@ static unsigned apply_pending(tlo_slot *slot, const tillonce_exchange *exchange)
     if (exchange->purpose == TILLONCE_SEND) {
         lose_send(slot);
     }
-    slot->next_try = tlo_next_poll(slot, exchange);
+    slot->next_try = tlo_next_poll(exchange);
     if (news) {
         tlo_status_write(slot, exchange);
     }

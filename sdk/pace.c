@@ -6,13 +6,15 @@
 #include "ledger.h"
 
 #define BACKOFF_FIRST_MS 25U
+#define BACKOFF_DOUBLINGS 10U // one more would pass the most
 #define BACKOFF_MAX_MS 30000U
 #define PATIENCE_MAX_MS 15000U
+#define TROUBLE_MAX 32U
 // Its back-off is some five seconds.
 #define OUTAGE_TROUBLE 9U
 
 uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
-    uint32_t full = tlo_min(BACKOFF_FIRST_MS << tlo_min(tries, 16), BACKOFF_MAX_MS);
+    uint32_t full = tries <= BACKOFF_DOUBLINGS ? BACKOFF_FIRST_MS << tries : BACKOFF_MAX_MS;
     core->random = core->random * 1664525U + 1013904223U;
     return full - (core->random >> 16U) % (full / 2);
 }
@@ -25,7 +27,7 @@ void tlo_put_off(tlo_slot *slot) {
 // the time that its answers take, and a lossy one ever less, down to what a new link gets.
 uint32_t tlo_patience(const tlo_slot *slot, unsigned purpose) {
     tillonce_core *core = slot->core;
-    uint32_t loss = slot->fault ? TLO_LOSS_HIGH : tlo_min(core->loss, TLO_LOSS_HIGH);
+    uint32_t loss = slot->fault || core->loss > TLO_LOSS_HIGH ? TLO_LOSS_HIGH : core->loss;
     uint32_t patience = core->counters.patience_ms;
     if (loss > TLO_LOSS_STEP) {
         patience = tlo_min(patience, TLO_PATIENCE_FIRST_MS * (TLO_LOSS_HIGH - TLO_LOSS_STEP) /
@@ -43,7 +45,8 @@ uint32_t tlo_patience(const tlo_slot *slot, unsigned purpose) {
     return tlo_max(patience, tlo_backoff(core, slot->tries));
 }
 
-uint32_t tlo_next_poll(const tlo_slot *slot, const tillonce_exchange *exchange) {
+uint32_t tlo_next_poll(const tillonce_exchange *exchange) {
+    const tlo_slot *slot = exchange->slot;
     uint32_t now = slot->core->now;
     // On an open result Retry-After speaks of this intent, and must not hold up the next sale.
     if (exchange->retry_seconds != 0) {
@@ -56,7 +59,9 @@ uint32_t tlo_next_poll(const tlo_slot *slot, const tillonce_exchange *exchange) 
 }
 
 void tlo_pace_spend(tillonce_core *core) {
-    core->trouble = (uint8_t)tlo_min(core->trouble + 1U, 32);
+    if (core->trouble < TROUBLE_MAX) {
+        core->trouble++;
+    }
     if (!tlo_pace_is_easy(core)) {
         core->gate = tlo_backoff(core, core->trouble - 2U);
     }
@@ -68,13 +73,6 @@ void tlo_pace_refill(tillonce_core *core) {
     }
     core->trouble = 0;
     core->gate = 0;
-}
-
-void tlo_pace_turned_away(tillonce_core *core) {
-    if (core->outage > TLO_BUDGET) {
-        core->trouble = (uint8_t)tlo_max(core->trouble, core->outage);
-        tlo_pace_spend(core);
-    }
 }
 
 static void hurry(tlo_slot *slot, uint32_t now) {
@@ -107,7 +105,7 @@ void tlo_pace_favour(tlo_slot *slot) {
 void tlo_pace_retry_after(const tillonce_exchange *exchange) {
     tillonce_core *core = exchange->core;
     uint32_t seconds = exchange->retry_seconds;
-    uint32_t wall = exchange->date != 0 ? exchange->date : tlo_wall_now(core);
+    uint32_t wall = exchange->date == 0 && core->wall_known ? tlo_wall_now(core) : exchange->date;
     if (wall != 0 && exchange->retry_date > wall) {
         seconds = exchange->retry_date - wall;
     }
@@ -121,32 +119,37 @@ void tlo_pace_retry_after(const tillonce_exchange *exchange) {
 }
 
 // The two steps balance when about one answer in twenty is late.
-void tlo_link_time(tillonce_core *core, bool late) {
+void tlo_link_time(tillonce_core *core, uint32_t taken) {
     uint32_t patience = core->counters.patience_ms;
-    patience = late ? patience + patience / 4 : patience - patience / 80;
+    patience = taken > patience ? patience + patience / 4 : patience - patience / 80;
     patience = tlo_min(tlo_max(patience, TLO_PATIENCE_MIN_MS), PATIENCE_MAX_MS);
     core->counters.patience_ms = patience;
-    if (patience > core->saved_patience * 3 / 2 || patience < core->saved_patience * 2 / 3) {
+    if (2 * patience > 3 * core->saved_patience || 3 * (patience + 1) <= 2 * core->saved_patience) {
         core->link_changed = true;
     }
 }
 
+static bool crosses(uint32_t from, uint32_t to, uint32_t level) {
+    return ((from - level) ^ (to - level)) > INT32_MAX; // the differences have unlike signs
+}
+
 void tlo_link_learn(const tlo_slot *slot, const tillonce_exchange *exchange) {
     tillonce_core *core = slot->core;
-    const tillonce_exchange *send = exchange->purpose == TILLONCE_SEND ? exchange : slot->send;
-    uint32_t patience = core->counters.patience_ms;
     uint32_t loss = core->loss * 31U / 32;
+    uint32_t taken = core->now - exchange->started;
     if (slot->fault) {
         loss += TLO_LOSS_STEP;
-    } else if (send != NULL) {
+    } else if (exchange->purpose == TILLONCE_SEND) {
+        tlo_link_time(core, taken);
+    } else if (slot->send != NULL) {
         // A query that was not held found the result waiting, so the send's answer was lost.
-        if (send != exchange && core->now - exchange->started < patience / 8) {
+        if (taken < core->counters.patience_ms / 8) {
             loss += TLO_LOSS_STEP;
         }
-        tlo_link_time(core, core->now - send->started > patience);
+        tlo_link_time(core, core->now - slot->send->started);
     }
     // A file's unit has room to spare; on flash every byte is wear.
-    if (core->storage->rewritable || (core->loss >= TLO_LOSS_HIGH) != (loss >= TLO_LOSS_HIGH)) {
+    if (core->rewritable || crosses(core->loss, loss, TLO_LOSS_HIGH)) {
         core->link_changed = true;
     }
     core->loss = (uint8_t)tlo_min(loss, 4 * TLO_LOSS_STEP);
@@ -170,14 +173,15 @@ void tlo_link_save(tillonce_core *core) {
 void tlo_link_load(const tlo_record *record) {
     tillonce_core *core = record->core;
     const uint32_t *value = record->value;
-    bool this_boot = core->boot != 0 && value[TLO_BOOT] == core->boot;
+    tlo_age age;
+    bool dated = tlo_age_of(record, &age);
     core->link_at = record->at;
     if (!core->wall_vouched) {
+        dated = age.this_boot;
         core->wall = value[TLO_WALL];
         core->wall_ticks = value[TLO_TICKS];
         core->wall_slack = 60;
-        core->wall_known = this_boot && value[TLO_TICKS] <= core->ticks &&
-                           (value[TLO_TRAITS] & TLO_WALL_IS_FLOOR) == 0;
+        core->wall_known = value[TLO_TRAITS] & TLO_WALL_IS_FLOOR ? false : age.this_boot;
     }
     if (value[TLO_ID] != core->endpoint) {
         return;
@@ -186,6 +190,7 @@ void tlo_link_load(const tlo_record *record) {
     core->counters.patience_ms = core->saved_patience;
     core->loss = (uint8_t)value[TLO_LOSS];
     uint32_t hold = tlo_min(value[TLO_HOLD], 2 * TLO_RETRY_AFTER_MAX_S * 1000);
-    hold -= tlo_min(hold, tlo_least_age(record));
-    core->hold = this_boot && core->most_age != TILLONCE_FOREVER ? hold : 0;
+    core->hold = dated && core->boot != 0 && core->boot == value[TLO_BOOT]
+                     ? tlo_left_of(hold, age.least)
+                     : 0;
 }

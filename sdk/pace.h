@@ -30,14 +30,19 @@ void tlo_put_off(tlo_slot *slot);
 // How long to give a request that has just left before starting another.
 uint32_t tlo_patience(const tlo_slot *slot, unsigned purpose);
 // When to ask again about the open result that this exchange has brought.
-uint32_t tlo_next_poll(const tlo_slot *slot, const tillonce_exchange *exchange);
+uint32_t tlo_next_poll(const tillonce_exchange *exchange);
 
 // Spends from the budget, which a good answer refills.
 void tlo_pace_spend(tillonce_core *core);
 void tlo_pace_refill(tillonce_core *core);
 // A server that is busy just after the network came back has the whole fleet at its door, and
 // gets a long pause.
-void tlo_pace_turned_away(tillonce_core *core);
+static inline void tlo_pace_turned_away(tillonce_core *core) {
+    if (core->outage > TLO_BUDGET) {
+        core->trouble = (uint8_t)tlo_max(core->trouble, core->outage);
+        tlo_pace_spend(core);
+    }
+}
 // False once the budget is spent, when requests take turns.
 static inline bool tlo_pace_is_easy(const tillonce_core *core) {
     return core->trouble <= TLO_BUDGET;
@@ -50,9 +55,9 @@ static inline bool tlo_pace_is_closed(const tillonce_core *core) {
 void tlo_pace_favour(tlo_slot *slot);
 void tlo_pace_retry_after(const tillonce_exchange *exchange);
 
-// The link's history: whether a first send's answer came later than expected, and what an intent's
+// The link's history: how long a first send's answer has taken, and what an intent's
 // first result shows.
-void tlo_link_time(tillonce_core *core, bool late);
+void tlo_link_time(tillonce_core *core, uint32_t taken);
 void tlo_link_learn(const tlo_slot *slot, const tillonce_exchange *exchange);
 // It rides on another write, and never costs a sync.
 void tlo_link_save(tillonce_core *core);

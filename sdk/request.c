@@ -7,6 +7,8 @@
 #include "pace.h"
 #include "text.h"
 
+const char tlo_key_word[] = "{key}";
+
 bool tillonce_draft_splice(tillonce_draft *draft, size_t at, size_t removed, const char *value,
                            size_t value_size) {
     size_t kept = draft->size - removed;
@@ -75,7 +77,7 @@ static bool draft_query(tillonce_draft *draft, const tillonce_route *route,
     if (route->body != NULL) {
         memcpy(draft->text + path_size, route->body, body_size);
     }
-    return fill_in_text(draft, "{key}", exchange->key) &&
+    return fill_in_text(draft, tlo_key_word, exchange->key) &&
            fill_in_text(draft, "{id}", exchange->provider_id);
 }
 

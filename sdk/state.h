@@ -82,7 +82,7 @@ struct tillonce_core {
 
     tillonce_counters counters;
     uint32_t wall_slack;
-    uint32_t most_age; // TILLONCE_FOREVER if nothing bounds it
+    uint32_t key_ttl; // as the settings and the profile state it
     tlo_slot *free_slot;
     tlo_slot *change_cursor;
     uint32_t changes;

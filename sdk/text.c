@@ -39,15 +39,6 @@ bool tlo_one_of(const char *list, const char *word) {
     }
 }
 
-const char *tlo_read_digits(const char *text, int64_t *value) {
-    uint64_t sum = 0;
-    for (; tlo_is_digit((uint8_t)*text) && sum >> 59 == 0; text++) {
-        sum = sum * 10 + ((uint8_t)*text - (unsigned)'0');
-    }
-    *value = (int64_t)sum;
-    return text;
-}
-
 size_t tlo_length(const char *text) {
     return text != NULL ? strlen(text) : 0;
 }

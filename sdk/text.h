@@ -21,9 +21,6 @@ bool tlo_is_text(const char *text, size_t max);
 // True if a list such as "paid|captured" has the word, in any letter case. A NULL list has none.
 bool tlo_one_of(const char *list, const char *word);
 
-// Reads leading digits, up to INT64_MAX / 10 or so, and returns what follows them.
-const char *tlo_read_digits(const char *text, int64_t *value);
-
 // As strlen, with NULL as the empty text.
 size_t tlo_length(const char *text);
 
