@@ -49,7 +49,7 @@ void tlo_wall_learn(const tillonce_exchange *exchange) {
     }
 }
 
-void tlo_stamp(tlo_record *record) {
+tlo_record *tlo_stamp(tlo_record *record) {
     const tillonce_core *core = record->core;
     record->value[TLO_BOOT] = core->boot;
     record->value[TLO_TICKS] = core->boot != 0 ? core->ticks : 0;
@@ -57,6 +57,7 @@ void tlo_stamp(tlo_record *record) {
     if (!core->wall_known) {
         record->value[TLO_TRAITS] |= TLO_WALL_IS_FLOOR;
     }
+    return record;
 }
 
 static uint32_t capped(uint32_t count, uint32_t unit) {

@@ -19,7 +19,8 @@ uint32_t tlo_wall_now(const tillonce_core *core);
 // Takes the Date of an answer that has just ended.
 void tlo_wall_learn(const tillonce_exchange *exchange);
 
-void tlo_stamp(tlo_record *record);
+// Gives the record the time, and returns it.
+tlo_record *tlo_stamp(tlo_record *record);
 typedef struct tlo_age {
     // In milliseconds, up to TLO_AGE_MAX.
     uint32_t least;

@@ -165,9 +165,8 @@ void tlo_link_save(tillonce_core *core) {
     record->value[TLO_HOLD] = core->hold;
     core->link_changed = false;
     core->saved_patience = core->counters.patience_ms;
-    tlo_stamp(record);
-    tlo_journal_append(record);
-    core->link_at = record->at;
+    tlo_journal_append(tlo_stamp(record));
+    core->link_at = core->record.at;
 }
 
 void tlo_link_load(const tlo_record *record) {
