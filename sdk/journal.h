@@ -16,10 +16,6 @@ typedef void tlo_visitor(tlo_record *record);
 void tlo_fail(tillonce_core *core, tillonce_error error);
 void tlo_fail_damaged(tillonce_core *core);
 
-static inline uint32_t tlo_oldest_block(const tillonce_core *core) {
-    return tlo_max(core->first, core->head + 2 - core->block_count);
-}
-
 static inline uint32_t tlo_after_checkpoint(const tillonce_core *core, uint32_t at) {
     return at + (core->rewritable ? TLO_FRAME_BYTES : core->align);
 }
@@ -29,7 +25,8 @@ uint32_t tlo_block_start(const tillonce_core *core, uint32_t sequence);
 // Makes this block the head, and returns its start.
 uint32_t tlo_head_set(tillonce_core *core, uint32_t sequence);
 uint32_t tlo_align_up(const tillonce_core *core, uint32_t at);
-uint32_t tlo_salt_at(const tillonce_core *core, uint32_t at);
+// The check of the frame at `at` that has this CRC.
+uint32_t tlo_salted(const tillonce_core *core, uint32_t at, uint32_t crc);
 // Reads into the work buffer, and returns it. What cannot be read is noise: neither blank nor
 // valid.
 uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size);

@@ -65,7 +65,6 @@ static unsigned find_tail(tillonce_core *core, uint32_t sequence) {
             from = tlo_after_checkpoint(core, at);
         }
     }
-    bool whole = false;
     uint32_t end = from;
     while (end + TLO_FRAME_BYTES <= core->limit) {
         const tlo_record *record = tlo_journal_parse(core, end);
@@ -73,18 +72,22 @@ static unsigned find_tail(tillonce_core *core, uint32_t sequence) {
             break;
         }
         end += record->size;
-        if (core->end != 0 || record->type == TLO_COPIED) {
-            whole = true;
+        if (tail != 0 || record->type == TLO_COPIED) {
+            tail |= KEPT;
         }
     }
-    if (whole && (core->rewritable || commit_was_finished(core, end))) {
-        tail |= KEPT;
+    if ((tail & KEPT) != 0 && (core->rewritable || commit_was_finished(core, end))) {
         core->end = end;
         from = end + 1;
+    } else {
+        tail &= ~(unsigned)KEPT;
     }
     uint32_t written = written_end(core, from, core->limit);
+    if (written != from) {
+        tail |= TORN;
+    }
     core->out_at = tlo_align_up(core, written);
-    return written != from ? tail | TORN : tail;
+    return tail;
 }
 
 static tillonce_error check_header(const tillonce_core *core, const uint32_t *value,
@@ -144,14 +147,14 @@ static uint32_t require_blank(tillonce_core *core) {
     uint32_t blank_block = 0;
     tillonce_error refusal = TILLONCE_ERR_FOREIGN;
     uint32_t longest = 0;
-    for (uint32_t block = 0; block < core->block_count; block++) {
-        uint32_t start = tlo_head_set(core, block);
+    for (core->head = 0; core->head < core->block_count; core->head++) {
+        uint32_t start = tlo_head_set(core, core->head);
         if (*tlo_journal_get(core, start, 1) == TLO_HEADER) {
             refusal = TILLONCE_ERR_DAMAGED;
         }
         uint32_t written = written_end(core, start, core->limit) - start;
         if (written != 0) {
-            blank_block = block + 1;
+            blank_block = core->head + 1;
         }
         longest = tlo_max(longest, written);
     }
@@ -199,8 +202,10 @@ static void settle_tail(tillonce_core *core, unsigned tail) {
     core->must_resume = true;
     // A file goes on at its last checkpoint. Flash goes on past the page that an unseen commit
     // could take, and past that commit's checkpoint.
-    core->out_at = core->rewritable ? blank_at - core->align
-                                    : tlo_align_up(core, blank_at + FLASH_PAGE) + core->align;
+    core->out_at -= core->align;
+    if (!core->rewritable) {
+        core->out_at = tlo_align_up(core, blank_at + FLASH_PAGE + core->align);
+    }
     // A resume without its second checkpoint was cut, and so was a mount that left any other pair.
     if (tlo_journal_fits(core, 0) && (tail == VOUCHED || tail == (VOUCHED | PAIRED | RESUMED))) {
         if (tail == VOUCHED && !core->rewritable) {

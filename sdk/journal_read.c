@@ -30,11 +30,12 @@ uint32_t tlo_align_up(const tillonce_core *core, uint32_t at) {
     return (at + core->align - 1) & ~(core->align - 1);
 }
 
-uint32_t tlo_salt_at(const tillonce_core *core, uint32_t at) {
+uint32_t tlo_salted(const tillonce_core *core, uint32_t at, uint32_t crc) {
     if (at % core->block_size == 0) {
-        return 0;
+        return crc;
     }
-    return tlo_salt(core->head - (core->head - at / core->block_size) % core->block_count, at);
+    return crc ^
+           tlo_salt(core->head - (core->head - at / core->block_size) % core->block_count, at);
 }
 
 uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
@@ -55,7 +56,7 @@ uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
 // frame larger than that goes through it in pieces, to tell a record that outgrows this build from
 // a damaged one.
 static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size) {
-    uint32_t salt = tlo_salt_at(core, at);
+    uint32_t start = at;
     for (uint32_t crc = 0;;) {
         // The four bytes after a piece are the check, or else begin the next piece.
         uint32_t piece = tlo_min(size, core->config->limits.record_bytes - 4);
@@ -64,14 +65,14 @@ static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size) {
         at += piece;
         size -= piece;
         if (size == 0) {
-            return (crc ^ salt) == tlo_get32(core->work + piece);
+            return tlo_salted(core, start, crc) == tlo_get32(core->work + piece);
         }
     }
 }
 
 uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
-    uint32_t offset = at % core->block_size;
     uint32_t word = tlo_get32(tlo_journal_get(core, at, 4));
+    uint32_t offset = at % core->block_size;
     uint32_t type = word & 0xFFU;
     uint32_t length = word >> 8U;
     uint32_t result = length + TLO_FRAME_BYTES;
@@ -125,7 +126,8 @@ tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at) {
     return tlo_record_begin(core, 0, 0);
 }
 
-// Where the committed records end in the block that begins at `start`, from there.
+// Where the committed records end in the block that begins at `start`, from there. The next header
+// says so, unless the last commit is in this block. Without either, the result is past the block.
 static uint32_t block_end(tillonce_core *core, uint32_t sequence, uint32_t start) {
     uint32_t end = core->committed - start;
     if (end > core->block_size) {

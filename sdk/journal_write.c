@@ -55,7 +55,7 @@ static uint32_t put_number(tillonce_core *core, uint32_t number, uint32_t size) 
 
 // Ends the frame that began at `at`.
 static void put_check(tillonce_core *core, uint32_t at, uint32_t crc) {
-    put_number(core, crc ^ tlo_salt_at(core, at), 4);
+    put_number(core, tlo_salted(core, at, crc), 4);
 }
 
 // Written only after a sync, so that it proves the records before it were once whole. On a file

@@ -49,13 +49,13 @@ void tlo_filter_add(const tlo_record *record) {
 
 void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state) {
     core->search = state;
-    for (uint32_t sequence = tlo_oldest_block(core); sequence <= core->head; sequence++) {
-        if (hash == 0 || filter_probe(core, sequence, hash, false)) {
+    uint32_t oldest = core->head + 2 - core->block_count; // once the ring has filled
+    for (uint32_t sequence = oldest; sequence <= core->head; sequence++) {
+        if (sequence >= core->first && (hash == 0 || filter_probe(core, sequence, hash, false))) {
             tlo_journal_flush(core);
             tlo_journal_walk(core, sequence, visit);
         }
     }
-    core->search = NULL;
 }
 
 static void match_ref(tlo_record *record) {

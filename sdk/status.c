@@ -16,21 +16,29 @@
 static uint32_t choose_size(const tlo_slot *slot, const tillonce_exchange *answer) {
     tillonce_core *core = slot->core;
     uint32_t size = STATUS_BYTES;
-    bool longer = false;
     if (answer != NULL) {
         size += tlo_min(answer->body_size, core->counters.request_max);
-        longer = size > TLO_VERDICT_BYTES && tlo_ledger_affords(core, size - slot->status_size);
-    } else if (slot->status_at != 0) {
+        if (size <= TLO_VERDICT_BYTES) {
+            return size;
+        }
+        if (!tlo_ledger_affords(core, size - slot->status_size)) {
+            return TLO_VERDICT_BYTES;
+        }
+    } else {
+        if (slot->status_at == 0) {
+            return size;
+        }
         tlo_journal_flush(core); // as loading the old status would, after the room was measured
         size = (uint32_t)tlo_length(core->note);
-        size += slot->status_size + NUMBERS_GROWTH;
-        longer = size > TLO_VERDICT_BYTES + NUMBERS_GROWTH;
+        size += slot->status_size;
+        if (size <= TLO_VERDICT_BYTES) {
+            return size;
+        }
+        size += NUMBERS_GROWTH;
     }
-    if (!longer || size > core->config->limits.record_bytes ||
-        !tlo_journal_make_room(core, size, false)) {
-        size = tlo_min(size, TLO_VERDICT_BYTES);
-    }
-    return size;
+    return size <= core->config->limits.record_bytes && tlo_journal_make_room(core, size, false)
+               ? size
+               : TLO_VERDICT_BYTES;
 }
 
 // Puts the slot's state into the status at this offset, or into a blank one for 0.
@@ -44,9 +52,7 @@ static tlo_record *status_begin(const tlo_slot *slot, uint32_t at) {
     value[TLO_ATTEMPTS] = slot->attempts;
     value[TLO_FLAGS] = slot->flags;
     uint32_t age = (slot->core->now - slot->born_late) >> TLO_AGE_SHIFT;
-    if (value[TLO_AGE] < age) {
-        value[TLO_AGE] = age;
-    }
+    value[TLO_AGE] = tlo_max(value[TLO_AGE], age);
     return record;
 }
 
