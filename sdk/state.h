@@ -18,16 +18,15 @@
 struct tillonce_core {
     uint8_t error; // once set, nothing more is read, written or sent
     bool opened;
-    bool unwritten; // records wait for a commit
-    bool urgent;    // and one of them is not lazy
-    bool read_only;
+    bool unwritten;  // records wait for a commit
+    bool urgent;     // and one of them is not lazy
     bool rewritable; // as the storage is
     bool must_resume;
     bool spare_erased; // in this run: an earlier run's erase may have been cut short
     bool spare_stale;  // it still holds a retired block
-    bool tidied;       // nothing was written since the last idle call
+    bool read_only;
+    bool tidied; // nothing was written since the last idle call
     bool endpoint_recorded;
-    bool offline;      // the last request never left
     bool settled;      // some intent has, so a child may be free to go
     bool some_blocked; // at the last step
     bool wall_known;
@@ -35,6 +34,7 @@ struct tillonce_core {
     bool link_changed;
     uint8_t trouble; // requests since the last good answer
     uint8_t outage;  // what `trouble` was when the network came back, fading
+    bool offline;    // the last request never left
     uint8_t loss;    // how often the link has failed lately, 0 to 255
     uint8_t credentials;
     uint8_t open_exchanges;
@@ -59,41 +59,41 @@ struct tillonce_core {
         };
     };
     uint32_t align;
-    uint32_t limit; // where the head block ends
-    uint32_t committed;
+    uint32_t limit;  // where the head block ends
     uint32_t out_at; // where the write buffer goes
     uint32_t out_size;
-    uint8_t *out;
     uint8_t *work; // holds one record
 
     tlo_slot *slots;
     tlo_slot *slots_end; // the rest have never held an intent
-    tlo_slot *newest;    // a customer waits for it, so it goes first
-    tillonce_exchange *exchanges;
-    tillonce_exchange *exchanges_end;
+    uint32_t changes;    // slots that the application has yet to hear of
     uint32_t endpoint;
     uint32_t gate;  // the retry budget allows no request for this long
     uint32_t hold;  // nor does Retry-After
     uint32_t sleep; // until the next step, as far as this one has seen
     uint32_t ticks;
-    uint32_t boot;
     uint32_t wall; // at `wall_ticks`; only a floor unless `wall_known`
     uint32_t wall_ticks;
+    uint32_t boot;
 
     tillonce_counters counters;
+    uint32_t committed;
+    uint8_t *out;
+    tillonce_exchange *exchanges;
+    tillonce_exchange *exchanges_end;
     uint32_t wall_slack;
     uint32_t key_ttl; // as the settings and the profile state it
     tlo_slot *free_slot;
     tlo_slot *change_cursor;
-    uint32_t changes;
+    tlo_slot *newest; // a customer waits for it, so it goes first
     uint32_t parked;
     uint32_t link_at;
     uint32_t saved_patience;
     uint32_t random;
     uint32_t checkout_size; // what the last one wrote
     uint8_t *filter;
-    uint32_t filter_size; // of each block
-    void *search;
+    uint32_t filter_size;       // of each block
+    void *search;               // the state of the search that is running
     uint32_t found[TLO_HALVES]; // where the last search saw a finished intent
     const char *note;           // for the next status record
     uint64_t monotonic_ms;
