@@ -43,9 +43,7 @@ static tillonce_error acknowledge(tillonce_core *core, const tlo_slot *slot,
         if (!tlo_is_settled(slot->state)) {
             return TILLONCE_ERR_NOT_SETTLED;
         }
-        if (!tlo_journal_make_room(core, 16, true)) {
-            tlo_fail(core, TILLONCE_ERR_FULL);
-        }
+        tlo_journal_make_room(core, 16, true);
         tlo_ledger_write(tlo_record_begin(core, TLO_ACKNOWLEDGED, slot->id));
     }
     return durability == TILLONCE_SYNC ? tillonce_core_commit(core) : tlo_error(core);

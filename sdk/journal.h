@@ -55,7 +55,8 @@ static inline bool tlo_journal_fits(const tillonce_core *core, uint32_t size) {
     return tlo_journal_room(core) >= (int32_t)size;
 }
 // Compacts until `size` bytes fit, which overwrites the core's record and the work buffer. When a
-// whole lap is not enough, a write that `must` happen makes the store remember fewer references.
+// whole lap is not enough, a write that `must` happen makes the store remember fewer references. If
+// that is not enough either, a core with live intents fails.
 bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must);
 // Sets the record's place and size. The caller has made room.
 void tlo_journal_append(tlo_record *record);

@@ -123,7 +123,9 @@ static unsigned find_head(tillonce_core *core, uint32_t bound) {
         uint32_t sequence = header->value[TLO_SEQUENCE];
         if (error != TILLONCE_OK) {
             core->error = (uint8_t)error;
-        } else if (sequence > core->head && sequence < bound) {
+            return 0;
+        }
+        if (sequence > core->head && sequence < bound) {
             memmove(core->header, &header->value[TLO_SEQUENCE], sizeof core->header);
             memcpy(core->seal_check, header->text[TLO_SECRET], header->value[TLO_SECRET]);
         }

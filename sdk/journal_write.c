@@ -201,7 +201,14 @@ bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must) {
             return true;
         }
         if (--turns == 0) {
-            if (!must || *remembered == 0) {
+            if (!must) {
+                break;
+            }
+            if (*remembered == 0) {
+                // Live intents hold their room, so its lack is no ordinary refusal.
+                if (core->counters.live != 0) {
+                    core->error = TILLONCE_ERR_FULL;
+                }
                 break;
             }
             *remembered /= 2;

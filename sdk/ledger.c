@@ -25,7 +25,6 @@ static void slot_count(const tlo_slot *slot, int sign) {
     tillonce_core *core = slot->core;
     core->counters.live += (uint32_t)sign;
     core->counters.bytes_used += (uint32_t)sign * (slot->intent_size + slot->status_size);
-    core->changes += (uint32_t)sign * slot->changed;
     core->parked += (uint32_t)sign * slot->counted;
 }
 
@@ -47,12 +46,11 @@ static tlo_slot *slot_claim(tillonce_core *core, uint32_t id) {
     slot->chain = NULL;
     slot->core = core;
     slot->id = id;
-    slot->changed = true;
     slot->born = core->now;
     slot->born_late = core->now;
-    slot->wake = core->now;
     slot->next_try = core->now;
     slot->last_lost = core->now;
+    tlo_slot_touch(slot);
     return slot;
 }
 
@@ -65,6 +63,7 @@ static void slot_release(tillonce_core *core, uint32_t id) {
     *link = slot->chain;
     slot->chain = core->free_slot;
     core->free_slot = slot;
+    core->changes -= slot->changed;
     slot_count(slot, -1);
     memset(slot, 0, offsetof(tlo_slot, bucket));
 }

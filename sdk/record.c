@@ -19,14 +19,11 @@ void tlo_record_set_text(tlo_record *record, unsigned which, const char *text) {
 }
 
 static uint8_t *put_number(uint8_t *at, uint32_t value) {
-    for (;;) {
-        *at++ = (uint8_t)value;
+    do {
+        *at++ = (uint8_t)(value | 0x80U);
         value >>= 7U;
-        if (value == 0) {
-            break;
-        }
-        at[-1] |= 0x80U;
-    }
+    } while (value != 0);
+    at[-1] &= 0x7FU;
     return at;
 }
 

@@ -13,7 +13,7 @@
 
 // The room that the status gets. Only that for a verdict is held: a longer answer is kept when
 // there is room to spare.
-static uint32_t choose_size(const tlo_slot *slot, const tillonce_exchange *answer) {
+TLO_APART static uint32_t choose_size(const tlo_slot *slot, const tillonce_exchange *answer) {
     tillonce_core *core = slot->core;
     uint32_t size = STATUS_BYTES;
     if (answer != NULL) {
@@ -89,9 +89,7 @@ static void keep_old_answer(tlo_record *record, uint32_t size) {
 
 void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
     uint32_t size = choose_size(slot, answer);
-    if (!tlo_journal_make_room(slot->core, size, true)) {
-        tlo_fail(slot->core, TILLONCE_ERR_FULL);
-    }
+    tlo_journal_make_room(slot->core, size, true);
     uint32_t old_at = slot->status_at;
     if (answer != NULL) {
         old_at = 0;
