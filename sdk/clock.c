@@ -11,13 +11,13 @@ static void wall_set(tillonce_core *core, uint32_t wall, uint32_t slack) {
     core->wall_known = true;
     core->wall = wall;
     core->wall_ticks = core->ticks;
-    core->wall_slack = slack;
+    core->wall_slack = (uint8_t)slack;
 }
 
 void tlo_clock_advance(tillonce_core *core, const tillonce_time *now) {
     uint64_t gap = now->monotonic_ms - core->monotonic_ms;
     if (now->monotonic_ms >= core->monotonic_ms) {
-        uint32_t passed = gap < TLO_AGE_MAX ? (uint32_t)gap : TLO_AGE_MAX;
+        uint32_t passed = gap >> 32U == 0 ? tlo_min((uint32_t)gap, TLO_AGE_MAX) : TLO_AGE_MAX;
         core->monotonic_ms = now->monotonic_ms;
         core->ticks = (uint32_t)(now->monotonic_ms >> TLO_TICK_SHIFT);
         core->now += passed;
@@ -85,7 +85,7 @@ bool tlo_age_of(const tlo_record *record, tlo_age *age) {
             return false;
         }
         // A stamp that came from a server's Date may itself have been a minute old.
-        doubt = value[TLO_TRAITS] & TLO_WALL_IS_FLOOR ? most : core->wall_slack + 60;
+        doubt = value[TLO_TRAITS] & TLO_WALL_IS_FLOOR ? most : core->wall_slack + 60U;
     }
     age->most = capped(most, unit);
     if (most > doubt && most - doubt <= INT32_MAX) {

@@ -31,6 +31,7 @@ struct tillonce_core {
     bool some_blocked; // at the last step
     bool wall_known;
     bool wall_vouched;
+    uint8_t wall_slack; // seconds by which the wall clock may be behind
     bool link_changed;
     uint8_t trouble; // requests since the last good answer
     uint8_t outage;  // what `trouble` was when the network came back, fading
@@ -81,7 +82,6 @@ struct tillonce_core {
     uint8_t *out;
     tillonce_exchange *exchanges;
     tillonce_exchange *exchanges_end;
-    uint32_t wall_slack;
     uint32_t key_ttl; // as the settings and the profile state it
     tlo_slot *free_slot;
     tlo_slot *change_cursor;
