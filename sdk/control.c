@@ -11,9 +11,10 @@ enum change {
 };
 
 // Whether the store may be changed, and has ever had this intent.
-static unsigned check_change(const tillonce_core *core, uint32_t id) {
-    unsigned error = tlo_ledger_writable(core);
-    return error == TILLONCE_OK && id - 1 >= core->next_id - 1 ? TILLONCE_ERR_NOT_FOUND : error;
+TLO_APART static tillonce_error check_change(const tillonce_core *core, uint32_t id) {
+    bool known = id - 1 < core->next_id - 1;
+    tillonce_error error = tlo_ledger_writable(core);
+    return error != TILLONCE_OK || known ? error : TILLONCE_ERR_NOT_FOUND;
 }
 
 // In the next three, `slot` is NULL for an intent that is acknowledged.
@@ -59,14 +60,13 @@ static tillonce_error begin_fulfilment(tillonce_core *core, tlo_slot *slot) {
     if (tlo_has(slot, TLO_FULFILLING)) {
         return TILLONCE_ERR_ALREADY_BEGUN;
     }
-    slot->flags |= TLO_FULFILLING;
-    tlo_status_write(slot, NULL);
+    tlo_status_mark(slot, TLO_FULFILLING);
     return tillonce_core_commit(core);
 }
 
 TLO_APART static tillonce_error change(tillonce_core *core, uint32_t id,
                                        tillonce_durability durability, enum change what) {
-    unsigned error = check_change(core, id);
+    tillonce_error error = check_change(core, id);
     if (error != TILLONCE_OK) {
         return error;
     }
@@ -97,7 +97,7 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     if (note == NULL || *note == '\0' || !tlo_is_text(note, TILLONCE_NOTE_MAX)) {
         return TILLONCE_ERR_BAD_NOTE;
     }
-    unsigned error = check_change(core, id);
+    tillonce_error error = check_change(core, id);
     if (error != TILLONCE_OK) {
         return error;
     }
@@ -105,7 +105,6 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     if (slot == NULL || slot->state != TILLONCE_REVIEW) {
         return TILLONCE_ERR_NOT_IN_REVIEW;
     }
-
     // Its reference is remembered from now, however long the review has taken.
     tlo_clock_advance(core, now);
     slot->dated = false;

@@ -16,10 +16,11 @@ void tlo_step_within(tillonce_core *core, uint32_t wait);
 // exchange.c
 // Whether the budget, Retry-After and the free exchanges allow this intent a request.
 bool tlo_has_turn(const tlo_slot *slot);
-// False if the request has to wait its turn. The slot has just been assessed.
-bool tlo_exchange_start(tlo_slot *slot, unsigned purpose);
-// Frees the exchange. Returns its slot, or NULL if the answer is needed no more.
-tlo_slot *tlo_exchange_release(tillonce_exchange *exchange);
+// Starts the request, or marks the slot as blocked if it has to wait its turn. The slot has just
+// been assessed.
+void tlo_exchange_start(tlo_slot *slot, unsigned purpose);
+// Frees the exchange. False if its answer is needed no more.
+bool tlo_exchange_release(tillonce_exchange *exchange);
 // Aborts what has timed out or is needed no more, and asks for a step at the next time-out.
 void tlo_exchanges_reap(tillonce_core *core);
 
@@ -29,8 +30,7 @@ bool tlo_request_start(tlo_slot *slot, tillonce_exchange *exchange);
 
 // outcome.c
 // For a request that has ended and proved nothing, unless that it never left.
-void tlo_obstacle_apply(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason,
-                        uint32_t http_status);
+void tlo_obstacle_apply(const tillonce_exchange *exchange, unsigned reason);
 
 // chain.c: lets a child go once its parent has succeeded, or orphans it.
 void tlo_chain_resolve(tlo_slot *slot);

@@ -16,32 +16,31 @@ static bool is_wanted(const tillonce_exchange *exchange) {
     return tlo_slot_is_open(exchange->slot);
 }
 
-tlo_slot *tlo_exchange_release(tillonce_exchange *exchange) {
+bool tlo_exchange_release(tillonce_exchange *exchange) {
     bool wanted = is_wanted(exchange);
     tillonce_core *core = exchange->core;
     exchange->id = 0;
-
     core->open_exchanges--;
     core->sleep = 0;
-    return wanted ? exchange->slot : NULL;
+    return wanted;
 }
 
-static tlo_slot *drop(tillonce_exchange *exchange) {
+// Aborts and frees it. False if its answer is needed no more.
+static bool drop(tillonce_exchange *exchange) {
     const tillonce_transport *transport = exchange->core->config->transport;
     transport->abort(transport->context, exchange);
     return tlo_exchange_release(exchange);
 }
 
-// Frees one of the intent's exchanges for a request that matters more.
+// Frees an exchange for a request that matters more.
 static void give_way(tillonce_exchange *exchange) {
-
+    drop(exchange);
     if (exchange->purpose == TILLONCE_SEND) {
         // The server may work on it for as long as it would have been waited for.
         exchange->slot->lost = true;
         exchange->slot->last_lost = exchange->deadline;
         tlo_link_time(exchange->core, TILLONCE_FOREVER);
     }
-    drop(exchange);
 }
 
 // A backlog takes half of the exchanges, which leaves the rest for recovery and for a new sale.
@@ -66,6 +65,15 @@ static void make_way_for_sale(tillonce_core *core) {
             give_way(exchange);
             return;
         }
+    }
+}
+
+// While the network is down, the wait is written down as proof that nothing was sent.
+static void block(tlo_slot *slot) {
+    slot->blocked = true;
+    if (slot->core->offline && !slot->sent) {
+        tlo_slot_show(slot, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
+        tlo_park(slot);
     }
 }
 
@@ -97,10 +105,11 @@ static bool take_turn(tlo_slot *slot) {
     return false;
 }
 
-bool tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
+void tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
     tillonce_core *core = slot->core;
     if (!take_turn(slot)) {
-        return false;
+        block(slot);
+        return;
     }
     tillonce_exchange *exchange = core->exchanges;
     while (exchange->id != 0) {
@@ -119,12 +128,15 @@ bool tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
     exchange->retention_ms = TILLONCE_UNSTATED;
     exchange->json.visit = tlo_evidence_visit;
     // A first try is paid for only if it fails.
-    unsigned tries = slot->tries;
-    slot->tries = (uint8_t)(tries < 32 ? tries + 1 : 31);
-    if (tries != 0 || !tlo_pace_is_easy(core)) {
+    exchange->tries = slot->tries;
+    if (slot->tries != 0 || !tlo_pace_is_easy(core)) {
         tlo_pace_spend(core);
     }
-    exchange->trouble = tries == 0 ? core->trouble : UINT8_MAX;
+    exchange->trouble = core->trouble;
+    // At its cap the count still alternates, for a close and a query to take turns.
+    if (++slot->tries > 32) {
+        slot->tries = 31;
+    }
     if (slot->state == TILLONCE_SENDING) {
         tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
     }
@@ -136,7 +148,6 @@ bool tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
         slot->futile[purpose] = true;
         slot->wake = core->now;
     }
-    return true;
 }
 
 void tlo_exchanges_reap(tillonce_core *core) {
@@ -146,9 +157,8 @@ void tlo_exchanges_reap(tillonce_core *core) {
             continue;
         }
         if (!is_wanted(exchange) || tlo_is_due(core, exchange->deadline)) {
-            tlo_slot *slot = drop(exchange);
-            if (slot != NULL) {
-                tlo_obstacle_apply(slot, exchange, TILLONCE_REASON_NO_ANSWER, 0);
+            if (drop(exchange)) {
+                tlo_obstacle_apply(exchange, TILLONCE_REASON_NO_ANSWER);
             }
             continue;
         }
@@ -162,9 +172,9 @@ void tlo_exchanges_reap(tillonce_core *core) {
 }
 
 // The journal must stop saying "never sent" before the first byte leaves.
-static void note_send(tlo_slot *slot) {
+static void note_send(tillonce_core *core, tlo_slot *slot) {
     if (!slot->sent) {
-        slot->first_sent = slot->core->now - slot->born_late;
+        slot->first_sent = core->now - slot->born_late;
         tlo_slot_show(slot, TILLONCE_SENDING, TILLONCE_REASON_NONE);
     }
     slot->sent = true;
@@ -179,8 +189,18 @@ static void note_send(tlo_slot *slot) {
     if (tlo_has(slot, TLO_PARKED)) {
         tlo_clear(slot, TLO_PARKED);
         tlo_status_write(slot, NULL);
-        tlo_journal_flush(slot->core);
+        tlo_journal_flush(core);
     }
+}
+
+static void note_leaving(tillonce_core *core, tlo_slot *slot, tillonce_exchange *exchange) {
+    exchange->sent = true;
+    core->sleep = 0;
+    uint32_t timeout = tlo_milliseconds(core->profile->timeout_s);
+    exchange->started = core->now;
+    exchange->deadline = core->now + tlo_max(timeout, core->config->settings.request_timeout_ms);
+    slot->wake = core->now;
+    slot->next_try = core->now + tlo_patience(slot, exchange->purpose);
 }
 
 bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time *now) {
@@ -198,19 +218,12 @@ bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time
             exchange->withheld = true;
             return false;
         }
-        note_send(slot);
+        note_send(core, slot);
         count = &core->counters.sends;
     }
-    if (core->error != TILLONCE_OK) {
-        return false;
+    if (core->error == TILLONCE_OK) {
+        ++*count;
+        note_leaving(core, slot, exchange);
     }
-    ++*count;
-    exchange->sent = true;
-    core->sleep = 0;
-    uint32_t timeout = tlo_milliseconds(core->profile->timeout_s);
-    exchange->started = core->now;
-    exchange->deadline = core->now + tlo_max(timeout, core->config->settings.request_timeout_ms);
-    slot->wake = core->now;
-    slot->next_try = core->now + tlo_patience(slot, exchange->purpose);
-    return true;
+    return exchange->sent;
 }

@@ -10,6 +10,7 @@ struct tillonce_exchange {
     uint8_t kind;        // the intent's
     uint8_t trouble;     // the core's, at the start
     uint8_t credentials; // likewise
+    uint8_t tries;       // the intent's, at the start
     bool sent;
     bool withheld; // it connected too late to be sent
     bool replayed;

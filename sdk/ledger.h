@@ -8,7 +8,10 @@
 
 // slots.c
 // The next slot, going round.
-tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot);
+static inline tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot) {
+    return slot + 1 < core->slots_end ? slot + 1 : core->slots;
+}
+
 void tlo_slot_touch(tlo_slot *slot);
 void tlo_slot_show(tlo_slot *slot, unsigned state, unsigned reason);
 // Ends the intent as succeeded, failed or review, whichever the reason belongs to.
@@ -64,6 +67,8 @@ tlo_record *tlo_secret_load(tillonce_core *core, uint32_t at);
 // Journals the slot, with the core's `note` if it has one. Without an answer, the one before it is
 // kept.
 void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer);
+// Sets the flag and journals it, unless it is set.
+void tlo_status_mark(tlo_slot *slot, unsigned flag);
 void tlo_park(tlo_slot *slot);
 
 // Journals a retention that the server has stated. After a restart it may not be there to ask.

@@ -24,37 +24,37 @@ static void lose_send(tlo_slot *slot) {
     }
 }
 
-static void back_off(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason) {
-    tillonce_core *core = slot->core;
+static void back_off(tillonce_core *core, tlo_slot *slot, const tillonce_exchange *exchange,
+                     unsigned reason) {
     uint32_t wait = tlo_backoff(core, slot->tries != 0 ? slot->tries - 1U : 0);
-
     if (reason == TILLONCE_REASON_CREDENTIALS) {
-        wait = tlo_min(wait, 1000);
+        slot->next_try = core->now + tlo_min(wait, 1000);
         // Credentials that came while this request was out deserve a try of their own.
         if (exchange->credentials == core->credentials) {
             slot->paused = true;
         }
         // The application must hear that these were refused too, so the reason is shown anew.
         slot->reason = TILLONCE_REASON_NONE;
-    } else {
-        slot->fault = true;
-        if (!exchange->sent) {
-            core->offline = true;
-        }
-        // Requests that fail together count once.
-        if (exchange->trouble == core->trouble) {
-            tlo_pace_spend(core);
-        }
+        return;
     }
     slot->next_try = core->now + wait;
+    slot->fault = true;
+    if (!exchange->sent) {
+        core->offline = true;
+    }
+    // A retry was paid for at its start. First tries that fail together count once.
+    if (exchange->tries == 0 && exchange->trouble == core->trouble) {
+        tlo_pace_spend(core);
+    }
 }
 
-void tlo_obstacle_apply(tlo_slot *slot, const tillonce_exchange *exchange, unsigned reason,
-                        uint32_t http_status) {
+void tlo_obstacle_apply(const tillonce_exchange *exchange, unsigned reason) {
+    tlo_slot *slot = exchange->slot;
+    tillonce_core *core = slot->core;
     slot->tried = true;
-    slot->wake = slot->core->now;
+    slot->wake = core->now;
     if (!exchange->sent) {
-        slot->core->counters.non_sends++;
+        core->counters.non_sends++;
         if (exchange->withheld) {
             return;
         }
@@ -62,7 +62,7 @@ void tlo_obstacle_apply(tlo_slot *slot, const tillonce_exchange *exchange, unsig
             reason = TILLONCE_REASON_OFFLINE;
         }
     }
-    back_off(slot, exchange, reason);
+    back_off(core, slot, exchange, reason);
     show_obstacle(slot, reason);
     if (!exchange->sent) {
         tlo_park(slot);
@@ -72,9 +72,8 @@ void tlo_obstacle_apply(tlo_slot *slot, const tillonce_exchange *exchange, unsig
         }
     } else if (exchange->purpose == TILLONCE_SEND) {
         lose_send(slot);
-        if (http_status == 500 && !slot->atomic && !tlo_has(slot, TLO_SAW_500)) {
-            slot->flags |= TLO_SAW_500;
-            tlo_status_write(slot, NULL);
+        if (exchange->http_status == 500 && !slot->atomic) {
+            tlo_status_mark(slot, TLO_SAW_500);
         }
     } else if (!slot->sent && exchange->purpose == TILLONCE_CLOSE && slot->tries > 3) {
         slot->doubt = false; // the journal's proof will have to do
@@ -116,8 +115,7 @@ static unsigned apply_pending(tlo_slot *slot, const tillonce_exchange *exchange)
         if (!tlo_has(slot, TLO_HAS_RESULT) || action != slot->action) {
             slot->flags |= TLO_HAS_RESULT;
             slot->action = action;
-            slot->reason =
-                TILLONCE_REASON_NONE; // a new action is a change, though the state is the same
+            slot->reason = TILLONCE_REASON_NONE; // so that a new action shows as a change
             news = true;
         }
     }
@@ -137,25 +135,24 @@ static unsigned apply_pending(tlo_slot *slot, const tillonce_exchange *exchange)
 
 // The server knows the key, whatever a restored journal may say.
 TLO_APART static unsigned apply_known(tlo_slot *slot, const tillonce_exchange *exchange) {
-    unsigned meaning = exchange->meaning;
     tlo_clear(slot, TLO_PARKED);
     slot->sent = true;
-    if (meaning != TILLONCE_MEANS_RUNNING && !tlo_has(slot, TLO_HAS_RESULT)) {
+    if (exchange->meaning != TILLONCE_MEANS_RUNNING && !tlo_has(slot, TLO_HAS_RESULT)) {
         tlo_link_learn(slot, exchange);
     }
-
+    unsigned meaning = exchange->meaning;
     if (meaning <= TILLONCE_MEANS_ACTION_REQUIRED || meaning == TILLONCE_MEANS_RUNNING) {
         return apply_pending(slot, exchange);
     }
-    if (meaning <= TILLONCE_MEANS_AUTHORIZED) {
-        return TILLONCE_REASON_COMPLETED + meaning - TILLONCE_MEANS_COMPLETED;
+    if (meaning > TILLONCE_MEANS_REJECTED) {
+        return exchange->http_status >= 500
+                   ? TILLONCE_REASON_SERVER_ERROR
+                   : TILLONCE_REASON_UNRECOGNISED + meaning - TILLONCE_MEANS_UNRECOGNISED;
     }
-    if (meaning <= TILLONCE_MEANS_REJECTED) {
+    if (meaning > TILLONCE_MEANS_AUTHORIZED) {
         return apply_refusal(slot, exchange);
     }
-    return exchange->http_status >= 500
-               ? TILLONCE_REASON_SERVER_ERROR
-               : TILLONCE_REASON_UNRECOGNISED + meaning - TILLONCE_MEANS_UNRECOGNISED;
+    return TILLONCE_REASON_COMPLETED + meaning - TILLONCE_MEANS_COMPLETED;
 }
 
 // "Absent" is never a failure: the first request may still be on its way.
@@ -200,11 +197,12 @@ static unsigned apply_closed(tlo_slot *slot, const tillonce_exchange *exchange) 
         tlo_conclude(slot, slot->stopped, NULL); // the refusal is the answer to keep
         return NO_VERDICT;
     }
-    // Someone else has closed it, if nothing here has asked for that.
-    if (slot->may_send && exchange->purpose != TILLONCE_CLOSE) {
-        return TILLONCE_REASON_CANCELLED;
+    if (slot->stopped) {
+        return slot->stopped;
     }
-    return slot->stopped ? slot->stopped : TILLONCE_REASON_EXPIRED;
+    // Someone else has closed it, if nothing here has asked for that.
+    return slot->may_send && exchange->purpose != TILLONCE_CLOSE ? TILLONCE_REASON_CANCELLED
+                                                                 : TILLONCE_REASON_EXPIRED;
 }
 
 static void apply_answer(tlo_slot *slot, const tillonce_exchange *exchange) {
@@ -245,10 +243,8 @@ static void apply_answer(tlo_slot *slot, const tillonce_exchange *exchange) {
 
 // What stands in the way, or NONE if the answer is evidence.
 static unsigned obstacle_of(tillonce_exchange *exchange, const tillonce_ending *ending) {
-
     if (ending->failure == TILLONCE_REASON_NONE) {
         tlo_evidence_judge(exchange, ending);
-
         if (exchange->meaning != TILLONCE_MEANS_NOTHING && !exchange->by_status) {
             tlo_wall_learn(exchange);
         }
@@ -276,14 +272,17 @@ static unsigned obstacle_of(tillonce_exchange *exchange, const tillonce_ending *
 void tillonce_exchange_finish(tillonce_exchange *exchange, const tillonce_time *now,
                               const tillonce_ending *ending) {
     tlo_clock_advance(exchange->core, now);
-    tlo_slot *slot = exchange->id != 0 ? tlo_exchange_release(exchange) : NULL;
-    if (slot == NULL) {
+    if (exchange->id == 0 || !tlo_exchange_release(exchange)) {
         return;
     }
     unsigned obstacle = ending->failure;
-    if (!exchange->sent || (obstacle = obstacle_of(exchange, ending)) != TILLONCE_REASON_NONE) {
-        tlo_obstacle_apply(slot, exchange, obstacle, ending->http_status);
-    } else {
-        apply_answer(slot, exchange);
+    if (exchange->sent) {
+        obstacle = obstacle_of(exchange, ending);
+        if (obstacle == TILLONCE_REASON_NONE) {
+            apply_answer(exchange->slot, exchange);
+            return;
+        }
     }
+    exchange->http_status = ending->http_status;
+    tlo_obstacle_apply(exchange, obstacle);
 }

@@ -3,11 +3,16 @@
 #include "engine.h"
 #include "ledger.h"
 
-// A plan is a request of some tillonce_purpose, or this, or the tillonce_reason to end it for.
+// A plan is a request of some tillonce_purpose, or one of these, or the tillonce_reason to end it
+// for.
 enum {
     WAIT = TILLONCE_PROBE + 1,
+    ASK,             // the best query
+    SEND_WHEN_QUIET, // once the last lost send is old enough
+    FAIL,            // for the reason that it was stopped
     NO_QUERY = TILLONCE_SEND
 };
+_Static_assert((int)FAIL < (int)TILLONCE_REASON_DECLINED, "a plan is no verdict");
 
 static void count_requests(tlo_slot *slot) {
     const tillonce_core *core = slot->core;
@@ -45,7 +50,6 @@ static unsigned best_query(const tlo_slot *slot) {
 }
 
 void tlo_assess(tlo_slot *slot) {
-
     uint32_t ttl = tlo_min(tlo_key_ttl(slot), TILLONCE_DURATION_MAX_MS);
     const tillonce_core *core = slot->core;
     const tillonce_profile *profile = core->profile;
@@ -79,120 +83,187 @@ void tlo_assess(tlo_slot *slot) {
     count_requests(slot);
 }
 
-// Whether no request can have had an effect, and nothing argues for closing the key first.
-static bool is_provably_idle(const tlo_slot *slot) {
-    return !slot->lost && slot->send == NULL &&
-           (!slot->doubt || slot->futile[TILLONCE_CLOSE] ||
-            (!slot->sent && (slot->core->offline || slot->paused)));
+// What a rule can ask. The first facts are the slot's one-byte members, by their offsets. The rest
+// are the bits of a word that begins with the slot's flags.
+#define IS(member) offsetof(tlo_slot, member)
+#define BIT_OF(fact) (1U << ((fact)-FIRST_BIT))
+enum fact {
+    FIRST_BIT = offsetof(tlo_slot, send),
+    CANCELLED = FIRST_BIT + 1,
+    HAS_RESULT = FIRST_BIT + 2,
+    SAW_500 = FIRST_BIT + 7,
+    SEND_IS_OUT,
+    OFFLINE,
+    TRY_IS_DUE,
+    TIME_IS_UP, // it is old enough to be given up
+    HAS_QUERY,
+    QUERYS_TURN,
+    SERVER_WORKS, // it is pending, and there is a way to hear the result
+    UNKEYED,      // the server keeps no key for it
+
+    NEGATED = 0x40,
+    RULE_END = 0x80,
+};
+_Static_assert(BIT_OF(CANCELLED) == TLO_CANCEL && BIT_OF(HAS_RESULT) == TLO_HAS_RESULT &&
+                   BIT_OF(SAW_500) == TLO_SAW_500 && UNKEYED < NEGATED && sizeof(bool) == 1,
+               "the facts");
+
+#define NOT(fact) (NEGATED + (fact))
+#define THEN(plan) (RULE_END + (plan))
+#define MAY_CLOSE NOT(IS(futile) + TILLONCE_CLOSE)
+
+// The first rule whose facts all hold gives the plan.
+// clang-format off
+static const uint8_t rules[] = {
+    // No request can have had an effect, and nothing argues for closing the key first.
+    IS(stopped), NOT(IS(lost)), NOT(SEND_IS_OUT), NOT(IS(doubt)),              THEN(FAIL),
+    IS(stopped), NOT(IS(lost)), NOT(SEND_IS_OUT), IS(futile) + TILLONCE_CLOSE, THEN(FAIL),
+    IS(stopped), NOT(IS(sent)), OFFLINE,                                       THEN(FAIL),
+    IS(stopped), NOT(IS(sent)), IS(paused),                                    THEN(FAIL),
+
+    // After a long time switched off, one question is still worth asking.
+    TIME_IS_UP, IS(sent), IS(tried), THEN(TILLONCE_REASON_OVERDUE),
+
+    IS(paused),                    THEN(WAIT),
+    IS(connecting),                THEN(WAIT),
+    NOT(TRY_IS_DUE),               THEN(WAIT),
+    IS(waiting), NOT(IS(stopped)), THEN(WAIT),
+
+    // The first send must know the intent's age, which any answer's Date can tell.
+    NOT(IS(sent)), IS(stopped), THEN(TILLONCE_CLOSE),
+    NOT(IS(sent)), IS(dated),   THEN(TILLONCE_SEND),
+    NOT(IS(sent)),              THEN(ASK),
+
+    // A close that keeps failing takes turns with a query.
+    HAS_QUERY, IS(ask_first), QUERYS_TURN, THEN(ASK),
+    // The deadline does not end what the server is working on; only a cancel may.
+    MAY_CLOSE, SERVER_WORKS, CANCELLED, NOT(IS(told)),                   THEN(TILLONCE_CLOSE),
+    // Otherwise closing the key is the way to an end, once it cannot be sent or asked about.
+    MAY_CLOSE, NOT(SERVER_WORKS), IS(stopped),                           THEN(TILLONCE_CLOSE),
+    MAY_CLOSE, NOT(SERVER_WORKS), NOT(IS(may_send)), NOT(IS(ask_first)), THEN(TILLONCE_CLOSE),
+    MAY_CLOSE, NOT(SERVER_WORKS), NOT(IS(may_send)), NOT(HAS_QUERY),     THEN(TILLONCE_CLOSE),
+
+    // Nothing is sent again until the server has called the key absent.
+    HAS_QUERY, IS(ask_first),     THEN(ASK),
+    HAS_QUERY, NOT(IS(may_send)), THEN(ASK),
+
+    // With no query left, a replay is the only way to learn anything. A server that stores keys
+    // late may still be at work on the last request, or have failed after acting on it.
+    IS(may_send), IS(atomic),                  THEN(TILLONCE_SEND),
+    SEND_IS_OUT,                               THEN(WAIT),
+    IS(may_send), NOT(SAW_500), NOT(IS(lost)), THEN(TILLONCE_SEND),
+    IS(may_send), NOT(SAW_500),                THEN(SEND_WHEN_QUIET),
+
+    // Nothing can be started. An open result or a last request is awaited until the time is up.
+    HAS_RESULT, TIME_IS_UP,   THEN(TILLONCE_REASON_OVERDUE),
+    IS(requests), TIME_IS_UP, THEN(TILLONCE_REASON_OVERDUE),
+    HAS_RESULT,               THEN(WAIT),
+    IS(requests),             THEN(WAIT),
+
+    // Every send was turned away for its credential.
+    NOT(IS(lost)), THEN(TILLONCE_REASON_REJECTED),
+    // A person must look.
+    SAW_500,       THEN(TILLONCE_REASON_SERVER_ERROR),
+    UNKEYED,       THEN(TILLONCE_REASON_UNCONFIRMED),
+    IS(key_lasts), THEN(TILLONCE_REASON_UNCONFIRMED),
+                   THEN(TILLONCE_REASON_KEY_FORGOTTEN),
+};
+// clang-format on
+
+// The age at which an intent that was sent is given up.
+static uint32_t give_up_age(const tlo_slot *slot) {
+    return slot->first_sent + slot->core->config->settings.give_up_ms;
 }
 
-// With no query left, a replay is the only way to learn anything.
-TLO_APART static unsigned plan_replay(tlo_slot *slot) {
+static uint32_t gather_facts(const tlo_slot *slot, unsigned query) {
     const tillonce_core *core = slot->core;
-    if (slot->may_send && slot->atomic) {
-        return TILLONCE_SEND;
-    }
+    uint32_t facts = slot->flags;
     if (slot->send != NULL) {
-        return WAIT;
+        facts |= BIT_OF(SEND_IS_OUT);
     }
-    if (slot->may_send && !tlo_has(slot, TLO_SAW_500)) {
-        // A server that stores keys late may still be at work on the last request.
-        uint32_t quiet_end = slot->last_lost + core->config->settings.quiet_ms;
-        if (!slot->lost || tlo_is_due(core, quiet_end)) {
+    facts |= core->offline * BIT_OF(OFFLINE);
+    if (tlo_is_due(core, slot->next_try)) {
+        facts |= BIT_OF(TRY_IS_DUE);
+    }
+    if (core->now - slot->born_late >= give_up_age(slot)) {
+        facts |= BIT_OF(TIME_IS_UP);
+    }
+    if (query != NO_QUERY) {
+        facts |= BIT_OF(HAS_QUERY);
+    }
+    if (slot->tries > 2 && slot->tries % 2 != 0) {
+        facts |= BIT_OF(QUERYS_TURN);
+    }
+    if (slot->state == TILLONCE_PENDING &&
+        (facts & (BIT_OF(HAS_QUERY) | BIT_OF(HAS_RESULT))) != 0) {
+        facts |= BIT_OF(SERVER_WORKS);
+    }
+    if (slot->key_ttl == 0) {
+        facts |= BIT_OF(UNKEYED);
+    }
+    return facts;
+}
+
+// The last rule has no facts, so one always fits.
+static unsigned apply_rules(const tlo_slot *slot, uint32_t facts) {
+    const uint8_t *members = (const uint8_t *)slot;
+    bool fits = true;
+    for (const uint8_t *next = rules;; next++) {
+        if (*next < RULE_END) {
+            unsigned fact = *next % NEGATED;
+            uint32_t value = fact < FIRST_BIT ? members[fact] : facts >> (fact - FIRST_BIT) & 1U;
+            if (*next != (value != 0 ? fact : NOT(fact))) {
+                fits = false;
+            }
+        } else if (fits) {
+            return *next - RULE_END;
+        } else {
+            fits = true;
+        }
+    }
+}
+
+static unsigned plan(tlo_slot *slot) {
+    unsigned query = best_query(slot);
+    unsigned next = apply_rules(slot, gather_facts(slot, query));
+    if (next == SEND_WHEN_QUIET) {
+        uint32_t quiet_end = slot->last_lost + slot->core->config->settings.quiet_ms;
+        if (tlo_is_due(slot->core, quiet_end)) {
             return TILLONCE_SEND;
         }
         slot->next_try = quiet_end;
         return WAIT;
     }
-    slot->tried = true;
-    if (tlo_has(slot, TLO_HAS_RESULT) || slot->requests != 0) {
-        return WAIT;
-    }
-    if (!slot->lost) {
-        return TILLONCE_REASON_REJECTED; // every send was turned away for its credential
-    }
-    if (tlo_has(slot, TLO_SAW_500)) {
-        return TILLONCE_REASON_SERVER_ERROR;
-    }
-    return slot->key_ttl == 0 ? TILLONCE_REASON_UNCONFIRMED
-                              : TILLONCE_REASON_KEY_FORGOTTEN + slot->key_lasts;
+    return next == ASK ? query : next == FAIL ? slot->stopped : next;
 }
 
-// Whether closing the key is the way to an end.
-static bool wants_close(const tlo_slot *slot, unsigned query) {
-    // The deadline does not end what the server is working on; only a cancel may.
-    if (slot->state == TILLONCE_PENDING && (query != NO_QUERY || tlo_has(slot, TLO_HAS_RESULT))) {
-        return tlo_has(slot, TLO_CANCEL) && !slot->told;
-    }
-    return slot->stopped || (!slot->may_send && (query == NO_QUERY || !slot->ask_first));
-}
-
-static unsigned plan(tlo_slot *slot) {
-    unsigned query = best_query(slot);
-    if (slot->paused || slot->connecting || !tlo_is_due(slot->core, slot->next_try) ||
-        (slot->waiting && !slot->stopped)) {
-        return WAIT;
-    }
-
-    if (!slot->sent) {
-        return slot->stopped ? TILLONCE_CLOSE : slot->dated ? TILLONCE_SEND : query;
-    }
-    // A close that keeps failing takes turns with a query.
-    if (query != NO_QUERY && slot->ask_first && slot->tries > 2 && slot->tries % 2 != 0) {
-        return query;
-    }
-    if (!slot->futile[TILLONCE_CLOSE] && wants_close(slot, query)) {
-        return TILLONCE_CLOSE;
-    }
-    return query != NO_QUERY && (slot->ask_first || !slot->may_send) ? query : plan_replay(slot);
-}
-
-static void start(tlo_slot *slot, unsigned purpose) {
-    if (tlo_exchange_start(slot, purpose)) {
-        return;
-    }
-    slot->blocked = true;
-    if (slot->core->offline && !slot->sent) {
-        tlo_slot_show(slot, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
-        tlo_park(slot);
-    }
-}
-
-// Only a time that is still to come counts.
-static void wake_by(tlo_slot *slot, uint32_t time) {
+// Picks the nearest time that is still to come. Counted back from now on a clock that wraps, that
+// is the farthest.
+static void set_wake(tlo_slot *slot) {
     uint32_t now = slot->core->now;
-    if (time - now - 1 < slot->wake - now) {
-        slot->wake = time;
-    }
+    uint32_t back = tlo_max(0U - (uint32_t)TILLONCE_DURATION_MAX_MS, now - slot->next_try);
+    back = tlo_max(back, now - slot->born - slot->send_within);
+    back = tlo_max(back, now - slot->born_late - give_up_age(slot));
+    slot->wake = now - back;
 }
 
 void tlo_drive(tlo_slot *slot) {
-    const tillonce_core *core = slot->core;
     slot->blocked = false;
-    slot->wake = core->now + TILLONCE_DURATION_MAX_MS;
     tlo_date(slot);
     if (slot->waiting && !slot->orphan) {
         tlo_chain_resolve(slot);
     }
     tlo_assess(slot);
-    uint32_t patience = slot->first_sent + core->config->settings.give_up_ms;
-    bool overdue = core->now - slot->born_late >= patience ? slot->sent : false;
-
-    unsigned next = slot->stopped;
-    if (next == TILLONCE_REASON_NONE || !is_provably_idle(slot)) {
-        // After a long time switched off, one question is still worth asking.
-        next = overdue & slot->tried ? WAIT : plan(slot);
-        if (next < WAIT) {
-            start(slot, next);
-        }
-        if (next <= WAIT && (overdue & slot->tried) && slot->state < TILLONCE_SUCCEEDED) {
-            next = TILLONCE_REASON_OVERDUE;
-        }
-    }
+    unsigned next = plan(slot);
+    set_wake(slot);
     if (next > WAIT) {
         tlo_conclude(slot, next, NULL);
+    } else if (next != WAIT) {
+        bool overdue = slot->sent && slot->core->now - slot->born_late >= give_up_age(slot);
+        tlo_exchange_start(slot, next);
+        // The transport may have ended the last question at once.
+        if (overdue && slot->tried && slot->state < TILLONCE_SUCCEEDED) {
+            tlo_conclude(slot, TILLONCE_REASON_OVERDUE, NULL);
+        }
     }
-    wake_by(slot, slot->next_try);
-    wake_by(slot, slot->born + slot->send_within);
-    wake_by(slot, slot->born_late + patience);
 }

@@ -42,7 +42,6 @@ typedef struct tlo_slot {
     // By purpose: another such request can tell nothing. For a send that is a replay after a
     // refusal, and for a probe it means that the server has had its chance to tell the time.
     bool futile[TILLONCE_PROBE + 1];
-
     bool paused;
     bool waiting; // for its parent
     bool orphan;  // its parent failed
@@ -61,7 +60,8 @@ typedef struct tlo_slot {
     bool atomic;     // the server is known to claim keys before it acts
     bool connecting;
     uint8_t requests;
-
+    // The rules in plan.c reach the one-byte members by their offsets, which must be below this
+    // one's.
     tillonce_exchange *send; // the oldest that has left
     tillonce_exchange *query;
 

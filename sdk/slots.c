@@ -1,10 +1,6 @@
 // Changes the state that slots show, and goes through them for the application.
 #include "ledger.h"
 
-tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot) {
-    return slot + 1 < core->slots_end ? slot + 1 : core->slots;
-}
-
 void tlo_slot_touch(tlo_slot *slot) {
     tillonce_core *core = slot->core;
     slot->wake = core->now;

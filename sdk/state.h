@@ -28,6 +28,7 @@ struct tillonce_core {
     bool tidied; // nothing was written since the last idle call
     bool endpoint_recorded;
     bool settled;      // some intent has, so a child may be free to go
+    bool was_settled;  // before this step
     bool some_blocked; // at the last step
     bool wall_known;
     bool wall_vouched;

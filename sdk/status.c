@@ -105,10 +105,16 @@ void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
     tlo_link_save(record->core);
 }
 
+void tlo_status_mark(tlo_slot *slot, unsigned flag) {
+    if (!tlo_has(slot, flag)) {
+        slot->flags |= (uint8_t)flag;
+        tlo_status_write(slot, NULL);
+    }
+}
+
 // An intent record alone means "may have been sent". This writes down that it was not.
 void tlo_park(tlo_slot *slot) {
-    if (!slot->sent && !tlo_has(slot, TLO_PARKED)) {
-        slot->flags |= TLO_PARKED;
-        tlo_status_write(slot, NULL);
+    if (!slot->sent) {
+        tlo_status_mark(slot, TLO_PARKED);
     }
 }

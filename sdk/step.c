@@ -4,14 +4,15 @@
 #include "ledger.h"
 #include "pace.h"
 
-static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot, bool some_settled) {
-    if (slot->blocked) {
-        bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
-        if (to_park || tlo_has_turn(slot)) {
-            return true;
-        }
+static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot) {
+    if (tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting)) {
+        return true;
     }
-    return tlo_is_due(core, slot->wake) || (some_settled && slot->waiting);
+    if (!slot->blocked) {
+        return false;
+    }
+    bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
+    return to_park || tlo_has_turn(slot);
 }
 
 void tlo_step_within(tillonce_core *core, uint32_t wait) {
@@ -24,14 +25,14 @@ void tlo_step_within(tillonce_core *core, uint32_t wait) {
 }
 
 static void drive_all(tillonce_core *core) {
-    bool some_settled = core->settled;
+    core->was_settled = core->settled;
     bool some_blocked = false;
     core->settled = false;
     tlo_slot *first = core->newest;
     tlo_slot *slot = first;
     do {
         if (tlo_slot_is_open(slot)) {
-            if (wants_a_look(core, slot, some_settled)) {
+            if (wants_a_look(core, slot)) {
                 tlo_drive(slot);
             }
             some_blocked |= slot->blocked;
@@ -64,7 +65,7 @@ tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
 }
 
 tillonce_error tillonce_core_idle(tillonce_core *core) {
-    if (core->config->read_only || core->tidied || core->open_exchanges != 0) {
+    if (core->read_only || core->tidied || core->open_exchanges != 0) {
         return tlo_error(core);
     }
     // The next checkout will be much like the last.
