@@ -204,23 +204,24 @@ static uint32_t gather_facts(const tlo_slot *slot, unsigned query) {
     return facts;
 }
 
+static bool holds(const tlo_slot *slot, uint32_t facts, unsigned test) {
+    unsigned fact = test % NEGATED;
+    uint32_t value =
+        fact < FIRST_BIT ? ((const uint8_t *)slot)[fact] : facts >> (fact - FIRST_BIT) & 1U;
+    return test == (value != 0 ? fact : NOT(fact));
+}
+
 // The last rule has no facts, so one always fits.
 static unsigned apply_rules(const tlo_slot *slot, uint32_t facts) {
-    const uint8_t *members = (const uint8_t *)slot;
-    bool fits = true;
-    for (const uint8_t *next = rules;; next++) {
-        if (*next < RULE_END) {
-            unsigned fact = *next % NEGATED;
-            uint32_t value = fact < FIRST_BIT ? members[fact] : facts >> (fact - FIRST_BIT) & 1U;
-            if (*next != (value != 0 ? fact : NOT(fact))) {
-                fits = false;
+    const uint8_t *next = rules;
+    while (*next < RULE_END) {
+        if (!holds(slot, facts, *next++)) {
+            while (*next++ < RULE_END) {
+                // The rest of this rule does not matter.
             }
-        } else if (fits) {
-            return *next - RULE_END;
-        } else {
-            fits = true;
         }
     }
+    return *next - RULE_END;
 }
 
 static unsigned plan(tlo_slot *slot) {
