@@ -62,7 +62,10 @@ void tlo_assess(tlo_slot *slot) {
         stopped = TILLONCE_REASON_CANCELLED;
     }
     age -= tlo_min(age, slot->first_sent); // now the key's
-    slot->key_lasts = age < ttl ? slot->dated : false;
+    slot->key_lasts = false;
+    if (age < ttl) {
+        slot->key_lasts = slot->dated;
+    }
     slot->may_send = slot->dated;
     if (stopped != TILLONCE_REASON_NONE || slot->waiting ||
         (slot->sent && age + core->config->settings.transit_ms >= ttl)) {

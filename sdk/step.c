@@ -5,14 +5,13 @@
 #include "pace.h"
 
 static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot) {
-    if (tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting)) {
-        return true;
+    if (slot->blocked) {
+        bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
+        if (to_park || tlo_has_turn(slot)) {
+            return true;
+        }
     }
-    if (!slot->blocked) {
-        return false;
-    }
-    bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
-    return to_park || tlo_has_turn(slot);
+    return tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting);
 }
 
 void tlo_step_within(tillonce_core *core, uint32_t wait) {
@@ -30,7 +29,7 @@ static void drive_all(tillonce_core *core) {
     core->settled = false;
     tlo_slot *first = core->newest;
     tlo_slot *slot = first;
-    do {
+    while (core->error == TILLONCE_OK) {
         if (tlo_slot_is_open(slot)) {
             if (wants_a_look(core, slot)) {
                 tlo_drive(slot);
@@ -39,7 +38,10 @@ static void drive_all(tillonce_core *core) {
             tlo_step_within(core, slot->wake - core->now);
         }
         slot = tlo_slot_after(core, slot);
-    } while (slot != first && core->error == TILLONCE_OK);
+        if (slot == first) {
+            break;
+        }
+    }
     core->some_blocked = some_blocked;
     uint32_t closed_for = tlo_max(core->gate, core->hold);
     if (some_blocked && closed_for != 0) {
