@@ -71,7 +71,7 @@ static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size) {
 }
 
 uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
-    uint32_t word = tlo_get32(tlo_journal_get(core, at, 4));
+    uint32_t word = tlo_get32(tlo_journal_get(core, at, checkpoint ? TLO_FRAME_BYTES : 4));
     uint32_t offset = at % core->block_size;
     uint32_t type = word & 0xFFU;
     uint32_t length = word >> 8U;
