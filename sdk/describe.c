@@ -59,7 +59,7 @@ static void describe_status(const tlo_record *record, tillonce_intent *intent) {
 static bool is_remembered(const tillonce_core *core, const tlo_record *verdict,
                           const tillonce_intent *intent, uint32_t age) {
     // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
-    if (!tlo_is_settled(intent->state) ||
+    if (verdict->type == 0 ||
         (intent->state == TILLONCE_FAILED && !tlo_is_recent(core, intent->id))) {
         return false;
     }

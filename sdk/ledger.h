@@ -100,7 +100,7 @@ void tlo_filter_add(const tlo_record *record);
 void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state);
 // The id of the reference's attempt with this key, or of its latest; 0 if there is none.
 uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key);
-// Fills the places from the journal, each with the latest copy, and returns them.
+// Fills the places from the journal, and returns them. Of statuses it sees only verdicts.
 const uint32_t *tlo_search_ids(tillonce_core *core, tlo_id_search *wanted);
 // The same for one id, in the core's `found`.
 const uint32_t *tlo_search_one(tillonce_core *core, uint32_t id, uint32_t type);

@@ -88,7 +88,8 @@ uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key) {
 static void match_id(tlo_record *record) {
     const tlo_id_search *wanted = record->core->search;
     size_t index = record->value[TLO_ID] - wanted->first;
-    if (index < wanted->count && record->type - wanted->type <= TLO_STATUS_MEMO - TLO_INTENT) {
+    if (index < wanted->count && record->type - wanted->type <= TLO_STATUS_MEMO - TLO_INTENT &&
+        tlo_is_memorable(record)) {
         wanted->places[index * TLO_HALVES + tlo_half_of(record)] = record->at;
     }
 }
