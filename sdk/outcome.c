@@ -66,17 +66,20 @@ void tlo_obstacle_apply(const tillonce_exchange *exchange, unsigned reason) {
     show_obstacle(slot, reason);
     if (!exchange->sent) {
         tlo_park(slot);
-    } else if (reason == TILLONCE_REASON_CREDENTIALS) {
-        if (exchange->purpose == TILLONCE_SEND) {
-            slot->doubt = true;
+        return;
+    }
+    if (exchange->purpose != TILLONCE_SEND) {
+        if (reason != TILLONCE_REASON_CREDENTIALS && !slot->sent &&
+            exchange->purpose == TILLONCE_CLOSE && slot->tries > 3) {
+            slot->doubt = false; // the journal's proof will have to do
         }
-    } else if (exchange->purpose == TILLONCE_SEND) {
+    } else if (reason == TILLONCE_REASON_CREDENTIALS) {
+        slot->doubt = true;
+    } else {
         lose_send(slot);
         if (exchange->http_status == 500 && !slot->atomic) {
             tlo_status_mark(slot, TLO_SAW_500);
         }
-    } else if (!slot->sent && exchange->purpose == TILLONCE_CLOSE && slot->tries > 3) {
-        slot->doubt = false; // the journal's proof will have to do
     }
 }
 

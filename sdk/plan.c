@@ -72,7 +72,8 @@ void tlo_assess(tlo_slot *slot) {
         slot->may_send = false;
     }
     if (tlo_has(slot, TLO_REFUSED)) {
-        stopped = tlo_has(slot, TLO_DECLINED) ? TILLONCE_REASON_DECLINED : TILLONCE_REASON_REJECTED;
+        // DECLINED is the reason just before REJECTED.
+        stopped = TILLONCE_REASON_REJECTED - tlo_has(slot, TLO_DECLINED);
         // One replay may show that the refusal was stored under the key.
         if (slot->futile[TILLONCE_SEND] || profile->replay_header == NULL) {
             slot->may_send = false;
@@ -140,15 +141,15 @@ static const uint8_t rules[] = {
     // A close that keeps failing takes turns with a query.
     HAS_QUERY, IS(ask_first), QUERYS_TURN, THEN(ASK),
     // The deadline does not end what the server is working on; only a cancel may.
-    MAY_CLOSE, SERVER_WORKS, CANCELLED, NOT(IS(told)),                   THEN(TILLONCE_CLOSE),
-    // Otherwise closing the key is the way to an end, once it cannot be sent or asked about.
-    MAY_CLOSE, NOT(SERVER_WORKS), IS(stopped),                           THEN(TILLONCE_CLOSE),
-    MAY_CLOSE, NOT(SERVER_WORKS), NOT(IS(may_send)), NOT(IS(ask_first)), THEN(TILLONCE_CLOSE),
-    MAY_CLOSE, NOT(SERVER_WORKS), NOT(IS(may_send)), NOT(HAS_QUERY),     THEN(TILLONCE_CLOSE),
+    MAY_CLOSE, SERVER_WORKS, CANCELLED, NOT(IS(told)), THEN(TILLONCE_CLOSE),
+    // Otherwise closing the key is the way to an end for what was stopped.
+    MAY_CLOSE, NOT(SERVER_WORKS), IS(stopped),         THEN(TILLONCE_CLOSE),
 
     // Nothing is sent again until the server has called the key absent.
-    HAS_QUERY, IS(ask_first),     THEN(ASK),
-    HAS_QUERY, NOT(IS(may_send)), THEN(ASK),
+    HAS_QUERY, IS(ask_first),                        THEN(ASK),
+    // What cannot be sent again is closed, or else asked about.
+    NOT(IS(may_send)), MAY_CLOSE, NOT(SERVER_WORKS), THEN(TILLONCE_CLOSE),
+    NOT(IS(may_send)), HAS_QUERY,                    THEN(ASK),
 
     // With no query left, a replay is the only way to learn anything. A server that stores keys
     // late may still be at work on the last request, or have failed after acting on it.
