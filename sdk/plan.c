@@ -264,11 +264,6 @@ void tlo_drive(tlo_slot *slot) {
     if (next > WAIT) {
         tlo_conclude(slot, next, NULL);
     } else if (next != WAIT) {
-        bool overdue = slot->sent && slot->core->now - slot->born_late >= give_up_age(slot);
         tlo_exchange_start(slot, next);
-        // The transport may have ended the last question at once.
-        if (overdue && slot->tried && slot->state < TILLONCE_SUCCEEDED) {
-            tlo_conclude(slot, TILLONCE_REASON_OVERDUE, NULL);
-        }
     }
 }
