@@ -60,10 +60,6 @@ tlo_record *tlo_stamp(tlo_record *record) {
     return record;
 }
 
-static uint32_t capped(uint32_t count, uint32_t unit) {
-    return tlo_min(count, TLO_AGE_MAX / unit) * unit;
-}
-
 bool tlo_age_of(const tlo_record *record, tlo_age *age) {
     const tillonce_core *core = record->core;
     const uint32_t *value = record->value;
@@ -87,9 +83,10 @@ bool tlo_age_of(const tlo_record *record, tlo_age *age) {
         // A stamp that came from a server's Date may itself have been a minute old.
         doubt = value[TLO_TRAITS] & TLO_WALL_IS_FLOOR ? most : core->wall_slack + 60U;
     }
-    age->most = capped(most, unit);
-    if (most > doubt && most - doubt <= INT32_MAX) {
-        age->least = capped(most - doubt, unit);
+    most = tlo_min(most, TLO_AGE_MAX / unit);
+    age->most = most * unit;
+    if (most > doubt) {
+        age->least = (most - doubt) * unit;
     }
     return true;
 }

@@ -173,10 +173,9 @@ void tlo_link_load(const tlo_record *record) {
     tillonce_core *core = record->core;
     const uint32_t *value = record->value;
     tlo_age age;
-    bool dated = tlo_age_of(record, &age);
+    tlo_age_of(record, &age);
     core->link_at = record->at;
     if (!core->wall_vouched) {
-        dated = age.this_boot;
         core->wall = value[TLO_WALL];
         core->wall_ticks = value[TLO_TICKS];
         core->wall_slack = 60;
@@ -189,7 +188,5 @@ void tlo_link_load(const tlo_record *record) {
     core->counters.patience_ms = core->saved_patience;
     core->loss = (uint8_t)value[TLO_LOSS];
     uint32_t hold = tlo_min(value[TLO_HOLD], 2 * TLO_RETRY_AFTER_MAX_S * 1000);
-    core->hold = dated && core->boot != 0 && core->boot == value[TLO_BOOT]
-                     ? tlo_left_of(hold, age.least)
-                     : 0;
+    core->hold = age.this_boot ? tlo_left_of(hold, age.least) : 0;
 }
