@@ -93,12 +93,11 @@ static void read_approved(tillonce_exchange *exchange, const char *text) {
     }
 }
 
-// The text's leading digits, up to INT32_MAX; 0 if it has none.
-static uint32_t read_count(const char *text) {
+// The text's leading digits, until they pass every duration in seconds; 0 if it has none.
+TLO_APART static uint32_t read_count(const char *text) {
     uint32_t count = 0;
-    for (; tlo_is_digit((uint8_t)*text); text++) {
-        uint64_t longer = count * 10ULL + ((uint8_t)*text - (unsigned)'0');
-        count = longer >> 31U == 0 ? (uint32_t)longer : INT32_MAX;
+    for (; tlo_is_digit((uint8_t)*text) && count >> 24U == 0; text++) {
+        count = count * 10 + ((uint8_t)*text - (unsigned)'0');
     }
     return count;
 }
