@@ -121,12 +121,11 @@ static void add_headers(tillonce_request *request, const tillonce_core *core, tl
     if (request->purpose == TILLONCE_SEND) {
         next = add_header(next, profile->key_header,
                           profile->key_quoted ? quote_key(keyed) : keyed->key);
+    } else if (request->purpose == TILLONCE_LOOKUP && may_hold_answer(core)) {
+        next = add_header(next, "Prefer", TLO_LONG_POLL);
     }
     if (request->body_size != 0) {
         next = add_header(next, "Content-Type", profile->content_type);
-    }
-    if (request->purpose == TILLONCE_LOOKUP && may_hold_answer(core)) {
-        next = add_header(next, "Prefer", TLO_LONG_POLL);
     }
     for (unsigned i = 0; i < 2; i++) {
         next = add_header(next, profile->headers[i].name, profile->headers[i].value);
