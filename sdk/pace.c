@@ -9,6 +9,12 @@
 #define BACKOFF_DOUBLINGS 10U // one more would pass the most
 #define BACKOFF_MAX_MS 30000U
 #define PATIENCE_MAX_MS 15000U
+// Above all that is ever saved. They keep a made-up record from stalling the core.
+#define PATIENCE_LIMIT_MS (1U << 14U)
+#define HOLD_LIMIT_MS (1U << 18U)
+_Static_assert(PATIENCE_MAX_MS < PATIENCE_LIMIT_MS &&
+                   2 * TLO_RETRY_AFTER_MAX_S * 1000 < HOLD_LIMIT_MS,
+               "a saved value loads unchanged");
 #define TROUBLE_MAX 32U
 // Its back-off is some five seconds.
 #define OUTAGE_TROUBLE 9U
@@ -184,9 +190,9 @@ void tlo_link_load(const tlo_record *record) {
     if (value[TLO_ID] != core->endpoint) {
         return;
     }
-    core->saved_patience = tlo_min(value[TLO_PATIENCE], PATIENCE_MAX_MS);
+    core->saved_patience = value[TLO_PATIENCE] % PATIENCE_LIMIT_MS;
     core->counters.patience_ms = core->saved_patience;
     core->loss = (uint8_t)value[TLO_LOSS];
-    uint32_t hold = tlo_min(value[TLO_HOLD], 2 * TLO_RETRY_AFTER_MAX_S * 1000);
+    uint32_t hold = value[TLO_HOLD] % HOLD_LIMIT_MS;
     core->hold = age.this_boot ? tlo_left_of(hold, age.least) : 0;
 }
