@@ -32,7 +32,14 @@ tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memor
     const tillonce_limits *limits = &config->limits;
     const tillonce_settings *settings = &config->settings;
     const tillonce_profile *profile = config->endpoint.profile;
-    if (storage == NULL || (config->transport != NULL && config->endpoint.url == NULL)) {
+    // Settings that were left zeroed would let a replay overtake a request.
+    if (!is_duration(settings->give_up_ms) || !is_duration(settings->connect_timeout_ms) ||
+        !is_duration(settings->request_timeout_ms) ||
+        settings->transit_ms > TILLONCE_DURATION_MAX_MS ||
+        settings->quiet_ms > TILLONCE_DURATION_MAX_MS) {
+        return TILLONCE_ERR_BAD_DURATION;
+    }
+    if (storage == NULL) {
         return TILLONCE_ERR_CONFIG;
     }
     uint32_t unit = storage->unit;
@@ -47,25 +54,21 @@ tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memor
     if (limits->write_bytes == 0 || (limits->write_bytes & misaligned) != 0 ||
         limits->intents == 0 || limits->exchanges - 1 >= UINT8_MAX ||
         limits->record_bytes < 2 * TLO_RECORD_SPARE ||
-        (limits->intents | buffers >> (BUFFER_BITS - INTENTS_BITS)) >> INTENTS_BITS != 0 ||
-        (config->endpoint.url != NULL && (profile == NULL || config->entropy == NULL))) {
+        (limits->intents | buffers >> (BUFFER_BITS - INTENTS_BITS)) >> INTENTS_BITS != 0) {
         return TILLONCE_ERR_CONFIG;
     }
-    // Settings that were left zeroed would let a replay overtake a request.
-    if (!is_duration(settings->give_up_ms) || !is_duration(settings->connect_timeout_ms) ||
-        !is_duration(settings->request_timeout_ms) ||
-        settings->transit_ms > TILLONCE_DURATION_MAX_MS ||
-        settings->quiet_ms > TILLONCE_DURATION_MAX_MS) {
-        return TILLONCE_ERR_BAD_DURATION;
+    if (config->endpoint.url != NULL ? profile == NULL || config->entropy == NULL
+                                     : config->transport != NULL) {
+        return TILLONCE_ERR_CONFIG;
     }
     if (profile != NULL &&
         (profile->rule_count > TILLONCE_RULES_MAX || profile->key_length > SHORT_KEY_MAX ||
          (profile->key_field != NULL ? profile->rewrite == NULL : profile->key_header == NULL))) {
         return TILLONCE_ERR_BAD_PROFILE;
     }
-    return memory_size < TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges,
-                                              limits->record_bytes, limits->write_bytes,
-                                              limits->filter_bytes)
-               ? TILLONCE_ERR_MEMORY
-               : TILLONCE_OK;
+    if (memory_size < TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges, limits->record_bytes,
+                                           limits->write_bytes, limits->filter_bytes)) {
+        return TILLONCE_ERR_MEMORY;
+    }
+    return TILLONCE_OK;
 }
