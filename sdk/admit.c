@@ -21,21 +21,26 @@ static bool starts_parked(const tlo_submission *given) {
 // Puts the path, a NUL and the body in the work buffer.
 static char *copy_request(const tlo_submission *given) {
     char *work = (char *)given->record.core->work;
+    work = memcpy(work, given->operation->path, given->path_size);
     memcpy(work + given->path_size, given->body, given->body_size);
-    return memcpy(work, given->operation->path, given->path_size);
+    return work;
 }
 
-// A dry run, with the room that the real request will have at the least.
-static bool profile_accepts(const tlo_submission *given) {
-    const tillonce_core *core = given->record.core;
-    const tillonce_profile *profile = core->profile;
-    if (profile->rewrite == NULL) {
-        return true;
-    }
+// A dry run, with the room that the real request will have at the least. It also proves that the
+// caller's own key was read as it is written.
+static tillonce_error rehearse(const tlo_submission *given) {
     tlo_draft keyed;
     tlo_draft_init(&keyed, &given->record, copy_request(given));
+    const char *own = given->operation->key;
+    if (own != NULL && strcmp(own, keyed.key_room + 1) != 0) {
+        return TILLONCE_ERR_BAD_KEY;
+    }
+    const tillonce_profile *profile = given->record.core->profile;
     keyed.draft.capacity -= BEFORE_REQUEST_BYTES;
-    return profile->rewrite(profile, &keyed.draft);
+    if (profile->rewrite != NULL && !profile->rewrite(profile, &keyed.draft)) {
+        return TILLONCE_ERR_BAD_BODY;
+    }
+    return TILLONCE_OK;
 }
 
 static tillonce_error parent_link(tlo_submission *given) {
@@ -67,7 +72,7 @@ static tillonce_error room_make(tlo_submission *given) {
         }
         // What is acknowledged in the same write leaves its slot, and its room for a verdict.
         value[TLO_ACKNOWLEDGES] = finished->id;
-        growth = size - tlo_min(size, finished->intent_size);
+        growth = size - finished->intent_size; // may wrap, as that is part of what is used
     } else if (core->counters.live >= core->config->limits.intents) {
         return TILLONCE_ERR_FULL;
     }
@@ -82,7 +87,7 @@ static tillonce_error room_make(tlo_submission *given) {
     return TILLONCE_OK;
 }
 
-// Any text is read. Only a well-formed key is spelt the same way again.
+// Any text is read. Only a well-formed key is spelt the same way again by the dry run.
 static void key_read(const char *text, uint8_t *key) {
     unsigned bits = 0;
     for (unsigned digit = 0; *text != '\0' && digit < 2 * TLO_KEY_BYTES; text++) {
@@ -95,7 +100,7 @@ static void key_read(const char *text, uint8_t *key) {
 }
 
 // Fills `key` with a new one or the caller's own.
-static tillonce_error key_choose(const tlo_submission *given, uint8_t *key) {
+TLO_APART static tillonce_error key_choose(const tlo_submission *given, uint8_t *key) {
     const tillonce_entropy *entropy = given->record.core->config->entropy;
     const char *own = given->operation->key;
     if (own != NULL) {
@@ -105,23 +110,13 @@ static tillonce_error key_choose(const tlo_submission *given, uint8_t *key) {
         // Sixteen equal bytes come from a generator that is stuck, whatever it says.
         return TILLONCE_ERR_ENTROPY;
     }
-    key[6] = (key[6] & 0x0FU) | 0x40U; // a version 4 UUID
-    key[8] = (key[8] & 0x3FU) | 0x80U;
-    if (own == NULL) {
-        return TILLONCE_OK;
-    }
-    char text[TILLONCE_KEY_LENGTH + 1];
-    tlo_format_key(key, text);
-    return strcmp(own, text) == 0 ? TILLONCE_OK : TILLONCE_ERR_BAD_KEY;
+    key[6] = (key[6] & 0x0FU) + 0x40U; // a version 4 UUID
+    key[8] = (key[8] & 0x3FU) + 0x80U;
+    return TILLONCE_OK;
 }
 
 static void intent_write(tlo_submission *given) {
     tlo_record *record = &given->record;
-    tillonce_core *core = record->core;
-    record->value[TLO_ID] = core->next_id;
-    record->value[TLO_SEND_WITHIN] = given->send_within ^ TLO_USUAL_SEND_WITHIN;
-    bool unkeyed = (core->profile->unkeyed_kinds >> given->operation->kind & 1) != 0;
-    record->value[TLO_KEY_TTL] = (unkeyed ? 0 : core->key_ttl) + 1;
     tlo_stamp(record);
     copy_request(given);
     tlo_secret_seal(record, record->value[TLO_SECRET]);
@@ -133,6 +128,7 @@ static void intent_start(const tlo_submission *given) {
     if (slot == NULL) {
         return; // the write has failed
     }
+    slot->core->counters.submitted++;
     tlo_pace_favour(slot);
     slot->dated = true;
     if (slot->waiting) {
@@ -150,16 +146,6 @@ static void intent_start(const tlo_submission *given) {
     }
 }
 
-TLO_APART static tillonce_error create(tlo_submission *given, uint8_t *key) {
-    tillonce_error error = key_choose(given, key);
-    if (error == TILLONCE_OK) {
-        intent_write(given);
-        intent_start(given);
-        tlo_describe_request(&given->record, given->intent);
-    }
-    return error;
-}
-
 tillonce_error tlo_admit(tlo_submission *given) {
     char *ref =
         strncpy((char *)given->name + TLO_KEY_BYTES, given->operation->ref, TILLONCE_REF_MAX);
@@ -169,12 +155,13 @@ tillonce_error tlo_admit(tlo_submission *given) {
         tlo_holds_card_data(given->body, given->body_size)) {
         return TILLONCE_ERR_CARD_DATA;
     }
-    if (!profile_accepts(given)) {
-        return TILLONCE_ERR_BAD_BODY;
-    }
-    tillonce_error error = parent_link(given);
-    if (error != TILLONCE_OK || (error = room_make(given)) != TILLONCE_OK) {
+    tillonce_error error = key_choose(given, given->name);
+    if (error != TILLONCE_OK || (error = rehearse(given)) != TILLONCE_OK ||
+        (error = parent_link(given)) != TILLONCE_OK || (error = room_make(given)) != TILLONCE_OK) {
         return error;
     }
-    return create(given, given->name);
+    intent_write(given);
+    intent_start(given);
+    tlo_describe_request(&given->record, given->intent);
+    return TILLONCE_OK;
 }

@@ -4,14 +4,12 @@
 
 #include "state.h"
 
-#define TLO_BAD_CURRENCY UINT32_MAX
-
 typedef struct tlo_submission {
     // The intent that the operation would become. It is not the core's, which searches overwrite.
     tlo_record record;
     const tillonce_operation *operation;
     tillonce_intent *intent;
-    uint32_t send_within;
+    unsigned refusal; // the tillonce_error to give unless it is a repeat
     const char *body; // never NULL
     size_t body_size;
     size_t path_size;                                   // with its NUL
@@ -19,9 +17,10 @@ typedef struct tlo_submission {
 } tlo_submission;
 
 // submit.c
-// Takes the time and reads the operation, which nothing has checked yet.
-void tlo_submission_init(tillonce_core *core, const tillonce_time *now,
-                         const tillonce_operation *operation, tlo_submission *given);
+// Takes the time, and checks and reads the operation. Until tlo_submit() the record's
+// TLO_SEND_WITHIN is plain milliseconds, and unchecked.
+tillonce_error tlo_submission_init(tillonce_core *core, const tillonce_time *now,
+                                   const tillonce_operation *operation, tlo_submission *given);
 tillonce_error tlo_submit(tlo_submission *given, tillonce_durability durability,
                           tillonce_intent *intent);
 
