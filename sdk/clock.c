@@ -9,8 +9,8 @@
 
 static void wall_set(tillonce_core *core, uint32_t wall, uint32_t slack) {
     core->wall_known = true;
-    core->wall = wall;
     core->wall_ticks = core->ticks;
+    core->wall = wall;
     core->wall_slack = (uint8_t)slack;
 }
 
@@ -77,7 +77,7 @@ bool tlo_age_of(const tlo_record *record, tlo_age *age) {
     } else {
         unit = 1000;
         most = tlo_wall_now(core) - value[TLO_WALL] + core->wall_slack;
-        if (!core->wall_known || value[TLO_WALL] == 0 || most > INT32_MAX) {
+        if (value[TLO_WALL] == 0 || most > INT32_MAX || !core->wall_known) {
             return false;
         }
         // A stamp that came from a server's Date may itself have been a minute old.

@@ -46,8 +46,8 @@ tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memor
     uint32_t block = storage->block_size;
     uint32_t misaligned = (unit - 1) | 7U; // the bits that a multiple of the unit and of 8 lacks
     if (unit - 1 >= UNIT_MAX || (unit & (unit - 1)) != 0 || block < BLOCK_MIN ||
-        block > BLOCK_MAX || block < 8 * unit || (block & misaligned) != 0 ||
-        storage->block_count < 2 || storage->block_count > STORAGE_MAX / block) {
+        storage->block_count < 2 || block > BLOCK_MAX || block < 8 * unit ||
+        (block & misaligned) != 0 || storage->block_count > STORAGE_MAX / block) {
         return TILLONCE_ERR_GEOMETRY;
     }
     uint32_t buffers = limits->record_bytes | limits->write_bytes | limits->filter_bytes;

@@ -30,7 +30,7 @@ static tillonce_error cancel(tillonce_core *core, tlo_slot *slot) {
         return TILLONCE_OK;
     }
     slot->flags |= TLO_CANCEL;
-    if (!slot->sent && (core->offline || !slot->doubt)) {
+    if ((core->offline || !slot->doubt) && !slot->sent) {
         tlo_conclude(slot, TILLONCE_REASON_CANCELLED, NULL);
     } else {
         tlo_status_write(slot, NULL);

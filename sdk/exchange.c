@@ -197,8 +197,8 @@ static void note_leaving(tillonce_core *core, tlo_slot *slot, tillonce_exchange 
     exchange->sent = true;
     core->sleep = 0;
     uint32_t timeout = tlo_milliseconds(core->profile->timeout_s);
-    exchange->started = core->now;
     exchange->deadline = core->now + tlo_max(timeout, core->config->settings.request_timeout_ms);
+    exchange->started = core->now;
     slot->wake = core->now;
     slot->next_try = core->now + tlo_patience(slot, exchange->purpose);
 }

@@ -209,7 +209,7 @@ static void settle_tail(tillonce_core *core, unsigned tail) {
         core->out_at = tlo_align_up(core, blank_at + FLASH_PAGE + core->align);
     }
     // A resume without its second checkpoint was cut, and so was a mount that left any other pair.
-    if (tlo_journal_fits(core, 0) && (tail == VOUCHED || tail == (VOUCHED | PAIRED | RESUMED))) {
+    if (tlo_journal_fits(core, 0) && (tail == (VOUCHED | PAIRED | RESUMED) || tail == VOUCHED)) {
         if (tail == VOUCHED && !core->rewritable) {
             tlo_journal_resume(core);
         }

@@ -82,7 +82,7 @@ uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
         }
         result = at - length;
         length = 0;
-    } else if (checkpoint || type < TLO_HEADER || type > TLO_ENDPOINT ||
+    } else if (type < TLO_HEADER || type > TLO_ENDPOINT || checkpoint ||
                offset + result > core->block_size) {
         return 0;
     }

@@ -72,9 +72,9 @@ static void slot_release(tillonce_core *core, uint32_t id) {
 static bool is_sound(const tlo_record *record) {
     const uint32_t *value = record->value;
     if (tlo_half_of(record) == TLO_STATUS_HALF) {
-        return value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
+        return value[TLO_NAME] + value[TLO_EXTRA] <= TILLONCE_PROVIDER_ID_MAX &&
+               value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
                value[TLO_STATE] / 8 <= TILLONCE_REASON_RESOLVED &&
-               value[TLO_NAME] + value[TLO_EXTRA] <= TILLONCE_PROVIDER_ID_MAX &&
                value[TLO_LABEL] <= TILLONCE_NOTE_MAX;
     }
     return value[TLO_NAME] > TLO_KEY_BYTES &&
@@ -161,12 +161,11 @@ void tlo_ledger_write(tlo_record *record) {
 }
 
 tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth) {
-    tillonce_core *core = slot->core;
-    tlo_journal_flush(core); // as the load would, after the room was measured
-    if (!tlo_journal_make_room(core, slot->intent_size + growth, false)) {
+    tlo_journal_flush(slot->core); // as the load would, after the room was measured
+    if (!tlo_journal_make_room(slot->core, slot->intent_size + growth, false)) {
         return NULL;
     }
-    tlo_record *record = tlo_journal_load(core, slot->intent_at);
+    tlo_record *record = tlo_journal_load(slot->core, slot->intent_at);
     record->value[TLO_ACKNOWLEDGES] = 0; // the first copy has done that
     return record;
 }

@@ -29,7 +29,6 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
     core->newest = slots;
     core->change_cursor = slots;
     core->record.core = core;
-    core->filter = filter;
     core->out = out;
     core->work = out + limits->write_bytes;
     core->config = config;
@@ -40,6 +39,7 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
     core->block_count = config->storage->block_count;
     core->align = tlo_max(config->storage->unit, 8);
     core->filter_size = limits->filter_bytes / core->block_count;
+    core->filter = filter;
     return core;
 }
 

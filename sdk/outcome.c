@@ -192,7 +192,7 @@ static unsigned apply_absent(tlo_slot *slot, const tillonce_exchange *exchange) 
 // It proves a failure only if the key stays closed until the last request has arrived.
 static unsigned apply_closed(tlo_slot *slot, const tillonce_exchange *exchange) {
     if ((slot->lost || slot->send != NULL) &&
-        (!slot->key_lasts || tlo_has(slot, TLO_HAS_RESULT) ||
+        (tlo_has(slot, TLO_HAS_RESULT) || !slot->key_lasts ||
          slot->key_ttl < slot->core->config->settings.transit_ms)) {
         return TILLONCE_REASON_KEY_FORGOTTEN;
     }

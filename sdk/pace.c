@@ -20,8 +20,8 @@ _Static_assert(PATIENCE_MAX_MS < PATIENCE_LIMIT_MS &&
 #define OUTAGE_TROUBLE 9U
 
 uint32_t tlo_backoff(tillonce_core *core, uint32_t tries) {
-    uint32_t full = tries <= BACKOFF_DOUBLINGS ? BACKOFF_FIRST_MS << tries : BACKOFF_MAX_MS;
     core->random = core->random * 1664525U + 1013904223U;
+    uint32_t full = tries <= BACKOFF_DOUBLINGS ? BACKOFF_FIRST_MS << tries : BACKOFF_MAX_MS;
     return full - (core->random >> 16U) % (full / 2);
 }
 
@@ -101,8 +101,8 @@ void tillonce_core_network_is_back(tillonce_core *core) {
 
 void tlo_pace_favour(tlo_slot *slot) {
     tillonce_core *core = slot->core;
-    core->outage = 0;
     core->trouble = (uint8_t)tlo_min(core->trouble, TLO_BUDGET / 2);
+    core->outage = 0;
     core->gate = 0;
     core->newest = slot;
     hurry(slot, core->now);

@@ -58,8 +58,8 @@ uint32_t tlo_record_encode_head(tlo_record *record, uint8_t head[TLO_RECORD_HEAD
 tlo_record *tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) {
     record = tlo_record_init(record, frame[0]);
     record->size = size;
-    const uint8_t *at = frame + 4;
     const uint8_t *end = frame + size - 4;
+    const uint8_t *at = frame + 4;
     for (unsigned i = 0; i < TLO_VALUES; i++) {
         if (((record->value[0] * 2 + 1) >> i & 1U) == 0) {
             continue;

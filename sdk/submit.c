@@ -126,17 +126,17 @@ static tillonce_error join(const tlo_submission *given) {
 
 TLO_APART static tillonce_error join_or_admit(tlo_submission *given) {
     const tillonce_operation *operation = given->operation;
-    tillonce_intent *intent = given->intent;
     tillonce_core *core = given->record.core;
-    tillonce_error error = tillonce_core_find(core, operation->ref, operation->replaces, intent);
+    tillonce_error error =
+        tillonce_core_find(core, operation->ref, operation->replaces, given->intent);
     if (operation->replaces != NULL) {
         if (error != TILLONCE_OK) {
             return error;
         }
         uint32_t latest = tlo_search_ref(core, operation->ref, NULL);
-        if (latest != intent->id) {
-            error = tillonce_core_get(core, latest, intent);
-        } else if (intent->state != TILLONCE_FAILED) {
+        if (latest != given->intent->id) {
+            error = tillonce_core_get(core, latest, given->intent);
+        } else if (given->intent->state != TILLONCE_FAILED) {
             return TILLONCE_ERR_NOT_FAILED;
         } else if (operation->key != NULL &&
                    tlo_search_ref(core, operation->ref, operation->key) != 0) {
