@@ -91,6 +91,7 @@ tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) 
 
 tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now, uint32_t id,
                                      tillonce_state as, const char *note) {
+    tlo_clock_advance(core, now);
     if (!tlo_is_settled(as)) {
         return TILLONCE_ERR_NOT_SETTLED;
     }
@@ -106,7 +107,6 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
         return TILLONCE_ERR_NOT_IN_REVIEW;
     }
     // Its reference is remembered from now, however long the review has taken.
-    tlo_clock_advance(core, now);
     slot->dated = false;
     tlo_date(slot);
     tlo_slot_show(slot, as, TILLONCE_REASON_RESOLVED);
