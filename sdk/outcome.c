@@ -183,6 +183,7 @@ static unsigned apply_absent(tlo_slot *slot, const tillonce_exchange *exchange) 
         if (slot->futile[TILLONCE_CLOSE] && slot->send == NULL &&
             tlo_is_due(core, slot->last_lost + core->config->settings.transit_ms)) {
             tlo_conclude(slot, TILLONCE_REASON_UNCONFIRMED, NULL);
+            return NO_VERDICT;
         }
     }
     tlo_put_off(slot);
