@@ -68,15 +68,6 @@ static void make_way_for_sale(tillonce_core *core) {
     }
 }
 
-// While the network is down, the wait is written down as proof that nothing was sent.
-static void block(tlo_slot *slot) {
-    slot->blocked = true;
-    if (slot->core->offline && !slot->sent) {
-        tlo_slot_show(slot, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
-        tlo_park(slot);
-    }
-}
-
 static bool take_turn(tlo_slot *slot) {
     tillonce_core *core = slot->core;
     uint32_t limit = core->config->limits.exchanges;
@@ -108,7 +99,7 @@ static bool take_turn(tlo_slot *slot) {
 void tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
     tillonce_core *core = slot->core;
     if (!take_turn(slot)) {
-        block(slot);
+        slot->blocked = true;
         return;
     }
     tillonce_exchange *exchange = core->exchanges;

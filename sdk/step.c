@@ -5,13 +5,16 @@
 #include "pace.h"
 
 static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot) {
-    if (slot->blocked) {
-        bool to_park = core->offline && !slot->sent && !tlo_has(slot, TLO_PARKED);
-        if (to_park || tlo_has_turn(slot)) {
-            return true;
-        }
+    return tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting) ||
+           (slot->blocked && tlo_has_turn(slot));
+}
+
+// While the network is down, the wait is written down as proof that nothing was sent.
+static void park_if_offline(const tillonce_core *core, tlo_slot *slot) {
+    if (core->offline && !slot->sent) {
+        tlo_slot_show(slot, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
+        tlo_park(slot);
     }
-    return tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting);
 }
 
 void tlo_step_within(tillonce_core *core, uint32_t wait) {
@@ -34,7 +37,10 @@ static void drive_all(tillonce_core *core) {
             if (wants_a_look(core, slot)) {
                 tlo_drive(slot);
             }
-            some_blocked |= slot->blocked;
+            if (slot->blocked) {
+                some_blocked = true;
+                park_if_offline(core, slot);
+            }
             tlo_step_within(core, slot->wake - core->now);
         }
         slot = tlo_slot_after(core, slot);
