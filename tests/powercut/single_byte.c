@@ -39,11 +39,22 @@ static bool has_every_kind_of_sale(const till *counter) {
     return finished && unknown && (counter->store->size <= 8192 || (unsent && over));
 }
 
-// A store that has gone round its ring, through reboots, and is in the middle of its work.
+// Without its newest header, such a store looks like a sound, older one.
+static bool spare_holds_old_block(const medium *store) {
+    bool all_used = true;
+    for (uint32_t at = 0; at < store->size; at += store->storage.block_size) {
+        all_used &= store->bytes[at] != store->storage.blank;
+    }
+    return all_used;
+}
+
+// A store that has gone round its ring, through reboots, and is in the middle of its work. For an
+// odd seed its spare has yet to be erased.
 static till *make_original(const medium_shape *shape, uint64_t seed) {
     shift work = {.counter = till_new(shape, seed)};
     till_open(work.counter);
-    while (work.events[SHIFT_COMPACTION] < 2 || !has_every_kind_of_sale(work.counter)) {
+    while (work.events[SHIFT_COMPACTION] < 2 || !has_every_kind_of_sale(work.counter) ||
+           (seed % 2 != 0 && !spare_holds_old_block(work.counter->store))) {
         shift_act(&work);
         till_commit(work.counter);
     }
@@ -156,7 +167,7 @@ int main(int argc, char **argv) {
     uint64_t changes = try_store(&geometries[0].shape, 2, VALUES);
     for (const geometry *each = geometries; each < geometries + GEOMETRY_COUNT; each++) {
         if (each->shape.sector_size * each->shape.sector_count <= STORE_MAX) {
-            changes += try_store(&each->shape, 3, 2);
+            changes += try_store(&each->shape, 3, 1) + try_store(&each->shape, 4, 1);
         }
     }
     printf("%" PRIu64 " single-byte changes, each harmless or reported\n", changes);
