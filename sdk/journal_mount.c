@@ -240,8 +240,6 @@ static void replay(tillonce_core *core) {
 }
 
 void tlo_journal_mount(tillonce_core *core) {
-    core->rewritable = core->storage->rewritable;
-    core->layout = core->storage->unit * 2 + core->rewritable;
     unsigned tail = find_head(core, UINT32_MAX);
     bool unfinished = core->end == 0; // the newest block is, or there is none
     bool has_history = core->head != core->first;

@@ -37,6 +37,8 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
     core->profile = config->endpoint.profile;
     core->block_size = config->storage->block_size;
     core->block_count = config->storage->block_count;
+    core->rewritable = config->storage->rewritable;
+    core->layout = config->storage->unit * 2 + core->rewritable;
     core->align = tlo_max(config->storage->unit, 8);
     core->filter_size = limits->filter_bytes / core->block_count;
     core->filter = filter;
@@ -100,10 +102,8 @@ static void start(tillonce_core *core, const tillonce_time *now) {
         take_up(core, slot);
     }
     (void)tillonce_core_commit(core);
-    core->opened = true;
-    if (!core->read_only) {
-        tlo_journal_vouch(core);
-    }
+    core->opened = !core->read_only;
+    tlo_journal_vouch(core);
 }
 
 tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memory,

@@ -16,8 +16,8 @@
 
 // The most used members come first, where Thumb code reaches them in short instructions.
 struct tillonce_core {
-    uint8_t error; // once set, nothing more is read, written or sent
-    bool opened;
+    uint8_t error;   // once set, nothing more is read, written or sent
+    bool opened;     // for writing, and the open is over
     bool unwritten;  // records wait for a commit
     bool urgent;     // and one of them is not lazy
     bool rewritable; // as the storage is
