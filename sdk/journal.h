@@ -35,7 +35,7 @@ tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
 // Likewise for a record that must be there; it is committed first. For an offset of 0, and after
 // a failure, the record is blank: its numbers are 0 and its texts are empty, though not NULL.
 tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at);
-// Reads a valid frame of the one sort or the other, or gives 0. For a record it gives the size.
+// Reads a valid checkpoint or a valid record, as asked, or gives 0. For a record it gives the size.
 // TLO_FRAME_BYTES must be left in the block.
 uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint);
 // Where the records end that a checkpoint at `at` vouches for; 0 if none stands there.

@@ -52,16 +52,18 @@ uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
     return core->work;
 }
 
-// Whether the `size` bytes at `at` are followed by their check. They stay in the work buffer. A
-// frame larger than that goes through it in pieces, to tell a record that outgrows this build from
-// a damaged one.
-static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size) {
+// Whether the `size` bytes at `at` are followed by their check. They are read into the work buffer,
+// unless they are `loaded` there. A frame larger than that goes through it in pieces, to tell a
+// record that outgrows this build from a damaged one.
+static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size, bool loaded) {
     uint32_t start = at;
     for (uint32_t crc = 0;;) {
         // The four bytes after a piece are the check, or else begin the next piece.
         uint32_t piece = tlo_min(size, core->config->limits.record_bytes - 4);
-        const uint8_t *bytes = tlo_journal_get(core, at, piece + 4);
-        crc = tlo_crc32(core->storage, crc, bytes, piece);
+        if (!loaded) {
+            tlo_journal_get(core, at, piece + 4);
+        }
+        crc = tlo_crc32(core->storage, crc, core->work, piece);
         at += piece;
         size -= piece;
         if (size == 0) {
@@ -70,8 +72,10 @@ static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size) {
     }
 }
 
+// A checkpoint is read only once, or weak bits could show one gap here and another to the check.
+// A record's length needs no such care, as a wrong one misplaces the check.
 uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
-    uint32_t word = tlo_get32(tlo_journal_get(core, at, checkpoint ? TLO_FRAME_BYTES : 4));
+    uint32_t word = tlo_get32(tlo_journal_get(core, at, TLO_FRAME_BYTES));
     uint32_t offset = at % core->block_size;
     uint32_t type = word & 0xFFU;
     uint32_t length = word >> 8U;
@@ -86,7 +90,7 @@ uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
                offset + result > core->block_size) {
         return 0;
     }
-    return is_intact(core, at, length + 4) ? result : 0;
+    return is_intact(core, at, length + 4, checkpoint) ? result : 0;
 }
 
 tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at) {

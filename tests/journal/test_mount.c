@@ -217,6 +217,42 @@ static void a_block_with_half_a_resume_is_not_written_again(void **state) {
     till_free(counter);
 }
 
+// One bit of a checkpoint's gap is weak, and reads wrongly just once.
+static struct {
+    tillonce_error (*read)(void *context, uint32_t offset, void *data, uint32_t size);
+    uint32_t at;
+    uint8_t bit;
+} weak_gap;
+
+static tillonce_error read_weak_gap(void *context, uint32_t offset, void *data, uint32_t size) {
+    tillonce_error error = weak_gap.read(context, offset, data, size);
+    if (weak_gap.at - offset < size) {
+        ((uint8_t *)data)[weak_gap.at - offset] |= weak_gap.bit;
+        weak_gap.bit = 0;
+    }
+    return error;
+}
+
+static void a_checkpoint_counts_only_as_it_read_when_it_was_checked(void **state) {
+    (void)state;
+    for (uint32_t bit = 0; bit < 16; bit++) {
+        till *counter = in_use(&medium_nor_256k);
+        tillonce_storage *storage = &counter->store->storage;
+        weak_gap.read = storage->read;
+        weak_gap.at = last_written(counter->store) / 8 * 8 + 1 + bit / 8;
+        weak_gap.bit = (uint8_t)(1U << bit % 8);
+        storage->read = read_weak_gap;
+        // The second open finds what the first has made of it.
+        for (int opens = 0; opens < 2; opens++) {
+            till_open(counter);
+            assert_int_equal(tillonce_core_counters(counter->core)->live, TILL_INTENTS - 1);
+            assert_int_equal(tillonce_core_counters(counter->core)->open, 0);
+        }
+        assert_int_equal(weak_gap.bit, 0);
+        till_free(counter);
+    }
+}
+
 static void the_built_in_checksum_agrees_with_zlib(void **state) {
     (void)state;
     till *counter = in_use(&medium_nor_256k);
@@ -238,6 +274,7 @@ int main(void) {
         cmocka_unit_test(a_torn_tail_voids_the_proof_of_a_non_send),
         cmocka_unit_test(two_weak_checkpoints_in_a_row_do_not_confirm_each_other),
         cmocka_unit_test(a_block_with_half_a_resume_is_not_written_again),
+        cmocka_unit_test(a_checkpoint_counts_only_as_it_read_when_it_was_checked),
         cmocka_unit_test(the_built_in_checksum_agrees_with_zlib),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
