@@ -1,5 +1,7 @@
 // Spots card data in a JSON, form or XML body. One in ten long numbers passes the Luhn check, so
 // digits count only where the name before them says "card", or they are spaced like a card's.
+#include <string.h>
+
 #include "grammar.h"
 #include "text.h"
 
@@ -35,20 +37,27 @@ typedef struct word {
     unsigned luhn_shifted;
 } word;
 
+// This runs for every word of a body, so memchr does the skipping.
 static unsigned name_find(const char *name) {
-    int capital = *name & ~('a' - 'A');
-    unsigned place = sizeof names - 1;
+    unsigned place = UNKNOWN;
+    const char *at;
     do {
-        place--;
-    } while (place != UNKNOWN && !(names[place] == capital && tlo_one_of(names + place, name)));
+        place++;
+        at = memchr(names + place, *name & ~('a' - 'A'), sizeof names - place);
+        if (at == NULL) {
+            return UNKNOWN;
+        }
+        place = (unsigned)(at - names);
+    } while (!tlo_one_of(at, name));
     return place;
 }
 
 static void word_add(word *read, unsigned byte, unsigned state) {
-    if (state == RUN_SPACE && read->size == read->spaced + 4) {
+    if (state == TLO_RUN_SPACE && read->size == read->spaced + 4) {
         read->spaced = read->size;
     }
-    if ((state == RUN_DIGIT || state == NAME_LETTER) && read->size < sizeof read->text - 1) {
+    if ((state == TLO_RUN_DIGIT || state == TLO_NAME_LETTER) &&
+        read->size < sizeof read->text - 1) {
         read->text[read->size++] = (char)byte;
         unsigned digit = byte - '0';
         unsigned luhn = read->luhn_shifted + digit;
@@ -70,9 +79,9 @@ bool tlo_holds_card_data(const char *body, size_t size) {
     unsigned subject = FIRST_SOURCE; // the last order, source or card that was named
     do {
         word read = {0};
-        for (unsigned state = BEFORE_WORD; size != 0; size--) {
+        for (unsigned state = TLO_BEFORE_WORD; size != 0; size--) {
             state = tlo_grammar_follow(state, (uint8_t)*body);
-            if (state == MALFORMED) {
+            if (state == TLO_MALFORMED) {
                 break; // the byte is no part of this word
             }
             word_add(&read, (uint8_t)*body++, state);

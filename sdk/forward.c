@@ -34,8 +34,7 @@ static tillonce_error limits_check(const tlo_submission *given,
                 break;
             }
         }
-        sale = tlo_journal_load(given->record.core, slot->intent_at);
-        slot++;
+        sale = tlo_journal_load(given->record.core, slot++->intent_at);
     }
     return TILLONCE_ERR_FORWARD_COUNT;
 }

@@ -1,6 +1,7 @@
 #include "grammar.h"
 
-_Static_assert(STRING == 0 && MALFORMED == TLO_UTF8_INVALID, "tlo_utf8_step relies on these");
+_Static_assert(TLO_STRING == 0 && TLO_MALFORMED == TLO_UTF8_INVALID,
+               "tlo_utf8_step relies on these");
 
 // Ranges of bytes. A rule names one in place of a byte, as no rule needs a control character.
 enum {
@@ -36,7 +37,7 @@ typedef struct rule {
 // Marks a rule that has an alternative: if it does not fit, the one after it is tried, even if
 // that is the next state's. States that share rules so are listed here in their order.
 #define OR 0x80U
-_Static_assert(CONTROL + '\r' < OR, "the mark is no part of a state");
+_Static_assert(TLO_CONTROL + '\r' < OR, "the mark is no part of a state");
 
 static const range ranges[RANGE_COUNT] = {
     [ANY] = RANGE(0, 0xFF),           [DIGIT] = RANGE('0', '9'),
@@ -49,80 +50,83 @@ static const range ranges[RANGE_COUNT] = {
 };
 
 // clang-format off
-static const rule rules[MALFORMED + 1] = {
+static const rule rules[TLO_MALFORMED + 1] = {
     // JSON's structure.
-    [VALUE]          = {ANY, VALUE_BEGIN},
-    [FIRST_KEY]      = {'}', CONTAINER_END | OR},
-    [KEY]            = {'"', KEY_BEGIN},
-    [COLON]          = {':', VALUE},
-    [AFTER_MEMBER]   = {',', KEY | OR}, {'}', CONTAINER_END},
-    [FIRST_ELEMENT]  = {']', EMPTY_ARRAY_END | OR},
-    [ELEMENT]        = {ANY, ELEMENT_BEGIN},
-    [AFTER_ELEMENT]  = {',', ELEMENT | OR}, {']', CONTAINER_END},
-    [AFTER_DOCUMENT] = {ANY, MALFORMED},
-    [MALFORMED]      = {ANY, MALFORMED},
+    [TLO_VALUE]          = {ANY, TLO_VALUE_BEGIN},
+    [TLO_FIRST_KEY]      = {'}', TLO_CONTAINER_END | OR},
+    [TLO_KEY]            = {'"', TLO_KEY_BEGIN},
+    [TLO_COLON]          = {':', TLO_VALUE},
+    [TLO_AFTER_MEMBER]   = {',', TLO_KEY | OR}, {'}', TLO_CONTAINER_END},
+    [TLO_FIRST_ELEMENT]  = {']', TLO_EMPTY_ARRAY_END | OR},
+    [TLO_ELEMENT]        = {ANY, TLO_ELEMENT_BEGIN},
+    [TLO_AFTER_ELEMENT]  = {',', TLO_ELEMENT | OR}, {']', TLO_CONTAINER_END},
+    [TLO_AFTER_DOCUMENT] = {ANY, TLO_MALFORMED},
+    [TLO_MALFORMED]      = {ANY, TLO_MALFORMED},
     // The rest of a byte-order mark.
-    [AFTER_EF]       = {0xBB, AFTER_EF_BB},
-    [AFTER_EF_BB]    = {0xBF, VALUE},
+    [TLO_AFTER_EF]       = {0xBB, TLO_AFTER_EF_BB},
+    [TLO_AFTER_EF_BB]    = {0xBF, TLO_VALUE},
 
     // Its values.
-    [FIRST_BYTE]     = {'"', STRING_BEGIN | OR}, {'{', OBJECT_BEGIN | OR}, {'[', ARRAY_BEGIN | OR},
-                       {'t', AFTER_T | OR}, {'f', AFTER_F | OR}, {'n', AFTER_N | OR},
-                       {'-', MINUS | OR},
-    [MINUS]          = {'0', ZERO | OR}, {DIGIT, WHOLE},
-    [POINT]          = {DIGIT, FRACTION},
-    [FRACTION]       = {DIGIT, FRACTION | OR}, {'.', VALUE_END | OR},
-    [WHOLE]          = {DIGIT, WHOLE | OR},
-    [ZERO]           = {'.', POINT | OR}, {'e', E_MARK | OR}, {'E', E_MARK | OR}, {ANY, VALUE_END},
-    [E_MARK]         = {'+', E_SIGN | OR}, {'-', E_SIGN | OR},
-    [E_SIGN]         = {DIGIT, EXPONENT},
-    [EXPONENT]       = {DIGIT, EXPONENT | OR}, {ANY, VALUE_END},
+    [TLO_FIRST_BYTE]     = {'"', TLO_STRING_BEGIN | OR}, {'{', TLO_OBJECT_BEGIN | OR},
+                           {'[', TLO_ARRAY_BEGIN | OR}, {'t', TLO_AFTER_T | OR},
+                           {'f', TLO_AFTER_F | OR}, {'n', TLO_AFTER_N | OR}, {'-', TLO_MINUS | OR},
+    [TLO_MINUS]          = {'0', TLO_ZERO | OR}, {DIGIT, TLO_WHOLE},
+    [TLO_POINT]          = {DIGIT, TLO_FRACTION},
+    [TLO_FRACTION]       = {DIGIT, TLO_FRACTION | OR}, {'.', TLO_VALUE_END | OR},
+    [TLO_WHOLE]          = {DIGIT, TLO_WHOLE | OR},
+    [TLO_ZERO]           = {'.', TLO_POINT | OR}, {'e', TLO_E_MARK | OR}, {'E', TLO_E_MARK | OR},
+                           {ANY, TLO_VALUE_END},
+    [TLO_E_MARK]         = {'+', TLO_E_SIGN | OR}, {'-', TLO_E_SIGN | OR},
+    [TLO_E_SIGN]         = {DIGIT, TLO_EXPONENT},
+    [TLO_EXPONENT]       = {DIGIT, TLO_EXPONENT | OR}, {ANY, TLO_VALUE_END},
 
-    [AFTER_T]        = {'r', AFTER_TR},
-    [AFTER_TR]       = {'u', BEFORE_E},
-    [AFTER_F]        = {'a', AFTER_FA},
-    [AFTER_FA]       = {'l', AFTER_FAL},
-    [AFTER_FAL]      = {'s', BEFORE_E},
-    [BEFORE_E]       = {'e', LITERAL},
-    [AFTER_N]        = {'u', AFTER_NU},
-    [AFTER_NU]       = {'l', AFTER_NUL},
-    [AFTER_NUL]      = {'l', LITERAL},
-    [LITERAL]        = {LOWER, MALFORMED | OR},
-    [CLOSED]         = {ANY, VALUE_END},
+    [TLO_AFTER_T]        = {'r', TLO_AFTER_TR},
+    [TLO_AFTER_TR]       = {'u', TLO_BEFORE_E},
+    [TLO_AFTER_F]        = {'a', TLO_AFTER_FA},
+    [TLO_AFTER_FA]       = {'l', TLO_AFTER_FAL},
+    [TLO_AFTER_FAL]      = {'s', TLO_BEFORE_E},
+    [TLO_BEFORE_E]       = {'e', TLO_LITERAL},
+    [TLO_AFTER_N]        = {'u', TLO_AFTER_NU},
+    [TLO_AFTER_NU]       = {'l', TLO_AFTER_NUL},
+    [TLO_AFTER_NUL]      = {'l', TLO_LITERAL},
+    [TLO_LITERAL]        = {LOWER, TLO_MALFORMED | OR},
+    [TLO_CLOSED]         = {ANY, TLO_VALUE_END},
 
-    [ESCAPE]         = {'"', STRING | OR}, {'\\', STRING | OR}, {'/', STRING | OR},
-                       {'b', (CONTROL + '\b') | OR}, {'f', (CONTROL + '\f') | OR},
-                       {'n', (CONTROL + '\n') | OR}, {'r', (CONTROL + '\r') | OR},
-                       {'t', (CONTROL + '\t') | OR}, {'u', HEX_DIGIT},
-    [HEX]            = {DIGIT, HEX_DIGIT | OR}, {LOWER_HEX, HEX_LETTER | OR},
-                       {UPPER_HEX, HEX_LETTER},
-    [STRING]         = {'"', CLOSED | OR}, {'\\', ESCAPE | OR}, {PRINTABLE, STRING | OR},
-                       {LEAD_OF_2, TAIL_1 | OR},
-                       {0xE0, AFTER_E0 | OR}, {0xED, AFTER_ED | OR}, {LEAD_OF_3, TAIL_2 | OR},
-                       {0xF0, AFTER_F0 | OR}, {0xF4, AFTER_F4 | OR}, {LEAD_OF_4, TAIL_3},
-    [TAIL_1]         = {TAIL, STRING},
+    [TLO_ESCAPE]         = {'"', TLO_STRING | OR}, {'\\', TLO_STRING | OR}, {'/', TLO_STRING | OR},
+                           {'b', (TLO_CONTROL + '\b') | OR}, {'f', (TLO_CONTROL + '\f') | OR},
+                           {'n', (TLO_CONTROL + '\n') | OR}, {'r', (TLO_CONTROL + '\r') | OR},
+                           {'t', (TLO_CONTROL + '\t') | OR}, {'u', TLO_HEX_DIGIT},
+    [TLO_HEX]            = {DIGIT, TLO_HEX_DIGIT | OR}, {LOWER_HEX, TLO_HEX_LETTER | OR},
+                           {UPPER_HEX, TLO_HEX_LETTER},
+    [TLO_STRING]         = {'"', TLO_CLOSED | OR}, {'\\', TLO_ESCAPE | OR},
+                           {PRINTABLE, TLO_STRING | OR}, {LEAD_OF_2, TLO_TAIL_1 | OR},
+                           {0xE0, TLO_AFTER_E0 | OR}, {0xED, TLO_AFTER_ED | OR},
+                           {LEAD_OF_3, TLO_TAIL_2 | OR}, {0xF0, TLO_AFTER_F0 | OR},
+                           {0xF4, TLO_AFTER_F4 | OR}, {LEAD_OF_4, TLO_TAIL_3},
+    [TLO_TAIL_1]         = {TAIL, TLO_STRING},
     // After four of the leads, part of the range is overlong, a surrogate or past U+10FFFF.
-    [AFTER_E0]       = {TAIL_TO_9F, MALFORMED | OR},
-    [TAIL_2]         = {TAIL, TAIL_1},
-    [AFTER_ED]       = {TAIL_TO_9F, TAIL_1},
-    [AFTER_F0]       = {TAIL_TO_8F, MALFORMED | OR},
-    [TAIL_3]         = {TAIL, TAIL_2},
-    [AFTER_F4]       = {TAIL_TO_8F, TAIL_2},
+    [TLO_AFTER_E0]       = {TAIL_TO_9F, TLO_MALFORMED | OR},
+    [TLO_TAIL_2]         = {TAIL, TLO_TAIL_1},
+    [TLO_AFTER_ED]       = {TAIL_TO_9F, TLO_TAIL_1},
+    [TLO_AFTER_F0]       = {TAIL_TO_8F, TLO_MALFORMED | OR},
+    [TLO_TAIL_3]         = {TAIL, TLO_TAIL_2},
+    [TLO_AFTER_F4]       = {TAIL_TO_8F, TLO_TAIL_2},
 
     // Words. A form's escapes, as in "card%5Bnumber%5D", only divide words.
-    [BEFORE_WORD]    = {LOWER, NAME_LETTER | OR}, {UPPER, NAME_LETTER | OR},
-                       {DIGIT, RUN_DIGIT | OR}, {'%', PERCENT | OR},
-    [PERCENT_HALF]   = {ANY, BEFORE_WORD},
-    [PERCENT]        = {ANY, PERCENT_HALF},
+    [TLO_BEFORE_WORD]    = {LOWER, TLO_NAME_LETTER | OR}, {UPPER, TLO_NAME_LETTER | OR},
+                           {DIGIT, TLO_RUN_DIGIT | OR}, {'%', TLO_PERCENT | OR},
+    [TLO_PERCENT_HALF]   = {ANY, TLO_BEFORE_WORD},
+    [TLO_PERCENT]        = {ANY, TLO_PERCENT_HALF},
     // "card_number" and "cvv2" are each one name. A repeated rule gives the state after it a
     // second name, which tells the caller what the byte was.
-    [NAME_JOINT]     = {LOWER, NAME_LETTER | OR},
-    [NAME_LETTER]    = {LOWER, NAME_LETTER | OR}, {UPPER, NAME_LETTER | OR},
-                       {DIGIT, NAME_JOINT | OR}, {'_', NAME_JOINT | OR}, {'-', NAME_JOINT},
-    [RUN_SPACE]      = {DIGIT, RUN_DIGIT | OR},
-    [RUN_DASH]       = {DIGIT, RUN_DIGIT | OR},
-    [RUN_DIGIT]      = {DIGIT, RUN_DIGIT | OR}, {' ', RUN_SPACE | OR}, {'+', RUN_SPACE | OR},
-                       {'-', RUN_DASH},
+    [TLO_NAME_JOINT]     = {LOWER, TLO_NAME_LETTER | OR},
+    [TLO_NAME_LETTER]    = {LOWER, TLO_NAME_LETTER | OR}, {UPPER, TLO_NAME_LETTER | OR},
+                           {DIGIT, TLO_NAME_JOINT | OR}, {'_', TLO_NAME_JOINT | OR},
+                           {'-', TLO_NAME_JOINT},
+    [TLO_RUN_SPACE]      = {DIGIT, TLO_RUN_DIGIT | OR},
+    [TLO_RUN_DASH]       = {DIGIT, TLO_RUN_DIGIT | OR},
+    [TLO_RUN_DIGIT]      = {DIGIT, TLO_RUN_DIGIT | OR}, {' ', TLO_RUN_SPACE | OR},
+                           {'+', TLO_RUN_SPACE | OR}, {'-', TLO_RUN_DASH},
 };
 // clang-format on
 
@@ -138,5 +142,5 @@ unsigned tlo_grammar_follow(unsigned state, unsigned byte) {
             return at.next % OR;
         }
     } while (at.next >= OR);
-    return MALFORMED;
+    return TLO_MALFORMED;
 }

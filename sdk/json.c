@@ -54,38 +54,38 @@ static void visit(tlo_json *json, bool ended) {
 
 static unsigned value_end(tlo_json *json) {
     if (is_in_key(json)) {
-        return COLON;
+        return TLO_COLON;
     }
     visit(json, true);
     if (json->depth == 0) {
-        return AFTER_DOCUMENT;
+        return TLO_AFTER_DOCUMENT;
     }
     path_pop(json);
     unsigned is_array = json->is_array[json->depth / 8] & 1U;
-    return AFTER_MEMBER + is_array * (AFTER_ELEMENT - AFTER_MEMBER);
+    return TLO_AFTER_MEMBER + is_array * (TLO_AFTER_ELEMENT - TLO_AFTER_MEMBER);
 }
 
 static unsigned container_begin(tlo_json *json, unsigned is_array) {
     unsigned depth = json->depth + 1U;
     if (depth > TILLONCE_JSON_DEPTH_MAX) {
-        return MALFORMED;
+        return TLO_MALFORMED;
     }
     json->depth = (uint8_t)depth;
     uint8_t *bits = &json->is_array[depth / 8];
     *bits = (uint8_t)(*bits * 2U + is_array);
-    return FIRST_KEY + is_array * (FIRST_ELEMENT - FIRST_KEY);
+    return TLO_FIRST_KEY + is_array * (TLO_FIRST_ELEMENT - TLO_FIRST_KEY);
 }
 
 // The 'u' counts as a first digit. It is not 0, so it passes 16 bits when four more have come.
 static unsigned escape_add(tlo_json *json, unsigned digit) {
     json->escape = json->escape * 16 + digit;
     if (json->escape <= UINT16_MAX) {
-        return HEX;
+        return TLO_HEX;
     }
     unsigned code = (uint16_t)json->escape;
     json->escape = 0;
     keep(json, code != 0 && code < 0x80 ? code : TLO_JSON_OPAQUE);
-    return STRING;
+    return TLO_STRING;
 }
 
 static bool is_space(unsigned byte) {
@@ -96,55 +96,55 @@ static bool is_space(unsigned byte) {
 static unsigned next_state(tlo_json *json, unsigned byte) {
     unsigned state = json->state;
     if (json->offset == 0) {
-        if (byte == BYTE_ORDER_MARK_LEAD) {
-            return AFTER_EF;
+        if (byte == TLO_BYTE_ORDER_MARK_LEAD) {
+            return TLO_AFTER_EF;
         }
-        state = VALUE;
+        state = TLO_VALUE;
     }
-    while (state < VALUE || !is_space(byte)) {
+    while (state < TLO_VALUE || !is_space(byte)) {
         state = tlo_grammar_follow(state, byte);
         switch (state) {
-        case VALUE_END:
+        case TLO_VALUE_END:
             state = value_end(json);
             break;
-        case ELEMENT_BEGIN:
+        case TLO_ELEMENT_BEGIN:
             path_add(json, '[');
             path_add(json, ']');
             // fall through
-        case VALUE_BEGIN:
+        case TLO_VALUE_BEGIN:
             json->kind = (char)byte;
             visit(json, false);
-            state = FIRST_BYTE;
+            state = TLO_FIRST_BYTE;
             break;
-        case KEY_BEGIN:
+        case TLO_KEY_BEGIN:
             json->kind = '{';
             path_add(json, '.');
-            return STRING;
-        case STRING_BEGIN:
-            return STRING;
-        case OBJECT_BEGIN:
-        case ARRAY_BEGIN:
-            return container_begin(json, state - OBJECT_BEGIN);
-        case EMPTY_ARRAY_END:
+            return TLO_STRING;
+        case TLO_STRING_BEGIN:
+            return TLO_STRING;
+        case TLO_OBJECT_BEGIN:
+        case TLO_ARRAY_BEGIN:
+            return container_begin(json, state - TLO_OBJECT_BEGIN);
+        case TLO_EMPTY_ARRAY_END:
             json->token[0] = '[';
             json->token[1] = ']';
             json->token_size = 2;
             // fall through
-        case CONTAINER_END:
+        case TLO_CONTAINER_END:
             json->kind = (char)byte;
             json->is_array[json->depth-- / 8] >>= 1;
-            return CLOSED;
-        case HEX_LETTER:
+            return TLO_CLOSED;
+        case TLO_HEX_LETTER:
             byte += 9; // 'a' and 'A' end in 1
             // fall through
-        case HEX_DIGIT:
+        case TLO_HEX_DIGIT:
             return escape_add(json, byte % 16);
         default:
-            if (state >= CONTROL) {
-                keep(json, state - CONTROL);
-                return STRING;
+            if (state >= TLO_CONTROL) {
+                keep(json, state - TLO_CONTROL);
+                return TLO_STRING;
             }
-            if (state <= LITERAL) {
+            if (state <= TLO_LITERAL) {
                 keep(json, byte);
             }
             return state;
@@ -167,5 +167,5 @@ void tlo_json_feed(tlo_json *json, const void *data, size_t size) {
 
 bool tlo_json_finish(tlo_json *json) {
     step(json, ' ');
-    return json->state == AFTER_DOCUMENT;
+    return json->state == TLO_AFTER_DOCUMENT;
 }

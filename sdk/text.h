@@ -4,7 +4,7 @@
 
 #include <tillonce/types.h>
 
-// Advances the state machine of grammar.h: what the byte leads to, or MALFORMED.
+// Advances the state machine of grammar.h: what the byte leads to, or TLO_MALFORMED.
 unsigned tlo_grammar_follow(unsigned state, unsigned byte);
 
 #define TLO_UTF8_INVALID 93U
