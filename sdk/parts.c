@@ -22,7 +22,7 @@ tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_par
                                   const char **text, size_t *size) {
     const uint32_t *place = tlo_locate(core, id);
     if (place[TLO_INTENT_HALF] == 0 || part > TILLONCE_PART_PROFILE) {
-        *text = "";
+        *text = (const char *)core->work; // as for any other empty part
         *size = 0;
         return core->error != TILLONCE_OK ? tlo_error(core) : TILLONCE_ERR_NOT_FOUND;
     }
