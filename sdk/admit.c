@@ -43,6 +43,7 @@ static tillonce_error rehearse(const tlo_submission *given) {
     return TILLONCE_OK;
 }
 
+// The caller's intent holds the parent for the time being.
 static tillonce_error parent_link(tlo_submission *given) {
     const char *ref = given->operation->parent_ref;
     tillonce_intent *parent = given->intent;
@@ -126,7 +127,7 @@ static void intent_write(tlo_submission *given) {
 static void intent_start(const tlo_submission *given) {
     tlo_slot *slot = tlo_slot_find(given->record.core, given->record.value[TLO_ID]);
     if (slot == NULL) {
-        return; // the write has failed
+        return; // the ledger has refused the record, and the core has failed
     }
     slot->core->counters.submitted++;
     tlo_pace_favour(slot);
@@ -146,15 +147,21 @@ static void intent_start(const tlo_submission *given) {
     }
 }
 
-tillonce_error tlo_admit(tlo_submission *given) {
+// The key is filled in later, before the reference.
+static void name_begin(tlo_submission *given) {
     char *ref =
         strncpy((char *)given->name + TLO_KEY_BYTES, given->operation->ref, TILLONCE_REF_MAX);
     given->record.text[TLO_NAME] = ref - TLO_KEY_BYTES;
     given->record.value[TLO_NAME] = TLO_KEY_BYTES + (uint32_t)strlen(ref);
+}
+
+tillonce_error tlo_admit(tlo_submission *given) {
+    name_begin(given);
     if (given->record.core->config->seal == NULL &&
         tlo_holds_card_data(given->body, given->body_size)) {
         return TILLONCE_ERR_CARD_DATA;
     }
+    // Making room may write, so every other reason to refuse comes before it.
     tillonce_error error = key_choose(given, given->name);
     if (error != TILLONCE_OK || (error = rehearse(given)) != TILLONCE_OK ||
         (error = parent_link(given)) != TILLONCE_OK || (error = room_make(given)) != TILLONCE_OK) {

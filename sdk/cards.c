@@ -52,6 +52,7 @@ static unsigned name_find(const char *name) {
     return place;
 }
 
+// `state` is what the grammar made of the byte. A name gets Luhn sums too, which nobody reads.
 static void word_add(word *read, unsigned byte, unsigned state) {
     if (state == TLO_RUN_SPACE && read->size == read->spaced + 4) {
         read->spaced = read->size;

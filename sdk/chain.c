@@ -12,6 +12,7 @@ void tlo_chain_resolve(tlo_slot *slot) {
         return;
     }
     tlo_record *record = tlo_journal_load(core, tlo_locate(core, parent)[TLO_STATUS_HALF]);
+    // A parent that the store has forgotten gives a blank record, and so counts as failed.
     if (record->value[TLO_STATE] % 8 != TILLONCE_SUCCEEDED) {
         slot->orphan = true;
         return;

@@ -7,7 +7,7 @@
 // A draft, and the key that it points to.
 typedef struct tlo_draft {
     tillonce_draft draft;
-    char *key; // as the provider sees it: all of the UUID, or its end
+    const char *lasting_key; // a request's: the exchange's copy of the draft's key
     char key_room[1 + TILLONCE_KEY_LENGTH + 2]; // with a place for a quote on each side
 } tlo_draft;
 

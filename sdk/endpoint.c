@@ -11,6 +11,7 @@ tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url) {
     record->text[TLO_NAME] = url;
     record->text[TLO_LABEL] = core->config->endpoint.account;
     record->text[TLO_EXTRA] = core->profile->name;
+    // An endpoint's id is the hash of its texts.
     uint32_t *hash = &record->value[TLO_ID];
     for (unsigned i = TLO_NAME; i < TLO_TEXTS; i++) {
         record->value[i] = (uint32_t)tlo_length(record->text[i]);

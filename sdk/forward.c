@@ -25,7 +25,7 @@ static tillonce_error limits_check(const tlo_submission *given,
             }
             left.total -= amount;
         }
-        // One in review is as much at risk as one that is open.
+        // On to the next stored sale. One in review is as much at risk as one that is open.
         for (;; slot++) {
             if (slot == given->record.core->slots_end) {
                 return TILLONCE_OK;

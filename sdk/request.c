@@ -53,8 +53,8 @@ void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text) {
     draft->nonce = 0;
     char *uuid = keyed->key_room + 1;
     size_t key_size = core->profile->key_length;
-    keyed->key = uuid + (key_size != 0 ? TILLONCE_KEY_LENGTH - key_size : 0);
-    draft->key = keyed->key;
+    // The provider sees all of the UUID, or its end.
+    draft->key = uuid + (key_size != 0 ? TILLONCE_KEY_LENGTH - key_size : 0);
     tlo_format_key((const uint8_t *)intent->text[TLO_NAME], uuid);
 }
 
@@ -101,8 +101,9 @@ TLO_APART static tillonce_header *add_header(tillonce_header *next, const char *
     return name != NULL && value != NULL ? next + 1 : next;
 }
 
+// This overwrites the byte before a shortened key, which is not part of it.
 static const char *quote_key(tlo_draft *keyed) {
-    char *quoted = keyed->key - 1;
+    char *quoted = keyed->key_room + (keyed->draft.key - keyed->key_room) - 1;
     *quoted = '"';
     keyed->key_room[TILLONCE_KEY_LENGTH + 1] = '"';
     keyed->key_room[TILLONCE_KEY_LENGTH + 2] = '\0';
@@ -120,7 +121,7 @@ static void add_headers(tillonce_request *request, const tillonce_core *core, tl
     tillonce_header *next = request->headers;
     if (request->purpose == TILLONCE_SEND) {
         next = add_header(next, profile->key_header,
-                          profile->key_quoted ? quote_key(keyed) : keyed->key);
+                          profile->key_quoted ? quote_key(keyed) : keyed->lasting_key);
     } else if (request->purpose == TILLONCE_LOOKUP && may_hold_answer(core)) {
         next = add_header(next, "Prefer", TLO_LONG_POLL);
     }
@@ -172,7 +173,8 @@ static void draft_operation(tlo_draft *keyed, const tlo_record *intent,
     core->random += tlo_get32((const uint8_t *)intent->text[TLO_NAME]);
     keyed->draft.nonce = core->random + core->now + core->boot + core->wall;
     exchange->amount = tlo_join64(intent->value[TLO_AMOUNT], intent->value[TLO_AMOUNT_HIGH]);
-    strncpy(exchange->key, keyed->key, TILLONCE_KEY_LENGTH);
+    // A transport may read the key's header after `keyed` is gone, like the path and the body.
+    keyed->lasting_key = strncpy(exchange->key, keyed->draft.key, TILLONCE_KEY_LENGTH);
 }
 
 static bool fill_in_parent(tillonce_draft *draft, const tlo_record *intent) {

@@ -20,7 +20,8 @@ static bool currency_read(const char *currency, uint32_t *code) {
     return true;
 }
 
-static tillonce_error request_read(tlo_submission *given, const tillonce_operation *operation) {
+static tillonce_error path_and_body_read(tlo_submission *given,
+                                         const tillonce_operation *operation) {
     const char *path = operation->path;
     if (path == NULL || path[0] != '/') {
         return TILLONCE_ERR_BAD_PATH;
@@ -78,7 +79,7 @@ tillonce_error tlo_submission_init(tillonce_core *core, const tillonce_time *now
     if (operation->amount < 0 || !currency_read(operation->currency, &value[TLO_CURRENCY])) {
         return TILLONCE_ERR_BAD_AMOUNT;
     }
-    return request_read(given, operation);
+    return path_and_body_read(given, operation);
 }
 
 static bool has_same_bytes(const tlo_submission *given, const tlo_record *known) {
@@ -90,6 +91,11 @@ static bool has_same_bytes(const tlo_submission *given, const tlo_record *known)
             memcmp(known->text[TLO_SECRET] + given->path_size, given->body, given->body_size) == 0);
 }
 
+_Static_assert(TLO_CURRENCY == TLO_AMOUNT + 1 && TLO_ENDPOINT_HASH == TLO_AMOUNT + 2 &&
+                   TLO_AMOUNT_HIGH == TLO_AMOUNT + 3,
+               "join() compares these in one go");
+
+// Takes the operation as a repeat of the intent that was found, if they are the same request.
 static tillonce_error join(const tlo_submission *given) {
     tillonce_core *core = given->record.core;
     tillonce_intent *intent = given->intent;
@@ -124,6 +130,8 @@ static tillonce_error join(const tlo_submission *given) {
     return finished != 0 ? tillonce_core_acknowledge(core, finished, TILLONCE_SYNC) : TILLONCE_OK;
 }
 
+// `replaces` frees the reference only while it names the latest attempt. Once there is a newer one,
+// the call is a repeat of the one that made it.
 TLO_APART static tillonce_error join_or_admit(tlo_submission *given) {
     const tillonce_operation *operation = given->operation;
     tillonce_core *core = given->record.core;

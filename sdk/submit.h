@@ -12,8 +12,9 @@ typedef struct tlo_submission {
     unsigned refusal; // the tillonce_error to give unless it is a repeat
     const char *body; // never NULL
     size_t body_size;
-    size_t path_size;                                   // with its NUL
-    uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX + 1]; // with a NUL
+    size_t path_size; // with its NUL
+    // The record's TLO_NAME: the key, the reference and a NUL.
+    uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX + 1];
 } tlo_submission;
 
 // submit.c
@@ -21,6 +22,7 @@ typedef struct tlo_submission {
 // TLO_SEND_WITHIN is plain milliseconds, and unchecked.
 tillonce_error tlo_submission_init(tillonce_core *core, const tillonce_time *now,
                                    const tillonce_operation *operation, tlo_submission *given);
+// Checks the deadline, and joins the intent that the reference names or admits a new one.
 tillonce_error tlo_submit(tlo_submission *given, tillonce_durability durability,
                           tillonce_intent *intent);
 

@@ -7,7 +7,7 @@
 // Advances the state machine of grammar.h: what the byte leads to, or TLO_MALFORMED.
 unsigned tlo_grammar_follow(unsigned state, unsigned byte);
 
-#define TLO_UTF8_INVALID 93U
+#define TLO_UTF8_INVALID 93U // TLO_MALFORMED, for those who need no more of grammar.h
 
 // Advances a strict UTF-8 decoder, whose state is 0 between characters. Beyond ASCII, that is the
 // grammar of a JSON string.

@@ -4,7 +4,7 @@ target_include_directories(tillonce-rig PUBLIC rig)
 target_link_libraries(tillonce-rig PUBLIC tillonce-medium PkgConfig::CMOCKA PRIVATE tillonce-core)
 
 foreach(topic corners promises never_sent evidence resending clocks identity results pacing operations
-        input failures own_keys)
+        input submits failures own_keys)
     add_executable(test_core_${topic} ${topic}.c)
     target_link_libraries(test_core_${topic} PRIVATE tillonce-rig)
     add_test(NAME core_${topic} COMMAND test_core_${topic})
