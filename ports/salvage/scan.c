@@ -51,8 +51,8 @@ static bool decode(tlr_scanner *scanner, uint32_t size, tlo_record *record) {
                (value[TLO_TRAITS] & TLO_KIND_MASK) <= TILLONCE_ACTION;
     }
     return !tlr_is_status(record) ||
-           (value[TLO_NAME] <= TILLONCE_PROVIDER_ID_MAX && value[TLO_LABEL] <= TILLONCE_NOTE_MAX &&
-            value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
+           (value[TLO_NAME] + value[TLO_EXTRA] <= TILLONCE_PROVIDER_ID_MAX &&
+            value[TLO_LABEL] <= TILLONCE_NOTE_MAX && value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
             value[TLO_STATE] / 8 <= TILLONCE_REASON_RESOLVED);
 }
 

@@ -341,6 +341,30 @@ static void test_a_newer_store_is_refused_even_when_damaged(void **state) {
     bench_end(&rig);
 }
 
+// No writer gives a status a third text, and a mount allows it only the room of a provider's id.
+static void test_a_made_up_status_does_not_stop_the_salvage(void **state) {
+    (void)state;
+    bench rig;
+    bench_begin(&rig, &bench_flash, NULL, FINISHED);
+    // It takes the place of an intent, which is long enough.
+    uint8_t *bytes = rig.source->bytes + ref_find(&rig, UNANSWERED) - TLO_KEY_BYTES - 1;
+    while (*bytes != TLO_INTENT) {
+        bytes--;
+    }
+    uint32_t covered = bytes[1] + 4U;
+    uint32_t salt = tlo_get32(bytes + covered) ^ tlo_crc32(rig.config.source, 0, bytes, covered);
+    tlo_record status = {.type = TLO_STATUS,
+                         .value = {[TLO_ID] = 1, [TLO_EXTRA] = TILLONCE_PROVIDER_ID_MAX + 1}};
+    tlo_record_encode_head(&status, bytes);
+    assert_true(status.size <= covered + 4);
+    status.value[TLO_SECRET] = covered + 4 - status.size;
+    tlo_record_encode_head(&status, bytes);
+    tlo_put32(bytes + covered, salt ^ tlo_crc32(rig.config.source, 0, bytes, covered));
+    assert_int_equal(bench_salvage(&rig), TILLONCE_OK);
+    assert_true(rig.report.unreadable_bytes > 0);
+    bench_end(&rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_till_trades_again),
@@ -355,6 +379,7 @@ int main(void) {
         cmocka_unit_test(test_a_small_target_gives_up_bodies_before_intents),
         cmocka_unit_test(test_a_power_cut_leaves_no_half_store),
         cmocka_unit_test(test_a_newer_store_is_refused_even_when_damaged),
+        cmocka_unit_test(test_a_made_up_status_does_not_stop_the_salvage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
