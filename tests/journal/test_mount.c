@@ -253,6 +253,58 @@ static void a_checkpoint_counts_only_as_it_read_when_it_was_checked(void **state
     }
 }
 
+// Counts down to one read that fails, and notes the longest.
+static struct {
+    tillonce_error (*read)(void *context, uint32_t offset, void *data, uint32_t size);
+    uint32_t countdown;
+    uint32_t longest;
+} watched;
+
+static tillonce_error read_watched(void *context, uint32_t offset, void *data, uint32_t size) {
+    watched.longest = size > watched.longest ? size : watched.longest;
+    return --watched.countdown == 0 ? TILLONCE_ERR_STORAGE
+                                    : watched.read(context, offset, data, size);
+}
+
+static void watch_reads(till *counter) {
+    watched.read = counter->store->storage.read;
+    watched.countdown = UINT32_MAX;
+    counter->store->storage.read = read_watched;
+}
+
+static void any_one_failed_read_is_reported_as_such(void **state) {
+    (void)state;
+    till *counter = in_use(&medium_file_256k);
+    watch_reads(counter);
+    open_changes_nothing(counter, TILLONCE_OK);
+    for (uint32_t read = UINT32_MAX - watched.countdown; read > 0; read--) {
+        watched.countdown = read;
+        open_changes_nothing(counter, TILLONCE_ERR_STORAGE);
+    }
+    till_free(counter);
+}
+
+// A record that is too long is checked in pieces, and its end may fall anywhere in the last one.
+static void a_record_may_fill_the_buffer_and_no_more(void **state) {
+    (void)state;
+    till *counter = till_new(&medium_file_256k, 1);
+    till_open(counter);
+    sale *item = ledger_add(&counter->books, SALE_APPROVED, 2100);
+    assert_int_equal(till_submit(counter, item, TILLONCE_SYNC), TILLONCE_OK);
+    watch_reads(counter);
+    watched.longest = 0;
+    till_open(counter);
+    uint32_t size = watched.longest;
+    assert_in_range(size, 2100, 2300);
+    for (uint32_t buffer = 1024; buffer <= size; buffer++) {
+        counter->config.limits.record_bytes = buffer;
+        watched.longest = 0;
+        open_changes_nothing(counter, buffer < size ? TILLONCE_ERR_MEMORY : TILLONCE_OK);
+        assert_int_equal(watched.longest, buffer);
+    }
+    till_free(counter);
+}
+
 static void the_built_in_checksum_agrees_with_zlib(void **state) {
     (void)state;
     till *counter = in_use(&medium_nor_256k);
@@ -275,6 +327,8 @@ int main(void) {
         cmocka_unit_test(two_weak_checkpoints_in_a_row_do_not_confirm_each_other),
         cmocka_unit_test(a_block_with_half_a_resume_is_not_written_again),
         cmocka_unit_test(a_checkpoint_counts_only_as_it_read_when_it_was_checked),
+        cmocka_unit_test(any_one_failed_read_is_reported_as_such),
+        cmocka_unit_test(a_record_may_fill_the_buffer_and_no_more),
         cmocka_unit_test(the_built_in_checksum_agrees_with_zlib),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
