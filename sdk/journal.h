@@ -1,6 +1,8 @@
 // The log: a ring of blocks, of which one is spare. See docs/journal-format.md.
 //
-// A failure is kept in the core's `error`, after which these functions do nothing.
+// The first failure is kept in the core's `error`. After it these functions leave the storage
+// alone, so callers need not check between them: reads give noise, and writes move only the
+// offsets.
 #ifndef TILLONCE_JOURNAL_H
 #define TILLONCE_JOURNAL_H
 
@@ -13,9 +15,12 @@
 
 typedef void tlo_visitor(tlo_record *record);
 
+// These keep an earlier error. Code that has just seen that there is none may assign `error`
+// itself.
 void tlo_fail(tillonce_core *core, tillonce_error error);
 void tlo_fail_damaged(tillonce_core *core);
 
+// Where the commit begins that follows a checkpoint at `at`.
 static inline uint32_t tlo_after_checkpoint(const tillonce_core *core, uint32_t at) {
     return at + (core->rewritable ? TLO_FRAME_BYTES : core->align);
 }
@@ -31,6 +36,7 @@ uint32_t tlo_salted(const tillonce_core *core, uint32_t at, uint32_t crc);
 // valid.
 uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size);
 // Reads the core's record, with its texts in the work buffer. NULL if no valid one stands there.
+// One that is valid but outgrows the buffer fails the core.
 tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
 // Likewise for a record that must be there; it is committed first. For an offset of 0, and after
 // a failure, the record is blank: its numbers are 0 and its texts are empty, though not NULL.
@@ -42,7 +48,7 @@ uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint);
 static inline uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at) {
     return tlo_frame_read(core, at, true);
 }
-// Visits the committed records of a block.
+// Visits the committed records of a block. Each is the core's record, which the visitor may change.
 void tlo_journal_walk(tillonce_core *core, uint32_t sequence, tlo_visitor *visit);
 
 // Makes the core's record a blank one of this type and id.
@@ -64,9 +70,11 @@ void tlo_journal_append(tlo_record *record);
 void tlo_journal_flush(tillonce_core *core);
 void tlo_journal_sync(tillonce_core *core);
 void tlo_journal_checkpoint(tillonce_core *core);
+// Marks where writing goes on after a mount, if that is still to do.
 void tlo_journal_resume(tillonce_core *core);
 void tlo_journal_erase_spare(tillonce_core *core);
 void tlo_journal_rotate(tillonce_core *core);
+// Calls the port's `vouch`, if the store holds proof that an intent was never sent.
 void tlo_journal_vouch(tillonce_core *core);
 
 // journal_mount.c: finds the log and replays it, or formats blank storage.

@@ -48,8 +48,8 @@ static bool commit_was_finished(tillonce_core *core, uint32_t end) {
                checkpoint;
 }
 
-// Makes this block the head. Sets `end` behind the records that count, or to 0 if the first commit
-// is not whole, and `out_at` to where the blank units begin.
+// Makes this block the head, and returns its `enum tail` bits. Sets `end` behind the records that
+// count, or to 0 if the first commit is not whole, and `out_at` to where the blank units begin.
 static unsigned find_tail(tillonce_core *core, uint32_t sequence) {
     uint32_t from = tlo_head_set(core, sequence);
     unsigned tail = 0;
@@ -72,6 +72,7 @@ static unsigned find_tail(tillonce_core *core, uint32_t sequence) {
             break;
         }
         end += record->size;
+        // A block's first commit is whole only with its last record.
         if (tail != 0 || record->type == TLO_COPIED) {
             tail |= KEPT;
         }
@@ -111,7 +112,8 @@ static tillonce_error check_header(const tillonce_core *core, const uint32_t *va
     return value[TLO_SECRET] != TILLONCE_SEAL_OVERHEAD ? TILLONCE_ERR_NOT_SEALED : TILLONCE_OK;
 }
 
-// Finds the newest block with a sequence number below `bound`, and its tail.
+// Makes the newest block with a sequence number below `bound` the head, takes its header's values
+// and returns its tail. The head is 0 if there is none.
 static unsigned find_head(tillonce_core *core, uint32_t bound) {
     core->head = 0;
     for (uint32_t block = 0; block < core->block_count; block++) {
@@ -144,7 +146,8 @@ static unsigned find_head(tillonce_core *core, uint32_t bound) {
 }
 
 // Storage counts as blank when it holds no more than the traces of a format that was cut short.
-// Returns the first block after every trace.
+// Fails the core if it holds more, or may not be formatted. Returns the first block after every
+// trace.
 static uint32_t require_blank(tillonce_core *core) {
     uint32_t blank_block = 0;
     tillonce_error refusal = TILLONCE_ERR_FOREIGN;
@@ -171,6 +174,7 @@ static uint32_t require_blank(tillonce_core *core) {
     return blank_block;
 }
 
+// Storage that is refused has failed the core, so the writes here leave it as it is.
 static void format(tillonce_core *core) {
     uint32_t blank_block = require_blank(core);
     uint32_t count = core->block_count;

@@ -3,6 +3,7 @@
 #include "journal.h"
 #include "ledger.h"
 
+// For a call of the port, which is made only while the core has no error.
 static void check(tillonce_core *core, tillonce_error result) {
     if (result != TILLONCE_OK) {
         core->error = TILLONCE_ERR_STORAGE;
@@ -89,6 +90,7 @@ void tlo_journal_append(tlo_record *record) {
     uint8_t head[TLO_RECORD_HEAD_MAX];
     record->at = core->out_at + core->out_size;
     uint32_t crc = put(core, 0, head, tlo_record_encode_head(record, head));
+    // The secret is text 0, and goes last.
     for (unsigned i = TLO_NAME; i <= TLO_TEXTS; i++) {
         crc = put(core, crc, record->text[i % TLO_TEXTS], record->value[i % TLO_TEXTS]);
     }
@@ -160,7 +162,7 @@ static void append_header(tillonce_core *core) {
     if (core->config->seal != NULL) {
         record->value[TLO_SECRET] = TILLONCE_SEAL_OVERHEAD;
     }
-    core->end %= core->block_size;
+    core->end %= core->block_size; // as TLO_PREVIOUS_END; the append sets it anew
     memmove(&record->value[TLO_SEQUENCE], core->header, sizeof core->header);
     tlo_journal_append(record);
 }
@@ -188,6 +190,7 @@ void tlo_journal_rotate(tillonce_core *core) {
 }
 
 int32_t tlo_journal_room(const tillonce_core *core) {
+    // The commit's own checkpoint, and the two of a resume.
     uint32_t checkpoints = 1 + 2U * core->must_resume;
     return (int32_t)(core->limit - core->out_at - core->out_size - checkpoints * core->align -
                      TLO_BLOCK_SLACK);

@@ -128,6 +128,8 @@ static void apply_to_slot(tillonce_core *core, const tlo_record *record) {
     slot_count(slot, 1);
 }
 
+// Only a record from storage can be unsound or find the table full, and the core had no error when
+// that was read. So no earlier error is overwritten here.
 void tlo_ledger_apply(tlo_record *record) {
     tillonce_core *core = record->core;
     uint32_t id = record->value[TLO_ID];
@@ -150,6 +152,7 @@ void tlo_ledger_apply(tlo_record *record) {
         core->next_id = id + 1;
     }
     tlo_filter_add(record);
+    // Memos and endpoints have no slot.
     if (record->type <= TLO_STATUS) {
         apply_to_slot(core, record);
     }

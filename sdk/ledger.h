@@ -42,15 +42,25 @@ static inline bool tlo_is_recent(const tillonce_core *core, uint32_t id) {
 tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id);
 // Brings the table in line with a record, at a mount and after each write alike.
 void tlo_ledger_apply(tlo_record *record);
+// Appends the record and applies it. The caller has made room.
 void tlo_ledger_write(tlo_record *record);
-// Loads the slot's intent, with room to write it again `growth` bytes longer; NULL if there is
-// none.
+// Loads the slot's intent, with room to write it again `growth` bytes longer. NULL if that room
+// cannot be made. If the load fails the core, the record is blank, and writing it does nothing.
 tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth);
 // Whether the store may be changed.
 tillonce_error tlo_ledger_writable(const tillonce_core *core);
 
 static inline bool tlo_ledger_affords(const tillonce_core *core, uint32_t size) {
     return core->counters.bytes_used + size <= core->counters.bytes_capacity;
+}
+
+// Journals a retention that the server has stated. After a restart it may not be there to ask.
+static inline void tlo_retention_save(const tlo_slot *slot) {
+    tlo_record *record = tlo_intent_reload(slot, 8);
+    if (record != NULL) {
+        record->value[TLO_KEY_TTL] = slot->key_ttl + 1;
+        tlo_ledger_write(record);
+    }
 }
 
 // carry.c
@@ -71,15 +81,6 @@ void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer);
 void tlo_status_mark(tlo_slot *slot, unsigned flag);
 void tlo_park(tlo_slot *slot);
 
-// Journals a retention that the server has stated. After a restart it may not be there to ask.
-static inline void tlo_retention_save(const tlo_slot *slot) {
-    tlo_record *record = tlo_intent_reload(slot, 8);
-    if (record != NULL) {
-        record->value[TLO_KEY_TTL] = slot->key_ttl + 1;
-        tlo_ledger_write(record);
-    }
-}
-
 // search.c
 typedef struct tlo_id_search {
     uint32_t type; // TLO_INTENT for both halves and their memos, or TLO_ENDPOINT
@@ -88,12 +89,13 @@ typedef struct tlo_id_search {
     uint32_t *places; // TLO_HALVES offsets for each id; 0 for a record that is not there
 } tlo_id_search;
 
-// Empties the head block's filter.
+// Empties the filter of a head block that has just been begun.
 static inline void tlo_filter_clear(tillonce_core *core) {
     size_t block = core->out_at / core->block_size;
     memset(core->filter + block * core->filter_size, 0, core->filter_size);
 }
 
+// Adds the record's id, and an intent's reference, to the filter of its block.
 void tlo_filter_add(const tlo_record *record);
 // Walks the blocks that may hold the hash of a reference, or an id; all of them for 0. The visitor
 // finds `state` in the core's `search`.

@@ -61,6 +61,7 @@ tlo_record *tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t
     const uint8_t *end = frame + size - 4;
     const uint8_t *at = frame + 4;
     for (unsigned i = 0; i < TLO_VALUES; i++) {
+        // The mask is always there, and stays in value 0 until the secret's size is known.
         if (((record->value[0] * 2 + 1) >> i & 1U) == 0) {
             continue;
         }
