@@ -40,8 +40,7 @@ static uint32_t *prepare_carry(tlo_record *record) {
 void tlo_ledger_carry(tlo_record *record) {
     uint32_t *place = prepare_carry(record);
     if (place != NULL && *place == record->at) {
-        tlo_journal_append(record);
-        tlo_filter_add(record);
+        tlo_filter_add(tlo_journal_append(record));
         *place = record->at;
     }
 }

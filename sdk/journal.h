@@ -64,8 +64,8 @@ static inline bool tlo_journal_fits(const tillonce_core *core, uint32_t size) {
 // whole lap is not enough, a write that `must` happen makes the store remember fewer references. If
 // that is not enough either, a core with live intents fails.
 bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must);
-// Sets the record's place and size. The caller has made room.
-void tlo_journal_append(tlo_record *record);
+// Sets the record's place and size, and returns it. The caller has made room.
+tlo_record *tlo_journal_append(tlo_record *record);
 // Commits unless all that waits is lazy.
 void tlo_journal_flush(tillonce_core *core);
 void tlo_journal_sync(tillonce_core *core);

@@ -52,15 +52,17 @@ uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size) {
     return core->work;
 }
 
-// Whether the `size` bytes at `at` are followed by their check. They are read into the work buffer,
-// unless they are `loaded` there. A frame larger than that goes through it in pieces, to tell a
-// record that outgrows this build from a damaged one.
-static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size, bool loaded) {
+// Whether the `size` bytes at `at` are followed by their check. They stay in the work buffer. A
+// frame larger than that goes through it in pieces, to tell a record that outgrows this build from
+// a damaged one.
+static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size) {
     uint32_t start = at;
     for (uint32_t crc = 0;;) {
         // The four bytes after a piece are the check, or else begin the next piece.
         uint32_t piece = tlo_min(size, core->config->limits.record_bytes - 4);
-        if (!loaded) {
+        // A checkpoint is in the buffer already. Were it read again, weak bits could show one gap
+        // to the caller and another to the check. A record's wrong length only misplaces its check.
+        if (size > 4 || at != start) {
             tlo_journal_get(core, at, piece + 4);
         }
         crc = tlo_crc32(core->storage, crc, core->work, piece);
@@ -72,8 +74,6 @@ static bool is_intact(tillonce_core *core, uint32_t at, uint32_t size, bool load
     }
 }
 
-// A checkpoint is read only once, or weak bits could show one gap here and another to the check.
-// A record's length needs no such care, as a wrong one misplaces the check.
 uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
     uint32_t word = tlo_get32(tlo_journal_get(core, at, TLO_FRAME_BYTES));
     uint32_t offset = at % core->block_size;
@@ -90,7 +90,7 @@ uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint) {
                offset + result > core->block_size) {
         return 0;
     }
-    return is_intact(core, at, length + 4, checkpoint) ? result : 0;
+    return is_intact(core, at, length + 4) ? result : 0;
 }
 
 tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at) {

@@ -84,7 +84,7 @@ void tlo_journal_resume(tillonce_core *core) {
     core->must_resume = false;
 }
 
-void tlo_journal_append(tlo_record *record) {
+tlo_record *tlo_journal_append(tlo_record *record) {
     tillonce_core *core = record->core;
     tlo_journal_resume(core);
     uint8_t head[TLO_RECORD_HEAD_MAX];
@@ -101,6 +101,7 @@ void tlo_journal_append(tlo_record *record) {
     if (record->type != TLO_ACKNOWLEDGED && record->type != TLO_LINK) {
         core->urgent = true;
     }
+    return record;
 }
 
 void tlo_journal_sync(tillonce_core *core) {

@@ -159,8 +159,7 @@ void tlo_ledger_apply(tlo_record *record) {
 }
 
 void tlo_ledger_write(tlo_record *record) {
-    tlo_journal_append(record);
-    tlo_ledger_apply(record);
+    tlo_ledger_apply(tlo_journal_append(record));
 }
 
 tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth) {

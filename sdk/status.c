@@ -106,8 +106,9 @@ void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
 }
 
 void tlo_status_mark(tlo_slot *slot, unsigned flag) {
-    if (!tlo_has(slot, flag)) {
-        slot->flags |= (uint8_t)flag;
+    unsigned missing = flag & ~(unsigned)slot->flags;
+    if (missing != 0) {
+        slot->flags += (uint8_t)missing;
         tlo_status_write(slot, NULL);
     }
 }
