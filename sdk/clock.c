@@ -53,10 +53,10 @@ tlo_record *tlo_stamp(tlo_record *record) {
     const tillonce_core *core = record->core;
     record->value[TLO_BOOT] = core->boot;
     record->value[TLO_TICKS] = core->boot != 0 ? core->ticks : 0;
-    record->value[TLO_WALL] = tlo_wall_now(core);
     if (!core->wall_known) {
         record->value[TLO_TRAITS] |= TLO_WALL_IS_FLOOR;
     }
+    record->value[TLO_WALL] = tlo_wall_now(core);
     return record;
 }
 
@@ -111,5 +111,6 @@ uint32_t tlo_milliseconds(uint32_t seconds) {
 }
 
 uint32_t tlo_key_ttl(const tlo_slot *slot) {
-    return slot->key_ttl == TILLONCE_UNSTATED ? ASSUMED_KEY_TTL_MS : slot->key_ttl;
+    return slot->key_ttl == TILLONCE_UNSTATED ? ASSUMED_KEY_TTL_MS
+                                              : tlo_min(slot->key_ttl, TILLONCE_DURATION_MAX_MS);
 }

@@ -45,7 +45,8 @@ static inline uint32_t tlo_stated_key_ttl(const tillonce_core *core) {
     return tlo_min(tlo_milliseconds(core->profile->key_ttl_s), stated);
 }
 
-// How long the server keeps the intent's key, as stated or else as assumed.
+// How long the server keeps the intent's key, as stated or else as assumed, up to the longest
+// duration.
 uint32_t tlo_key_ttl(const tlo_slot *slot);
 
 #endif

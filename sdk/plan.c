@@ -10,9 +10,10 @@ enum {
     ASK,             // the best query
     SEND_WHEN_QUIET, // once the last lost send is old enough
     FAIL,            // for the reason that it was stopped
-    NO_QUERY = TILLONCE_SEND
+    NO_QUERY = WAIT  // so that ASK, with nothing to ask, starts nothing
 };
 _Static_assert((int)FAIL < (int)TILLONCE_REASON_DECLINED, "a plan is no verdict");
+_Static_assert(TILLONCE_REASON_DECLINED == TILLONCE_REASON_REJECTED - 1, "the refusals' order");
 
 static void count_requests(tlo_slot *slot) {
     const tillonce_core *core = slot->core;
@@ -26,8 +27,7 @@ static void count_requests(tlo_slot *slot) {
             continue;
         }
         slot->requests++;
-        tillonce_exchange **oldest =
-            exchange->purpose == TILLONCE_SEND ? &slot->send : &slot->query;
+        tillonce_exchange **oldest = &slot->oldest[exchange->purpose != TILLONCE_SEND];
         if (!exchange->sent) {
             slot->connecting = true;
         } else if (*oldest == NULL || exchange->started - (*oldest)->started > INT32_MAX) {
@@ -50,7 +50,7 @@ static unsigned best_query(const tlo_slot *slot) {
 }
 
 void tlo_assess(tlo_slot *slot) {
-    uint32_t ttl = tlo_min(tlo_key_ttl(slot), TILLONCE_DURATION_MAX_MS);
+    uint32_t ttl = tlo_key_ttl(slot);
     const tillonce_core *core = slot->core;
     const tillonce_profile *profile = core->profile;
     uint32_t age = core->now - slot->born;
@@ -72,7 +72,6 @@ void tlo_assess(tlo_slot *slot) {
         slot->may_send = false;
     }
     if (tlo_has(slot, TLO_REFUSED)) {
-        // DECLINED is the reason just before REJECTED.
         stopped = TILLONCE_REASON_REJECTED - tlo_has(slot, TLO_DECLINED);
         // One replay may show that the refusal was stored under the key.
         if (slot->futile[TILLONCE_SEND] || profile->replay_header == NULL) {
@@ -89,10 +88,17 @@ void tlo_assess(tlo_slot *slot) {
 
 // What a rule can ask. The first facts are the slot's one-byte members, by their offsets. The rest
 // are the bits of a word that begins with the slot's flags.
-#define IS(member) offsetof(tlo_slot, member)
+#define IS(member) (offsetof(tlo_slot, member) + 0 * sizeof(CHECK_OF(member)))
+#define CHECK_OF(member)                                                                           \
+    struct {                                                                                       \
+        _Static_assert(sizeof((tlo_slot){0}.member) == 1 &&                                        \
+                           offsetof(tlo_slot, member) < FIRST_BIT,                                 \
+                       "a rule reads only the slot's leading one-byte members");                   \
+        char unused;                                                                               \
+    }
 #define BIT_OF(fact) (1U << ((fact)-FIRST_BIT))
 enum fact {
-    FIRST_BIT = offsetof(tlo_slot, send),
+    FIRST_BIT = offsetof(tlo_slot, oldest),
     CANCELLED = FIRST_BIT + 1,
     HAS_RESULT = FIRST_BIT + 2,
     SAW_500 = FIRST_BIT + 7,
@@ -101,7 +107,7 @@ enum fact {
     TRY_IS_DUE,
     TIME_IS_UP, // it is old enough to be given up
     HAS_QUERY,
-    QUERYS_TURN,
+    QUERYS_TURN,  // every other try, from the third on
     SERVER_WORKS, // it is pending, and there is a way to hear the result
     UNKEYED,      // the server keeps no key for it
 
@@ -109,21 +115,24 @@ enum fact {
     RULE_END = 0x80,
 };
 _Static_assert(BIT_OF(CANCELLED) == TLO_CANCEL && BIT_OF(HAS_RESULT) == TLO_HAS_RESULT &&
-                   BIT_OF(SAW_500) == TLO_SAW_500 && UNKEYED < NEGATED && sizeof(bool) == 1,
-               "the facts");
+                   BIT_OF(SAW_500) == TLO_SAW_500,
+               "the word of facts begins with the flags");
+_Static_assert(UNKEYED < NEGATED && UNKEYED - FIRST_BIT < 32, "the last fact fits");
 
 #define NOT(fact) (NEGATED + (fact))
 #define THEN(plan) (RULE_END + (plan))
-#define MAY_CLOSE NOT(IS(futile) + TILLONCE_CLOSE)
+#define CANNOT_CLOSE IS(futile[TILLONCE_CLOSE])
+#define MAY_CLOSE NOT(CANNOT_CLOSE)
 
-// The first rule whose facts all hold gives the plan.
+// The first rule whose facts all hold gives the plan, so each rule assumes that none above it fits.
+// Only an intent that is `sent` can have a send lost or out.
 // clang-format off
 static const uint8_t rules[] = {
     // No request can have had an effect, and nothing argues for closing the key first.
-    IS(stopped), NOT(IS(lost)), NOT(SEND_IS_OUT), NOT(IS(doubt)),              THEN(FAIL),
-    IS(stopped), NOT(IS(lost)), NOT(SEND_IS_OUT), IS(futile) + TILLONCE_CLOSE, THEN(FAIL),
-    IS(stopped), NOT(IS(sent)), OFFLINE,                                       THEN(FAIL),
-    IS(stopped), NOT(IS(sent)), IS(paused),                                    THEN(FAIL),
+    IS(stopped), NOT(IS(lost)), NOT(SEND_IS_OUT), NOT(IS(doubt)), THEN(FAIL),
+    IS(stopped), NOT(IS(lost)), NOT(SEND_IS_OUT), CANNOT_CLOSE,   THEN(FAIL),
+    IS(stopped), NOT(IS(sent)), OFFLINE,                          THEN(FAIL),
+    IS(stopped), NOT(IS(sent)), IS(paused),                       THEN(FAIL),
 
     // After a long time switched off, one question is still worth asking.
     TIME_IS_UP, IS(sent), IS(tried), THEN(TILLONCE_REASON_OVERDUE),

@@ -42,28 +42,33 @@ typedef struct tlo_slot {
     // By purpose: another such request can tell nothing. For a send that is a replay after a
     // refusal, and for a probe it means that the server has had its chance to tell the time.
     bool futile[TILLONCE_PROBE + 1];
-    bool paused;
-    bool waiting; // for its parent
-    bool orphan;  // its parent failed
-    bool dated;   // `born` is known
-    bool tried;   // since the open
-    bool fault;   // the link let it down
-    bool blocked;
-    bool changed;
-    bool stored_sale;
-    bool counted; // in the core's `parked`
+    bool paused;      // until there are fresh credentials
+    bool waiting;     // for its parent
+    bool orphan;      // its parent failed
+    bool dated;       // `born` is known
+    bool tried;       // one of its requests has ended since the open
+    bool fault;       // the link let it down
+    bool blocked;     // it waits for a turn
+    bool changed;     // the application has yet to hear of that
+    bool stored_sale; // it was accepted offline, to be forwarded
+    bool counted;     // in the core's `parked`
 
-    // As of the last tlo_assess().
-    uint8_t stopped; // the reason to fail for, if it turns out to have had no effect; or 0
-    bool may_send;   // the operation may leave at this instant
-    bool key_lasts;  // the server is sure to know the key still
-    bool atomic;     // the server is known to claim keys before it acts
-    bool connecting;
-    uint8_t requests;
-    // The rules in plan.c reach the one-byte members by their offsets, which must be below this
-    // one's.
-    tillonce_exchange *send; // the oldest that has left
-    tillonce_exchange *query;
+    // As of the last tlo_assess(), down to `query`. Time and other intents' requests make them
+    // stale, so whoever reads them assesses first. Only `atomic` is always current.
+    uint8_t stopped;  // the reason to fail for, if it turns out to have had no effect; or 0
+    bool may_send;    // the operation may leave at this instant
+    bool key_lasts;   // the server is sure to know the key still
+    bool atomic;      // the server is known to claim keys before it acts
+    bool connecting;  // one of its requests has yet to leave
+    uint8_t requests; // that are open
+    // The rules in plan.c read the members above by their offsets, and assert that they can.
+    union {
+        tillonce_exchange *oldest[2]; // of each sort, among the open requests that have left
+        struct {
+            tillonce_exchange *send;
+            tillonce_exchange *query;
+        };
+    };
 
     tillonce_core *core;
     uint32_t id; // 0: free
@@ -88,10 +93,10 @@ typedef struct tlo_slot {
     uint32_t first_sent; // its least age at the first send
     uint32_t send_within;
     uint32_t key_ttl;
-    uint32_t wake;
-    uint32_t next_try;
+    uint32_t wake;      // when to look at it again
+    uint32_t next_try;  // no request starts before this
     uint32_t last_lost; // when the last lost send ended
-    uint32_t action;    // a hash of the pending action's payload
+    uint32_t action;    // an odd hash of the pending action's payload, or 0
     // A hash table by id lives in the slots.
     struct tlo_slot *bucket;
     struct tlo_slot *chain;
