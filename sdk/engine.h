@@ -14,8 +14,8 @@ void tlo_drive(tlo_slot *slot);
 void tlo_step_within(tillonce_core *core, uint32_t wait);
 
 // exchange.c
-// Whether the budget, Retry-After and the free exchanges allow this intent a request.
-bool tlo_has_turn(const tlo_slot *slot);
+// Whether this intent may have one of the free exchanges.
+bool tlo_has_room(const tlo_slot *slot);
 // Starts the request, or marks the slot as blocked if it has to wait its turn. The slot has just
 // been assessed.
 void tlo_exchange_start(tlo_slot *slot, unsigned purpose);

@@ -8,7 +8,8 @@
 
 #define EXCHANGES_PER_INTENT 4
 
-// Whether the answer is still needed.
+// Whether the answer is still needed. If so, and only then, `slot` is still the intent's: ids are
+// never used twice.
 static bool is_wanted(const tillonce_exchange *exchange) {
     if (exchange->slot->id != exchange->id || exchange->core->error != TILLONCE_OK) {
         return false;
@@ -36,22 +37,19 @@ static bool drop(tillonce_exchange *exchange) {
 static void give_way(tillonce_exchange *exchange) {
     drop(exchange);
     if (exchange->purpose == TILLONCE_SEND) {
+        tlo_link_time(exchange->core, TILLONCE_FOREVER); // its answer is late
         // The server may work on it for as long as it would have been waited for.
         exchange->slot->lost = true;
         exchange->slot->last_lost = exchange->deadline;
-        tlo_link_time(exchange->core, TILLONCE_FOREVER);
     }
 }
 
 // A backlog takes half of the exchanges, which leaves the rest for recovery and for a new sale.
-bool tlo_has_turn(const tlo_slot *slot) {
+bool tlo_has_room(const tlo_slot *slot) {
     const tillonce_core *core = slot->core;
     uint32_t limit = core->config->limits.exchanges;
     if ((slot->tries == 0 || !slot->sent) && slot != core->newest) {
         limit = (limit + 1) / 2;
-    }
-    if (tlo_pace_is_closed(core)) {
-        limit = 0;
     }
     return core->open_exchanges < limit;
 }
@@ -68,6 +66,7 @@ static void make_way_for_sale(tillonce_core *core) {
     }
 }
 
+// Whether the intent may start a request now. If so an exchange is free, perhaps by giving way.
 static bool take_turn(tlo_slot *slot) {
     tillonce_core *core = slot->core;
     uint32_t limit = core->config->limits.exchanges;
@@ -75,7 +74,7 @@ static bool take_turn(tlo_slot *slot) {
         return false;
     }
     if (slot->requests != EXCHANGES_PER_INTENT && core->open_exchanges != limit) {
-        return tlo_has_turn(slot);
+        return tlo_has_room(slot);
     }
     // A send that can never be repeated is worth more than any question about it.
     tillonce_exchange *spare = slot->query == NULL && slot->key_ttl != 0 ? slot->send : slot->query;
@@ -83,7 +82,7 @@ static bool take_turn(tlo_slot *slot) {
         if (slot == core->newest && !slot->sent && !slot->tried) {
             make_way_for_sale(core);
         }
-        return tlo_has_turn(slot);
+        return tlo_has_room(slot);
     }
     give_way(spare);
     // An intent that is stuck must not keep the last exchange from the others.
@@ -131,6 +130,8 @@ void tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
     if (slot->state == TILLONCE_SENDING) {
         tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
     }
+    // The transport may end the request before this returns. One that cannot be built never will
+    // be.
     if (!tlo_request_start(slot, exchange)) {
         tlo_exchange_release(exchange);
         if (purpose == TILLONCE_SEND) {
@@ -173,6 +174,7 @@ static void note_send(tillonce_core *core, tlo_slot *slot) {
     if (tlo_has(slot, TLO_REFUSED)) {
         slot->futile[TILLONCE_SEND] = true;
     }
+    // Tries that never left do not lengthen the back-off of a link that works again.
     uint32_t most_tries = 2 * slot->attempts++ + 1;
     if (slot->tries > most_tries) {
         slot->tries = (uint8_t)most_tries;

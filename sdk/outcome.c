@@ -4,6 +4,18 @@
 #include "ledger.h"
 #include "pace.h"
 
+#define CREDENTIALS_WAIT_MAX_MS 1000U
+
+// Results become reasons, and refusals flags, by their order.
+#define REASON_OF(meaning, first) (TILLONCE_REASON_##first + (meaning)-TILLONCE_MEANS_##first)
+_Static_assert(REASON_OF(TILLONCE_MEANS_AUTHORIZED, COMPLETED) == TILLONCE_REASON_AUTHORIZED &&
+                   REASON_OF(TILLONCE_MEANS_REJECTED, DECLINED) == TILLONCE_REASON_REJECTED &&
+                   REASON_OF(TILLONCE_MEANS_PARTIAL, UNRECOGNISED) ==
+                       TILLONCE_REASON_PARTIAL_APPROVAL &&
+                   TILLONCE_REASON_PROCESSING + 1 == TILLONCE_REASON_ACTION_REQUIRED &&
+                   TLO_DECLINED << 1 == TLO_REJECTED,
+               "the order of meanings, reasons and flags");
+
 static void show_obstacle(tlo_slot *slot, unsigned reason) {
     if (slot->paused) {
         reason = TILLONCE_REASON_CREDENTIALS;
@@ -27,8 +39,11 @@ static void lose_send(tlo_slot *slot) {
 static void back_off(tillonce_core *core, tlo_slot *slot, const tillonce_exchange *exchange,
                      unsigned reason) {
     uint32_t wait = tlo_backoff(core, slot->tries != 0 ? slot->tries - 1U : 0);
+    if (reason == TILLONCE_REASON_CREDENTIALS && wait > CREDENTIALS_WAIT_MAX_MS) {
+        wait = CREDENTIALS_WAIT_MAX_MS;
+    }
+    slot->next_try = core->now + wait;
     if (reason == TILLONCE_REASON_CREDENTIALS) {
-        slot->next_try = core->now + tlo_min(wait, 1000);
         // Credentials that came while this request was out deserve a try of their own.
         if (exchange->credentials == core->credentials) {
             slot->paused = true;
@@ -37,7 +52,6 @@ static void back_off(tillonce_core *core, tlo_slot *slot, const tillonce_exchang
         slot->reason = TILLONCE_REASON_NONE;
         return;
     }
-    slot->next_try = core->now + wait;
     slot->fault = true;
     if (!exchange->sent) {
         core->offline = true;
@@ -64,8 +78,8 @@ void tlo_obstacle_apply(const tillonce_exchange *exchange, unsigned reason) {
     }
     back_off(core, slot, exchange, reason);
     show_obstacle(slot, reason);
+    tlo_park(slot); // if it was never sent
     if (!exchange->sent) {
-        tlo_park(slot);
         return;
     }
     if (exchange->purpose != TILLONCE_SEND) {
@@ -83,7 +97,8 @@ void tlo_obstacle_apply(const tillonce_exchange *exchange, unsigned reason) {
     }
 }
 
-// The functions below return a verdict as its tillonce_reason, or this.
+// The functions below need a slot that has just been assessed. They return a verdict, to be kept
+// with this answer, as its tillonce_reason. Otherwise they return this.
 enum {
     NO_VERDICT = TILLONCE_REASON_NONE
 };
@@ -96,7 +111,7 @@ static unsigned apply_refusal(tlo_slot *slot, const tillonce_exchange *exchange)
     }
     if (exchange->proof == TILLONCE_PROOF_KEY ||
         (!slot->lost && !slot->doubt && slot->send == NULL)) {
-        return TILLONCE_REASON_DECLINED + exchange->meaning - TILLONCE_MEANS_DECLINED;
+        return REASON_OF(exchange->meaning, DECLINED);
     }
     // It speaks for one request only. The key must be closed before the others are ruled out.
     if (slot->tries > 8) {
@@ -111,7 +126,7 @@ static unsigned apply_refusal(tlo_slot *slot, const tillonce_exchange *exchange)
 static unsigned apply_pending(tlo_slot *slot, const tillonce_exchange *exchange) {
     bool news = false;
     if (exchange->meaning != TILLONCE_MEANS_RUNNING) {
-        uint32_t action = 0;
+        uint32_t action = 0; // odd if there is one
         if (exchange->meaning == TILLONCE_MEANS_ACTION_REQUIRED) {
             action = tlo_crc32(slot->core->storage, 1, exchange->body, exchange->body_size) | 1U;
         }
@@ -148,14 +163,13 @@ TLO_APART static unsigned apply_known(tlo_slot *slot, const tillonce_exchange *e
         return apply_pending(slot, exchange);
     }
     if (meaning > TILLONCE_MEANS_REJECTED) {
-        return exchange->http_status >= 500
-                   ? TILLONCE_REASON_SERVER_ERROR
-                   : TILLONCE_REASON_UNRECOGNISED + meaning - TILLONCE_MEANS_UNRECOGNISED;
+        return exchange->http_status >= 500 ? TILLONCE_REASON_SERVER_ERROR
+                                            : REASON_OF(meaning, UNRECOGNISED);
     }
     if (meaning > TILLONCE_MEANS_AUTHORIZED) {
         return apply_refusal(slot, exchange);
     }
-    return TILLONCE_REASON_COMPLETED + meaning - TILLONCE_MEANS_COMPLETED;
+    return REASON_OF(meaning, COMPLETED);
 }
 
 // "Absent" is never a failure: the first request may still be on its way.

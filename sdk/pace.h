@@ -27,7 +27,8 @@ static inline void tlo_pace_init(tillonce_core *core) {
 uint32_t tlo_backoff(tillonce_core *core, uint32_t tries);
 // Adds the intent's back-off to the time of its next try.
 void tlo_put_off(tlo_slot *slot);
-// How long to give a request that has just left before starting another.
+// How long to give a request that has just left before starting another. The slot has just been
+// assessed.
 uint32_t tlo_patience(const tlo_slot *slot, unsigned purpose);
 // When to ask again about the open result that this exchange has brought.
 uint32_t tlo_next_poll(const tillonce_exchange *exchange);
@@ -55,9 +56,9 @@ static inline bool tlo_pace_is_closed(const tillonce_core *core) {
 void tlo_pace_favour(tlo_slot *slot);
 void tlo_pace_retry_after(const tillonce_exchange *exchange);
 
-// The link's history: how long a first send's answer has taken, and what an intent's
-// first result shows.
+// The link's history. This takes how long a send's answer was awaited,
 void tlo_link_time(tillonce_core *core, uint32_t taken);
+// and this what an intent's first result shows. The slot has just been assessed.
 void tlo_link_learn(const tlo_slot *slot, const tillonce_exchange *exchange);
 // It rides on another write, and never costs a sync.
 void tlo_link_save(tillonce_core *core);

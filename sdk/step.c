@@ -6,7 +6,7 @@
 
 static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot) {
     return tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting) ||
-           (slot->blocked && tlo_has_turn(slot));
+           (slot->blocked && !tlo_pace_is_closed(core) && tlo_has_room(slot));
 }
 
 // While the network is down, the wait is written down as proof that nothing was sent.
