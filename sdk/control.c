@@ -4,23 +4,19 @@
 #include "pace.h"
 #include "text.h"
 
-enum change {
-    CANCEL,
-    ACKNOWLEDGE,
-    BEGIN_FULFILMENT
-};
-
-// Whether the store may be changed, and has ever had this intent.
-TLO_APART static tillonce_error check_change(const tillonce_core *core, uint32_t id) {
+// Whether the store may be changed, and has ever had this intent. If so and it has no slot, it is
+// acknowledged.
+static tillonce_error check_change(const tillonce_core *core, uint32_t id) {
     bool known = id - 1 < core->next_id - 1;
     tillonce_error error = tlo_ledger_writable(core);
     return error != TILLONCE_OK || known ? error : TILLONCE_ERR_NOT_FOUND;
 }
 
-// In the next three, `slot` is NULL for an intent that is acknowledged.
-static tillonce_error cancel(tillonce_core *core, tlo_slot *slot) {
-    if (slot == NULL || slot->state >= TILLONCE_SUCCEEDED) {
-        return TILLONCE_OK;
+tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
+    tillonce_error error = check_change(core, id);
+    tlo_slot *slot = tlo_slot_find(core, id);
+    if (error != TILLONCE_OK || slot == NULL || slot->state >= TILLONCE_SUCCEEDED) {
+        return error;
     }
     if (slot->endpoint != core->endpoint) {
         return TILLONCE_ERR_OTHER_ENDPOINT;
@@ -38,19 +34,29 @@ static tillonce_error cancel(tillonce_core *core, tlo_slot *slot) {
     return tillonce_core_commit(core);
 }
 
-static tillonce_error acknowledge(tillonce_core *core, const tlo_slot *slot,
-                                  tillonce_durability durability) {
+tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
+                                         tillonce_durability durability) {
+    tillonce_error error = check_change(core, id);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    const tlo_slot *slot = tlo_slot_find(core, id);
     if (slot != NULL) {
         if (!tlo_is_settled(slot->state)) {
             return TILLONCE_ERR_NOT_SETTLED;
         }
         tlo_journal_make_room(core, 16, true);
-        tlo_ledger_write(tlo_record_begin(core, TLO_ACKNOWLEDGED, slot->id));
+        tlo_ledger_write(tlo_record_begin(core, TLO_ACKNOWLEDGED, id));
     }
     return durability == TILLONCE_SYNC ? tillonce_core_commit(core) : tlo_error(core);
 }
 
-static tillonce_error begin_fulfilment(tillonce_core *core, tlo_slot *slot) {
+tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
+    tillonce_error error = check_change(core, id);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tlo_slot *slot = tlo_slot_find(core, id);
     if (slot == NULL) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
@@ -62,31 +68,6 @@ static tillonce_error begin_fulfilment(tillonce_core *core, tlo_slot *slot) {
     }
     tlo_status_mark(slot, TLO_FULFILLING);
     return tillonce_core_commit(core);
-}
-
-TLO_APART static tillonce_error change(tillonce_core *core, uint32_t id,
-                                       tillonce_durability durability, enum change what) {
-    tillonce_error error = check_change(core, id);
-    if (error != TILLONCE_OK) {
-        return error;
-    }
-    tlo_slot *slot = tlo_slot_find(core, id);
-    return what == CANCEL        ? cancel(core, slot)
-           : what == ACKNOWLEDGE ? acknowledge(core, slot, durability)
-                                 : begin_fulfilment(core, slot);
-}
-
-tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
-    return change(core, id, TILLONCE_SYNC, CANCEL);
-}
-
-tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
-                                         tillonce_durability durability) {
-    return change(core, id, durability, ACKNOWLEDGE);
-}
-
-tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
-    return change(core, id, TILLONCE_SYNC, BEGIN_FULFILMENT);
 }
 
 tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now, uint32_t id,
