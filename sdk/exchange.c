@@ -149,6 +149,7 @@ void tlo_exchanges_reap(tillonce_core *core) {
             continue;
         }
         if (!is_wanted(exchange) || tlo_is_due(core, exchange->deadline)) {
+            exchange->http_status = 0; // an unfinished body may have named one
             if (drop(exchange)) {
                 tlo_obstacle_apply(exchange, TILLONCE_REASON_NO_ANSWER);
             }

@@ -212,6 +212,61 @@ STORY(one_stuck_intent_blocks_no_other) {
     }
 }
 
+STORY(new_sale_does_not_wait_for_a_recovery_that_is_connecting) {
+    for (uint32_t exchanges = 1; exchanges <= 2; exchanges++) {
+        rig_case("%lu exchanges", (unsigned long)exchanges);
+        rig.config.limits.exchanges = exchanges;
+        net_once(TILLONCE_SEND, SWALLOW_REQUEST);
+        net_once(TILLONCE_LOOKUP, (fate){.connect_ms = 5 * SECOND});
+        uint32_t stuck = rig_pay("A104");
+        rig_wait(2 * SECOND);
+        assert_int_equal(net.open, exchanges);
+        assert_true(rig_settle(rig_pay("A105")) < 100);
+        assert_true(rig_settle(stuck) < 3 * SECOND);
+        expect_paid_once(stuck);
+    }
+}
+
+STORY(new_sale_does_not_wait_for_a_resend_that_is_connecting) {
+    rig.config.limits.exchanges = 1;
+    server_has_replay_only();
+    net_once(TILLONCE_SEND, LOSE_REQUEST);
+    net_once(TILLONCE_SEND, (fate){.connect_ms = 5 * SECOND});
+    uint32_t stuck = rig_pay("A104");
+    rig_wait(11 * SECOND);
+    assert_int_equal(net.open, 1);
+    assert_true(rig_settle(rig_pay("A105")) < 100);
+    // That resend never left, so no quiet period follows it.
+    assert_true(rig_settle(stuck) < SECOND);
+    expect_paid_once(stuck);
+}
+
+static fate four_intents_are_swallowed(const request *started) {
+    return started->intent <= 4 ? SWALLOW_REQUEST : ARRIVES;
+}
+
+STORY(new_sale_behind_first_sends_goes_when_one_of_them_turns_to_asking) {
+    rig.config.limits.exchanges = 4;
+    net.choose = four_intents_are_swallowed;
+    for (unsigned sale = 0; sale < 4; sale++) {
+        sales_submit(1);
+        rig_wait(50);
+    }
+    assert_true(rig_settle(rig_pay("A104")) < SECOND);
+}
+
+STORY(replay_that_gave_way_to_a_sale_is_made_again) {
+    rig.config.limits.exchanges = 1;
+    server_has_replay_only();
+    net_once(TILLONCE_SEND, LOSE_REQUEST);
+    net_once(TILLONCE_SEND, SWALLOW_REQUEST);
+    uint32_t stuck = rig_pay("A104");
+    rig_wait_for(TILLONCE_SEND, 2);
+    rig_wait(5 * SECOND);
+    assert_true(rig_settle(rig_pay("A105")) < 100);
+    expect_paid_once(stuck);
+}
+
 STORY(new_sale_goes_ahead_of_a_backlog) {
     server.work_ms = 300;
     sales_submit(30);

@@ -455,3 +455,14 @@ STORY(time_to_give_up_is_a_setting) {
     assert_in_range(rig_settle(id), 10 * MINUTE, 11 * MINUTE);
     expect_review(id, OVERDUE);
 }
+
+STORY(status_inside_an_unfinished_body_is_not_a_500) {
+    static const char start[] = "{\"response\":{\"status\":500,";
+    server_has_replay_only();
+    net_once(TILLONCE_SEND, SWALLOW_REQUEST);
+    uint32_t id = rig_pay("A104");
+    rig_wait_for(TILLONCE_SEND, 1);
+    assert_true(
+        tillonce_exchange_body(net_request(TILLONCE_SEND, 0)->exchange, start, strlen(start)));
+    expect_paid_once(id);
+}
