@@ -36,7 +36,8 @@ bool tlo_slot_is_open(const tlo_slot *slot) {
 
 tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cursor, tillonce_intent *intent) {
     uint32_t id = 0;
-    while (id == 0 && *cursor < core->config->limits.intents) {
+    while (id == 0 && *cursor < core->config->limits.intents &&
+           &core->slots[*cursor] < core->slots_end) {
         id = core->slots[(*cursor)++].id;
     }
     return tillonce_core_get(core, id, intent);
