@@ -22,14 +22,11 @@ tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
         return TILLONCE_ERR_OTHER_ENDPOINT;
     }
     tlo_pace_favour(slot);
-    if (tlo_has(slot, TLO_CANCEL)) {
-        return TILLONCE_OK;
-    }
-    slot->flags |= TLO_CANCEL;
     if ((core->offline || !slot->doubt) && !slot->sent) {
+        slot->flags |= TLO_CANCEL;
         tlo_conclude(slot, TILLONCE_REASON_CANCELLED, NULL);
     } else {
-        tlo_status_write(slot, NULL);
+        tlo_status_mark(slot, TLO_CANCEL);
     }
     return tillonce_core_commit(core);
 }

@@ -251,11 +251,14 @@ static unsigned plan(tlo_slot *slot) {
     return next == ASK ? query : next == FAIL ? slot->stopped : next;
 }
 
+// Some six days: far enough from half of the clock's range that a late step finds the time due.
+#define LONGEST_SLEEP_MS (1U << 29U)
+
 // Picks the nearest time that is still to come. Counted back from now on a clock that wraps, that
 // is the farthest.
 static void set_wake(tlo_slot *slot) {
     uint32_t now = slot->core->now;
-    uint32_t back = tlo_max(0U - (uint32_t)TILLONCE_DURATION_MAX_MS, now - slot->next_try);
+    uint32_t back = tlo_max(0U - LONGEST_SLEEP_MS, now - slot->next_try);
     back = tlo_max(back, now - slot->born - slot->send_within);
     back = tlo_max(back, now - slot->born_late - give_up_age(slot));
     slot->wake = now - back;

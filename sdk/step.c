@@ -37,8 +37,8 @@ static void drive_all(tillonce_core *core) {
             if (wants_a_look(core, slot)) {
                 tlo_drive(slot);
             }
+            some_blocked |= slot->blocked;
             if (slot->blocked) {
-                some_blocked = true;
                 park_if_offline(core, slot);
             }
             tlo_step_within(core, slot->wake - core->now);
