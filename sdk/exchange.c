@@ -36,7 +36,7 @@ static bool drop(tillonce_exchange *exchange) {
 // Frees an exchange for a request that matters more.
 static void give_way(tillonce_exchange *exchange) {
     drop(exchange);
-    if (exchange->purpose == TILLONCE_SEND) {
+    if (exchange->purpose == TILLONCE_SEND && exchange->sent) {
         tlo_link_time(exchange->core, TILLONCE_FOREVER); // its answer is late
         // The server may work on it for as long as it would have been waited for.
         exchange->slot->lost = true;
@@ -58,8 +58,10 @@ bool tlo_has_room(const tlo_slot *slot) {
 static void make_way_for_sale(tillonce_core *core) {
     for (tillonce_exchange *exchange = core->exchanges; exchange < core->exchanges_end;
          exchange++) {
-        if (exchange->sent &&
-            (exchange->purpose != TILLONCE_SEND || exchange->slot->attempts > 1)) {
+        // An intent's first send stays. A send counts as an attempt only once it has left.
+        if (exchange->purpose != TILLONCE_SEND || exchange->slot->attempts > exchange->sent) {
+            // Its intent may have been waiting for this request alone.
+            exchange->slot->blocked = true;
             give_way(exchange);
             return;
         }
@@ -79,7 +81,7 @@ static bool take_turn(tlo_slot *slot) {
     // A send that can never be repeated is worth more than any question about it.
     tillonce_exchange *spare = slot->query == NULL && slot->key_ttl != 0 ? slot->send : slot->query;
     if (spare == NULL) {
-        if (slot == core->newest && !slot->sent && !slot->tried) {
+        if (slot == core->newest && !slot->sent) {
             make_way_for_sale(core);
         }
         return tlo_has_room(slot);

@@ -4,9 +4,11 @@
 #include "ledger.h"
 #include "pace.h"
 
+// The newest intent needs no free exchange, since it may be able to take another's by now.
 static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot) {
     return tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting) ||
-           (slot->blocked && !tlo_pace_is_closed(core) && tlo_has_room(slot));
+           (slot->blocked && !tlo_pace_is_closed(core) &&
+            (slot == core->newest || tlo_has_room(slot)));
 }
 
 // While the network is down, the wait is written down as proof that nothing was sent.

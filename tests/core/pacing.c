@@ -241,6 +241,16 @@ STORY(new_sale_does_not_wait_for_a_resend_that_is_connecting) {
     expect_paid_once(stuck);
 }
 
+STORY(new_sale_that_failed_to_connect_still_goes_first) {
+    rig.config.limits.exchanges = 1;
+    net.choose = first_intent_is_swallowed;
+    rig_pay("A104");
+    rig_wait(MINUTE);
+    net_once(TILLONCE_SEND, OFFLINE);
+    tillonce_core_network_is_back(rig_core());
+    assert_true(rig_settle(rig_pay("A105")) < 200);
+}
+
 static fate four_intents_are_swallowed(const request *started) {
     return started->intent <= 4 ? SWALLOW_REQUEST : ARRIVES;
 }
