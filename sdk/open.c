@@ -30,7 +30,6 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
     core->change_cursor = slots;
     core->record.core = core;
     core->out = out;
-    core->work = out + limits->write_bytes;
     core->config = config;
     core->read_only = config->read_only;
     core->storage = config->storage;
@@ -40,6 +39,7 @@ static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) 
     core->rewritable = config->storage->rewritable;
     core->layout = config->storage->unit * 2 + core->rewritable;
     core->align = tlo_max(config->storage->unit, 8);
+    core->work = out + limits->write_bytes;
     core->filter_size = limits->filter_bytes / core->block_count;
     core->filter = filter;
     return core;
@@ -56,9 +56,9 @@ static void measure_capacity(tillonce_core *core) {
     counters->bytes_capacity = usable - tlo_min(counters->refs_remembered * 192, usable / 8 * 5);
     // However small the store, the largest request fits in it when it is empty.
     counters->bytes_capacity = tlo_max(counters->bytes_capacity, 1200);
+    core->checkout_size = TLO_RECORD_SPARE;
     uint32_t record = tlo_min(core->config->limits.record_bytes, core->block_size / 2);
     counters->request_max = tlo_min(record, counters->bytes_capacity - 104) - TLO_RECORD_SPARE;
-    core->checkout_size = TLO_RECORD_SPARE;
 }
 
 // Only the journal's own word proves that a reloaded intent was never sent.
