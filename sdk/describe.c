@@ -63,9 +63,8 @@ static bool is_remembered(const tillonce_core *core, const tlo_record *verdict,
         (intent->state == TILLONCE_FAILED && !tlo_is_recent(core, intent->id))) {
         return false;
     }
-    // The 72 hours count from the verdict. An age that is short of them wraps around.
-    uint32_t excess = age - REMEMBER_MS;
-    return excess > INT32_MAX || excess >> TLO_AGE_SHIFT <= verdict->value[TLO_AGE];
+    // The 72 hours count from the verdict, and are rounded up to its units.
+    return age >> TLO_AGE_SHIFT <= verdict->value[TLO_AGE] + (REMEMBER_MS >> TLO_AGE_SHIFT) + 1;
 }
 
 // What the store still holds is filled in, even if it is too old to count as found.
