@@ -145,6 +145,16 @@ static unsigned find_head(tillonce_core *core, uint32_t bound) {
     return find_tail(core, head);
 }
 
+// A new store seals an empty message for its headers, and an old one must be able to open it.
+static void test_key(tillonce_core *core) {
+    const tillonce_seal *seal = core->config->seal;
+    bool is_new = core->end == 0;
+    if (seal != NULL && !(is_new ? seal->seal : seal->open)(
+                            seal->context, tlo_magic, sizeof tlo_magic - 1, core->seal_check, 0)) {
+        tlo_fail(core, is_new ? TILLONCE_ERR_SEAL : TILLONCE_ERR_WRONG_KEY);
+    }
+}
+
 // Storage counts as blank when it holds no more than the traces of a format that was cut short.
 // Fails the core if it holds more, or may not be formatted. Returns the first block after every
 // trace.
@@ -183,10 +193,6 @@ static void format(tillonce_core *core) {
         core->head = block;
         core->spare_erased = false;
         tlo_journal_erase_spare(core);
-    }
-    const tillonce_seal *seal = core->config->seal;
-    if (seal != NULL && !seal->seal(seal->context, tlo_magic, 8, core->seal_check, 0)) {
-        tlo_fail(core, TILLONCE_ERR_SEAL);
     }
     // This outranks the header of any format that was cut and has left a trace.
     core->first = 2 * count + blank_block;
@@ -229,10 +235,6 @@ static void settle_tail(tillonce_core *core, unsigned tail) {
 }
 
 static void replay(tillonce_core *core) {
-    const tillonce_seal *seal = core->config->seal;
-    if (seal != NULL && !seal->open(seal->context, tlo_magic, 8, core->seal_check, 0)) {
-        tlo_fail(core, TILLONCE_ERR_WRONG_KEY);
-    }
     core->committed = core->end;
     tlo_search_blocks(core, 0, tlo_ledger_apply, NULL);
     // No status may be left without its intent.
@@ -250,6 +252,7 @@ void tlo_journal_mount(tillonce_core *core) {
     if (unfinished) {
         tail = find_head(core, core->head);
     }
+    test_key(core);
     if (core->end != 0) {
         replay(core);
         if (!core->read_only) {
