@@ -87,7 +87,7 @@ typedef struct tillonce_request {
     size_t body_size;
     // The transport adds the credential, as the profile describes it.
     tillonce_header headers[TILLONCE_REQUEST_HEADERS_MAX];
-    size_t header_count;
+    size_t header_count; // entries past it are not set
     // An earlier request went unanswered, so an idle connection may be dead too.
     bool fresh_connection;
 } tillonce_request;
@@ -99,7 +99,8 @@ typedef struct tillonce_exchange tillonce_exchange;
 // keeps the time-outs.
 typedef struct tillonce_transport {
     void *context;
-    // Copies the request, which is valid only until the next call into the core, and begins it.
+    // Begins the request. Copy it and its texts first: they last only until this returns or calls
+    // into the core.
     // Reports through the tillonce_exchange functions below, now or later.
     void (*start)(void *context, tillonce_exchange *exchange, const tillonce_request *request);
     // Drops the request. Nothing more may be reported about it.
