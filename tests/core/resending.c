@@ -456,6 +456,23 @@ STORY(time_to_give_up_is_a_setting) {
     expect_review(id, OVERDUE);
 }
 
+STORY(a_silent_probe_is_not_awaited_once_the_clock_shows_that_time_is_up) {
+    rig.profile.lookup.path = NULL;
+    rig.profile.close.path = NULL;
+    rig.vouches_wall = true;
+    net_everything(SWALLOW_ANSWER);
+    uint32_t id = rig_pay("A104");
+    rig_wait_for(TILLONCE_SEND, 1);
+    rig_wait(100);
+    rig.vouches_wall = false;
+    rig_reboot(25 * HOUR);
+    rig_wait_for(TILLONCE_PROBE, 1);
+    rig.vouches_wall = true;
+    assert_true(rig_settle(id) < rig.config.settings.request_timeout_ms / 2);
+    expect_review(id, OVERDUE);
+    assert_int_equal(net_sent(TILLONCE_SEND), 1);
+}
+
 STORY(status_inside_an_unfinished_body_is_not_a_500) {
     static const char start[] = "{\"response\":{\"status\":500,";
     server_has_replay_only();
