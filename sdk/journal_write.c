@@ -18,13 +18,7 @@ static void program(tillonce_core *core) {
     core->out_size = 0;
     uint32_t at = core->out_at;
     core->out_at = at + size;
-    if (core->error != TILLONCE_OK) {
-        return;
-    }
-    // Only records that no writer makes can outgrow the room that was measured for them.
-    if (core->out_at > core->limit) {
-        core->error = TILLONCE_ERR_DAMAGED;
-    } else {
+    if (core->error == TILLONCE_OK) {
         check(core, storage->program(storage->context, at, core->out, size));
     }
 }
@@ -89,13 +83,18 @@ tlo_record *tlo_journal_append(tlo_record *record) {
     tlo_journal_resume(core);
     uint8_t head[TLO_RECORD_HEAD_MAX];
     record->at = core->out_at + core->out_size;
-    uint32_t crc = put(core, 0, head, tlo_record_encode_head(record, head));
+    uint32_t head_size = tlo_record_encode_head(record, head);
+    core->end = record->at + record->size;
+    // Only the copy of a block that no writer makes can get so full that a walk would refuse it.
+    if (core->end + core->align + TLO_BLOCK_SLACK / 2 > core->limit) {
+        tlo_fail_damaged(core);
+    }
+    uint32_t crc = put(core, 0, head, head_size);
     // The secret is text 0, and goes last.
     for (unsigned i = TLO_NAME; i <= TLO_TEXTS; i++) {
         crc = put(core, crc, record->text[i % TLO_TEXTS], record->value[i % TLO_TEXTS]);
     }
     put_check(core, record->at, crc);
-    core->end = record->at + record->size;
     core->unwritten = true;
     core->tidied = false;
     if (record->type != TLO_ACKNOWLEDGED && record->type != TLO_LINK) {

@@ -43,12 +43,17 @@ static void forge_intent(void) {
     forge((tlo_record){.type = TLO_INTENT, .value = {[TLO_NAME] = 20, [TLO_ID] = 1}});
 }
 
-// Records that mean nothing, up to exactly this offset.
-static void forge_filler(uint32_t end) {
+// Records of this type, up to exactly this offset.
+static void forge_many(uint32_t type, uint32_t end) {
     while (forged_to < end) {
         uint32_t size = end - forged_to < 2000 ? end - forged_to : 1000;
-        forge((tlo_record){.type = TLO_COPIED, .value = {[TLO_SECRET] = size - 9}});
+        forge((tlo_record){.type = type, .value = {[TLO_SECRET] = size - 9}});
     }
+}
+
+// These mean nothing.
+static void forge_filler(uint32_t end) {
+    forge_many(TLO_COPIED, end);
 }
 
 static void expect_refused_untouched(tillonce_error error) {
@@ -65,6 +70,17 @@ STORY(forged_store_that_makes_sense_opens_and_trades) {
     assert_string_equal(rig_read(1, TILLONCE_PART_RESPONSE), "");
     assert_int_equal(rig_pay("A104"), 7);
     expect_paid_once(7);
+}
+
+// The forged header is short, and every endpoint record is in use, so the block's copy is longer.
+STORY(compaction_commits_no_block_too_full_to_be_read) {
+    forge_header(TLO_NEXT_ID, 2);
+    forge_intent();
+    forge_many(TLO_ENDPOINT, BLOCK - store.port.unit - TLO_BLOCK_SLACK / 2);
+    expect_error(tillonce_core_compact(rig_core()), DAMAGED);
+    rig.config.read_only = true;
+    rig_restart(0);
+    assert_false(rig_get(1)->acknowledged);
 }
 
 STORY(copy_of_an_intent_does_not_acknowledge_again) {
