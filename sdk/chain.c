@@ -5,12 +5,11 @@
 #include "ledger.h"
 
 void tlo_chain_resolve(tlo_slot *slot) {
-    tillonce_core *core = slot->core;
-    uint32_t id = tlo_journal_load(core, slot->intent_at)->value[TLO_PARENT];
+    uint32_t id = tlo_journal_load(slot->core, slot->intent_at)->value[TLO_PARENT];
     tillonce_intent parent;
     // Even a parent too old to be shown fills this in, if the store still holds it.
     parent.state = TILLONCE_FAILED;
-    tillonce_error error = tillonce_core_get(core, id, &parent);
+    tillonce_error error = tillonce_core_get(slot->core, id, &parent);
     if (parent.state != TILLONCE_SUCCEEDED) {
         if (error != TILLONCE_OK || parent.state == TILLONCE_FAILED) {
             slot->orphan = true;
