@@ -188,23 +188,24 @@ static uint32_t require_blank(tillonce_core *core) {
 static void format(tillonce_core *core) {
     uint32_t blank_block = require_blank(core);
     uint32_t count = core->block_count;
-    // Erasing is the last resort, as an erase that is cut would leave something foreign.
-    for (uint32_t block = 0; blank_block == count && block < count; block++) {
-        core->head = block;
-        core->spare_erased = false;
-        tlo_journal_erase_spare(core);
-    }
     // This outranks the header of any format that was cut and has left a trace.
     core->first = 2 * count + blank_block;
     core->head = core->first - 1;
     core->home = core->endpoint;
     core->next_id = 1;
-    core->spare_erased = true;
+    // Erasing first is the last resort, as an erase that is cut would leave something foreign.
+    core->spare_erased = blank_block != count;
     tlo_journal_rotate(core);
-    // A checkpoint among the traces would pass for one of the next block.
-    if (blank_block + 1 == count) {
-        tlo_journal_erase_spare(core);
+    if (blank_block == 0) {
+        return;
     }
+    // A checkpoint among the traces could pass for one of a later block.
+    while (--count != 0) {
+        core->spare_erased = false;
+        tlo_journal_erase_spare(core);
+        core->head++;
+    }
+    core->head = core->first;
 }
 
 // Makes sure that every later mount finds the same end as this one did, before anyone acts on it.

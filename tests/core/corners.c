@@ -83,6 +83,21 @@ STORY(compaction_commits_no_block_too_full_to_be_read) {
     assert_false(rig_get(1)->acknowledged);
 }
 
+// Block 0 is left with a checkpoint for the turn that the new store will reach it in.
+STORY(traces_of_a_cut_format_do_not_pass_for_a_later_block) {
+    store_use(&(medium_shape){"flash", 2048, 3, 8, 0xFF, false, false});
+    forged_to = 8;
+    tlo_put32(store.medium->bytes + forged_to, TLO_CHECKPOINT | 4U << 8U);
+    forge_frame(9, TLO_FRAME_BYTES);
+    memcpy(store.medium->shadow, store.medium->bytes, forged_to);
+    for (char ref[] = "A"; ref[0] <= 'H'; ref[0]++) {
+        uint32_t id = rig_pay(ref);
+        rig_restart(0);
+        expect_paid_once(id);
+        rig_acknowledge(id);
+    }
+}
+
 STORY(copy_of_an_intent_does_not_acknowledge_again) {
     forge_header(TLO_NEXT_ID, 2);
     forge((tlo_record){.type = TLO_INTENT,
