@@ -18,5 +18,5 @@ macro(example_needs program name)
 endmacro()
 
 add_subdirectory(server)
-add_subdirectory(cli)
+add_subdirectory(${PROJECT_SOURCE_DIR}/cli ${PROJECT_BINARY_DIR}/cli)
 add_subdirectory(till)

@@ -53,7 +53,6 @@ macro(port_uses_library port include_dir file)
 endmacro()
 
 port_add(tillonce-core core.h ports.h profile.h providers.h types.h)
-add_library(tillonce-words OBJECT words/advice.c words/words.c)
 port_add(tillonce-words)
 
 if(TILLONCE_FLASH)
@@ -64,7 +63,6 @@ if(TILLONCE_FLASH)
 endif()
 
 if(TILLONCE_SALVAGE)
-    add_subdirectory(salvage)
     port_add(tillonce-salvage salvage.h)
 endif()
 
@@ -92,8 +90,8 @@ if(TILLONCE_LINUX)
         target_sources(tillonce-linux PRIVATE posix/check.c posix/salvage_file.c)
     endif()
     if(TILLONCE_PROFILE_FILES)
-        target_sources(tillonce-linux PRIVATE profiles/load.c profiles/print.c profiles/schema.c
-                       profiles/values.c)
+        file(GLOB profile_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sdk/client/profile_files/*.c)
+        target_sources(tillonce-linux PRIVATE ${profile_files})
         find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
         find_library(JANSSON_LIBRARY jansson REQUIRED)
         port_uses_library(tillonce-linux ${JANSSON_INCLUDE_DIR} ${JANSSON_LIBRARY})

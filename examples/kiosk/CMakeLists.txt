@@ -18,7 +18,7 @@ target_link_options(kiosk-chip INTERFACE
 string(TIMESTAMP built_at %s UTC)
 set(KIOSK_BUILT_AT ${built_at} CACHE STRING "Unix seconds that have surely passed")
 add_library(kiosk-program OBJECT board.c gauge.c main.c modem.c network.c nor.c panel.c vending.c
-            ${PROJECT_SOURCE_DIR}/ports/words/words.c)
+            ${PROJECT_SOURCE_DIR}/sdk/words/words.c)
 target_compile_definitions(kiosk-program PRIVATE _DEFAULT_SOURCE KIOSK_BUILT_AT=${KIOSK_BUILT_AT}U)
 target_link_libraries(kiosk-program PUBLIC kiosk-chip tillonce-https)
 

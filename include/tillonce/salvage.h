@@ -39,7 +39,7 @@ typedef struct tillonce_salvage_report {
     uint32_t reserved[4];
 } tillonce_salvage_report;
 
-// The portable calls, from ports/salvage. They use no heap.
+// The portable calls, from sdk/salvage. They use no heap.
 
 // Reads every record again and opens every sealed secret. TILLONCE_ERR_DAMAGED stops the core, as
 // damage does wherever it is found.

@@ -286,7 +286,7 @@ static inline bool tillonce_is_over(tillonce_state state) {
     return state >= TILLONCE_SUCCEEDED;
 }
 
-// Words, from ports/words. The core does not need them, so firmware may leave them out.
+// Words, from sdk/words. The core does not need them, so firmware may leave them out.
 TILLONCE_API const char *tillonce_version(void);
 TILLONCE_API const char *tillonce_strerror(tillonce_error error);
 // Stable lower-case names, such as "unknown", "action_required" and "refund"; "" for no reason.

@@ -14,8 +14,8 @@ if(ANDROID)
     unset(CMAKE_LIBRARY_OUTPUT_DIRECTORY) # so that the folder that Gradle gave counts
 endif()
 
-file(GLOB portable CONFIGURE_DEPENDS ${root}/sdk/*.c ${root}/sdk/profiles/*.c
-     ${root}/ports/salvage/*.c ${root}/ports/words/*.c)
+file(GLOB portable CONFIGURE_DEPENDS ${root}/sdk/core/*/*.c ${root}/sdk/profiles/*.c
+     ${root}/sdk/salvage/*.c ${root}/sdk/words/*.c)
 file(GLOB hosted CONFIGURE_DEPENDS ${root}/ports/posix/*.c)
 list(FILTER hosted EXCLUDE REGEX "/(platform|seal_file)\\.c$")
 
@@ -47,7 +47,7 @@ get_target_property(hosted ${library} SOURCES)
 set_source_files_properties(${hosted} PROPERTIES COMPILE_OPTIONS
                             "-include;${CMAKE_CURRENT_SOURCE_DIR}/bionic.h")
 target_sources(${library} PRIVATE ${portable})
-target_include_directories(${library} PUBLIC ${root}/include PRIVATE ${root}/sdk)
+target_include_directories(${library} PUBLIC ${root}/include)
 target_compile_definitions(${library} PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
 target_compile_options(${library} PRIVATE -ffunction-sections -fdata-sections)
 target_link_libraries(${library} PRIVATE z)

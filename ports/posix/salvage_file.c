@@ -1,6 +1,6 @@
 // Salvages a store file. The new store is built beside it, the original gets a second name, and one
 // rename swaps them. So at every instant the path leads to the whole of one or the other.
-#include "../salvage/geometry.h"
+#include "../../sdk/salvage/geometry.h"
 #include "file.h"
 #include "report.h"
 

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <tillonce/providers.h>
 
-#include "../json.h"
-#include "../text.h"
+#include "../core/text/json.h"
+#include "../core/text/text.h"
 #include "placeholder.h"
 
 #define HEX_DIGITS "0123456789ABCDEF"

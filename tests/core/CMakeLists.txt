@@ -9,4 +9,3 @@ foreach(topic corners promises never_sent evidence resending clocks identity res
     target_link_libraries(test_core_${topic} PRIVATE tillonce-rig)
     add_test(NAME core_${topic} COMMAND test_core_${topic})
 endforeach()
-target_include_directories(test_core_corners PRIVATE ${PROJECT_SOURCE_DIR}/sdk)

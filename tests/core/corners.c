@@ -1,8 +1,8 @@
 // Stores that no writer makes but whose checksums are right, and other rare turns.
 #include "rig.h"
 
-#include "ledger.h"
-#include "record.h"
+#include "../../sdk/core/journal/record.h"
+#include "../../sdk/core/ledger/ledger.h"
 
 #define BLOCK 32768U
 #define SEQUENCE 16U // lies in block 0 of the rig's store

@@ -1,5 +1,5 @@
 # tests/suites/firmware builds this folder for each processor and each Mbed TLS.
-add_executable(tour tour.c tour_ports.c ${PROJECT_SOURCE_DIR}/ports/words/words.c)
+add_executable(tour tour.c tour_ports.c ${PROJECT_SOURCE_DIR}/sdk/words/words.c)
 target_compile_definitions(tour PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(tour PRIVATE tillonce-core tillonce-flash)
 

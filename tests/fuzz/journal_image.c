@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "record.h"
+#include "../../sdk/core/journal/record.h"
 #include "terminal.h"
 
 static struct {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "text.h"
+#include "../../sdk/core/text/text.h"
 #include "unit.h"
 
 #define NUMBER "=4111111111111111"

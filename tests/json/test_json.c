@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../../sdk/core/text/json.h"
 #include "chance.h"
-#include "json.h"
 #include "oracle.h"
 #include "unit.h"
 

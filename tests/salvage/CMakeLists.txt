@@ -1,6 +1,6 @@
 add_library(tillonce-shop STATIC bench.c shop.c)
 target_compile_definitions(tillonce-shop PUBLIC _GNU_SOURCE)
-target_include_directories(tillonce-shop PUBLIC . ${PROJECT_SOURCE_DIR}/sdk)
+target_include_directories(tillonce-shop PUBLIC .)
 target_link_libraries(tillonce-shop PUBLIC tillonce-static tillonce-medium PkgConfig::CMOCKA)
 
 foreach(name salvage damage)

@@ -1,6 +1,6 @@
 // Salvage from one storage into another, judged by the charges of a second tap on every sale.
+#include "../../sdk/core/journal/record.h"
 #include "bench.h"
-#include "record.h"
 #include "unit.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 // The Mbed TLS seal, alone and under the core.
+#include "../../sdk/core/journal/record.h"
 #include "bench.h"
-#include "record.h"
 #include "unit.h"
 
 #include <psa/crypto.h>

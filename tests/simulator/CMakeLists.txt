@@ -1,5 +1,5 @@
 file(GLOB simulator_sources CONFIGURE_DEPENDS *.c dialects/*.c)
-add_executable(tillonce-simulator ${simulator_sources} ${PROJECT_SOURCE_DIR}/ports/words/words.c)
+add_executable(tillonce-simulator ${simulator_sources} ${PROJECT_SOURCE_DIR}/sdk/words/words.c)
 target_compile_definitions(tillonce-simulator PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(tillonce-simulator PRIVATE tillonce-core tillonce-medium
                       tillonce-flash ZLIB::ZLIB)
