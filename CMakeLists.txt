@@ -17,8 +17,8 @@ set(TILLONCE_LLHTTP "" CACHE PATH "A folder with llhttp's C files, for the HTTPS
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 
-add_subdirectory(sdk)
 add_subdirectory(ports)
+add_subdirectory(sdk)
 
 if(TILLONCE_TESTS)
     enable_testing()

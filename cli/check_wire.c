@@ -3,8 +3,8 @@
 #include "text.h"
 
 #include "../ports/curl/transfer.h"
-#include "../ports/posix/url.h"
 #include "../sdk/client/profile_files/schema.h"
+#include "../sdk/client/url.h"
 #include "../sdk/core/engine/engine.h"
 #include "../sdk/profiles/placeholder.h"
 

@@ -5,7 +5,7 @@
 
 #include "session.h"
 
-#include "../ports/posix/headers.h"
+#include "../sdk/client/headers.h"
 
 enum {
     WIRE_RACERS = 8,

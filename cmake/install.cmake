@@ -1,4 +1,4 @@
-# Installs the libraries that ports/CMakeLists.txt has put together, and the files that find them.
+# Installs the libraries that libraries.cmake has put together, and the files that find them.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tillonce)

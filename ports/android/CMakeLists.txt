@@ -16,15 +16,16 @@ endif()
 
 file(GLOB portable CONFIGURE_DEPENDS ${root}/sdk/core/*/*.c ${root}/sdk/profiles/*.c
      ${root}/sdk/salvage/*.c ${root}/sdk/words/*.c)
-file(GLOB hosted CONFIGURE_DEPENDS ${root}/ports/posix/*.c)
-list(FILTER hosted EXCLUDE REGEX "/(platform|seal_file)\\.c$")
+file(GLOB hosted CONFIGURE_DEPENDS ${root}/sdk/client/*.c ${root}/sdk/report/*.c
+     ${root}/ports/posix/*.c)
+list(FILTER hosted EXCLUDE REGEX "/(entropy|seal_file)\\.c$")
 
 if(TILLONCE_NATIVE)
     set(library tillonce)
     set(prefix ${TILLONCE_NATIVE_PREFIX}/${ANDROID_ABI})
     add_library(tillonce SHARED ${root}/ports/curl/curl_link.c ${root}/ports/curl/transfer.c
                 ${root}/ports/mbedtls/seal.c ${root}/ports/posix/seal_file.c)
-    target_compile_definitions(tillonce PRIVATE TILLONCE_NATIVE TILLONCE_SEAL_PTHREADS)
+    target_compile_definitions(tillonce PRIVATE TILLONCE_HAS_CURL TILLONCE_SEAL_PTHREADS)
     target_include_directories(tillonce SYSTEM PRIVATE ${prefix}/include)
     foreach(archive curl mbedtls mbedx509 mbedcrypto)
         target_link_libraries(tillonce PRIVATE ${prefix}/lib/lib${archive}.a)
@@ -42,7 +43,7 @@ else()
                         LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jni/exports.map)
 endif()
 
-target_sources(${library} PRIVATE ${hosted} bionic.c platform.c)
+target_sources(${library} PRIVATE ${hosted} bionic.c entropy.c)
 get_target_property(hosted ${library} SOURCES)
 set_source_files_properties(${hosted} PROPERTIES COMPILE_OPTIONS
                             "-include;${CMAKE_CURRENT_SOURCE_DIR}/bionic.h")

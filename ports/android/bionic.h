@@ -1,4 +1,4 @@
-// Included ahead of all but the portable sources, so that ports/posix runs on API level 24.
+// Included ahead of all but the portable sources, so that they run on API level 24.
 //
 // Each name below is missing from that level, or is forbidden to apps. A forbidden system call
 // kills the process, so none can be tried first.

@@ -1,6 +1,6 @@
 #include "curl_link.h"
 
-#include "../posix/report.h"
+#include "../../sdk/report/report.h"
 #include "transfer.h"
 
 #include <errno.h>

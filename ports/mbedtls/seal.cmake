@@ -1,4 +1,4 @@
-# Adds the seal to the Linux libraries. CMAKE_PREFIX_PATH selects another Mbed TLS. Firmware compiles
+# The seal of the Linux libraries. CMAKE_PREFIX_PATH selects another Mbed TLS. Firmware compiles
 # seal.c with its own.
 find_path(MBEDTLS_INCLUDE_DIR psa/crypto.h)
 # From Mbed TLS 4 on, the crypto library has a name of its own.
@@ -18,8 +18,3 @@ endif()
 
 add_library(tillonce-seal OBJECT mbedtls/seal.c posix/seal_file.c)
 target_compile_definitions(tillonce-seal PRIVATE _DEFAULT_SOURCE TILLONCE_SEAL_PTHREADS)
-port_add(tillonce-seal seal.h)
-port_uses_library(tillonce-seal ${MBEDTLS_INCLUDE_DIR} ${MBEDTLS_CRYPTO_LIBRARY})
-foreach(library ${libraries})
-    target_compile_definitions(${library} INTERFACE TILLONCE_HAS_SEAL)
-endforeach()

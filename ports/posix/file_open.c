@@ -1,5 +1,5 @@
+#include "../../sdk/report/report.h"
 #include "file.h"
-#include "report.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // Reads a seal key from a file. No message quotes what the file holds.
-#include "report.h"
+#include "../../sdk/report/report.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -19,4 +19,4 @@ foreach(suite checkout link settings store threads wire words)
 endforeach()
 
 python_test(client_install test_install IMPORTS server ENVIRONMENT CC=${CMAKE_C_COMPILER}
-    CMAKE=${CMAKE_COMMAND} PORTS_BUILD=${PROJECT_BINARY_DIR}/ports SANITIZERS=${TILLONCE_SANITIZE})
+    CMAKE=${CMAKE_COMMAND} SDK_BUILD=${PROJECT_BINARY_DIR}/sdk SANITIZERS=${TILLONCE_SANITIZE})

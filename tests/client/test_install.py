@@ -20,7 +20,7 @@ class Installed(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.prefix = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        subprocess.run([CMAKE, "--install", os.environ["PORTS_BUILD"], "--prefix", cls.prefix],
+        subprocess.run([CMAKE, "--install", os.environ["SDK_BUILD"], "--prefix", cls.prefix],
                        check=True, stdout=subprocess.DEVNULL)
         cls.library = next(cls.prefix.rglob("libtillonce.so"))
         cls.headers = sorted((cls.prefix / "include/tillonce").glob("*.h"))

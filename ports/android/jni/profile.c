@@ -1,5 +1,5 @@
 // Profile.java as a tillonce_profile.
-#include "../../posix/report.h"
+#include "../../../sdk/report/report.h"
 #include "bridge.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // The easy API, a verb for each call. None waits for the network, so a close need not either.
-#include "../../posix/report.h"
+#include "../../../sdk/report/report.h"
 #include "bridge.h"
 
 #include <stdlib.h>

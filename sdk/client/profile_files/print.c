@@ -1,5 +1,5 @@
 // Writes a profile as JSON: a member or a rule to a line.
-#include "../../../ports/posix/report.h"
+#include "../../report/report.h"
 #include "schema.h"
 
 #include <jansson.h>

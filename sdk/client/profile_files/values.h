@@ -3,7 +3,7 @@
 #ifndef TILLONCE_PROFILES_VALUES_H
 #define TILLONCE_PROFILES_VALUES_H
 
-#include "../../../ports/posix/report.h"
+#include "../../report/report.h"
 #include "schema.h"
 
 #include <jansson.h>

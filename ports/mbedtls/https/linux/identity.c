@@ -1,6 +1,6 @@
 #include "identity.h"
 
-#include "../../../posix/report.h"
+#include "../../../../sdk/report/report.h"
 
 #include <mbedtls/base64.h>
 #include <mbedtls/error.h>

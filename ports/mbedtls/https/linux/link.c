@@ -1,5 +1,5 @@
 // The easy API's link: a pool of connections, run on the client's thread.
-#include "../../../posix/report.h"
+#include "../../../../sdk/report/report.h"
 #include "../connection.h"
 #include "../date.h"
 #include "identity.h"

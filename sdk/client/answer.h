@@ -1,6 +1,6 @@
 // The part of an answer's body that is kept, and whether the body can be all there.
-#ifndef TILLONCE_POSIX_ANSWER_H
-#define TILLONCE_POSIX_ANSWER_H
+#ifndef TILLONCE_CLIENT_ANSWER_H
+#define TILLONCE_CLIENT_ANSWER_H
 
 #include <tillonce/types.h>
 

@@ -1,5 +1,5 @@
-#ifndef TILLONCE_POSIX_REVERSAL_H
-#define TILLONCE_POSIX_REVERSAL_H
+#ifndef TILLONCE_CLIENT_REVERSAL_H
+#define TILLONCE_CLIENT_REVERSAL_H
 
 #include <tillonce/types.h>
 

@@ -1,5 +1,5 @@
 #include "client.h"
-#include "platform.h"
+#include "default_link.h"
 #include "url.h"
 
 #include <stdlib.h>
@@ -81,7 +81,7 @@ static tillonce_error network_open(tillonce_client *client, const tillonce_confi
     if (config->link) {
         client->link = *config->link;
     } else if (!config->read_only) {
-        error = tl_platform_link(&config->http, loopback, &client->link);
+        error = tl_default_link_open(&config->http, loopback, &client->link);
     }
     client->transport = tl_calls_transport(client);
     client->core_config.transport = &client->transport;

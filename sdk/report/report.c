@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "../../sdk/core/text/text.h"
+#include "../core/text/text.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#ifndef TILLONCE_POSIX_URL_H
-#define TILLONCE_POSIX_URL_H
+#ifndef TILLONCE_CLIENT_URL_H
+#define TILLONCE_CLIENT_URL_H
 
 #include <tillonce/types.h>
 

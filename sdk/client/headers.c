@@ -1,7 +1,7 @@
 // No message here quotes a value, or a name that is not valid: either may be a secret.
 #include "headers.h"
 
-#include "report.h"
+#include "../report/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,12 +3,12 @@
 // One mutex guards the core and everything here. Nothing of the application's runs under it:
 // callbacks, hooks and the link are called with it released, so that they may call back in.
 // Once `closed` is set nobody touches the core, and the last thread to leave frees the client.
-#ifndef TILLONCE_POSIX_CLIENT_H
-#define TILLONCE_POSIX_CLIENT_H
+#ifndef TILLONCE_CLIENT_CLIENT_H
+#define TILLONCE_CLIENT_CLIENT_H
 
-#include "file.h"
+#include "../../ports/posix/file.h"
+#include "../report/report.h"
 #include "headers.h"
-#include "report.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

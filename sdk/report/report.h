@@ -1,6 +1,7 @@
 // Error messages and log lines, safe to show whatever text a user put in them.
-#ifndef TILLONCE_POSIX_REPORT_H
-#define TILLONCE_POSIX_REPORT_H
+// The ports and the easy API both stand on this, so it knows neither.
+#ifndef TILLONCE_REPORT_H
+#define TILLONCE_REPORT_H
 
 #include <stdarg.h>
 #include <tillonce/types.h>

@@ -1,8 +1,8 @@
 // Salvages a store file. The new store is built beside it, the original gets a second name, and one
 // rename swaps them. So at every instant the path leads to the whole of one or the other.
-#include "../../sdk/salvage/geometry.h"
-#include "file.h"
-#include "report.h"
+#include "../../ports/posix/file.h"
+#include "../report/report.h"
+#include "../salvage/geometry.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 // A list of request headers that owns its text and admits nothing that could break a request.
-#ifndef TILLONCE_POSIX_HEADERS_H
-#define TILLONCE_POSIX_HEADERS_H
+#ifndef TILLONCE_CLIENT_HEADERS_H
+#define TILLONCE_CLIENT_HEADERS_H
 
 #include <tillonce/tillonce.h>
 

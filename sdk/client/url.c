@@ -2,7 +2,7 @@
 // allowed. The messages never quote a URL: a wrong one may hold a password.
 #include "url.h"
 
-#include "report.h"
+#include "../report/report.h"
 
 #include <arpa/inet.h>
 #include <netinet/in.h>
