@@ -219,8 +219,8 @@ static void *attempt_run(void *context) {
     tillonce_core core = {.config = &config, .profile = profile};
     attempt->exchange = (tillonce_exchange){.core = &core,
                                             .purpose = (uint8_t)attempt->request.purpose,
-                                            .retention_ms = TILLONCE_UNSTATED,
-                                            .json.visit = tlo_evidence_visit};
+                                            .retention_ms = TILLONCE_UNSTATED};
+    tlo_json_init(&attempt->exchange.json);
     size_t unsent = profile->key_length ? TILLONCE_KEY_LENGTH - (size_t)profile->key_length : 0;
     snprintf(attempt->exchange.key, sizeof attempt->exchange.key, "%s",
              attempt->request.key + unsent);

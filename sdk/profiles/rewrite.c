@@ -10,19 +10,18 @@
 
 // Where one field stands in the operation's body.
 typedef struct search {
-    tlo_json json;
     const char *body;
     char field[TILLONCE_FIELD_MAX + 1];
     char token[TLO_JSON_TOKEN_MAX + 1];
-    char kind; // its first byte
+    tlo_json_type type;
     uint32_t count;
     uint32_t from;
     uint32_t to;
 } search;
 
 // Letter case is ignored, as some servers ignore it.
-static void search_visit(tlo_json *json, bool ended) {
-    search *found = (search *)(void *)json;
+static void search_visit(void *context, const tlo_json *json, bool ended) {
+    search *found = context;
     bool fits =
         found->field[0] == '\0' ? json->depth == 0 : tlo_one_of(found->field, tlo_json_field(json));
     if (fits && ended) {
@@ -31,7 +30,7 @@ static void search_visit(tlo_json *json, bool ended) {
     } else if (fits) {
         found->count++;
         found->from = json->offset;
-        found->kind = json->kind;
+        found->type = json->type;
     }
 }
 
@@ -39,14 +38,16 @@ static void search_visit(tlo_json *json, bool ended) {
 static bool body_search(const tillonce_draft *draft, const char *head, size_t head_size,
                         const char *tail, size_t tail_size, search *found) {
     size_t path_size = strlen(draft->operation) + 1;
-    *found = (search){.json.visit = search_visit, .body = draft->operation + path_size};
+    *found = (search){.body = draft->operation + path_size};
     if (head_size + tail_size > TILLONCE_FIELD_MAX) {
         return false;
     }
     memcpy(found->field, head, head_size);
     memcpy(found->field + head_size, tail, tail_size);
-    tlo_json_feed(&found->json, found->body, draft->operation_size - path_size);
-    return tlo_json_finish(&found->json);
+    tlo_json json;
+    tlo_json_init(&json);
+    tlo_json_feed(&json, found->body, draft->operation_size - path_size, search_visit, found);
+    return tlo_json_finish(&json, search_visit, found);
 }
 
 // The last part of a field's path.
@@ -72,7 +73,7 @@ static bool key_insert(const char *field, tillonce_draft *draft) {
     search found;
     if (!body_search(draft, field, strlen(field), "", 0, &found) || found.count != 0 ||
         !body_search(draft, field, parent_size, "", 0, &found) || found.count != 1 ||
-        found.kind != '{') {
+        found.type != TLO_JSON_OBJECT) {
         return false;
     }
     bool empty = memchr(found.body + found.from, '"', found.to - found.from) == NULL;
@@ -122,13 +123,12 @@ static bool field_find(const tillonce_profile *profile, const tillonce_draft *dr
     const char *key_field = beside_key && profile->key_field != NULL ? profile->key_field : "";
     return body_search(draft, key_field, (size_t)(field_name(key_field) - key_field),
                        wanted->argument + beside_key, wanted->argument_size - beside_key, found) &&
-           found->count == 1 &&
-           (found->kind == '"' || found->kind == '-' || tlo_is_digit((uint8_t)found->kind));
+           found->count == 1 && (found->type == TLO_JSON_STRING || found->type == TLO_JSON_NUMBER);
 }
 
 static bool put_field(tillonce_draft *draft, size_t *at, const search *found, bool in_json) {
     if (in_json) {
-        unsigned quotes = found->kind == '"';
+        unsigned quotes = found->type == TLO_JSON_STRING;
         return put(draft, at, found->body + found->from + quotes,
                    found->to - found->from - 2 * quotes);
     }

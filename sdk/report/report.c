@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "../core/text/text.h"
+#include "../core/text/utf8.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,13 +18,13 @@ static bool is_harmless(uint32_t code) {
 // The length of the character at `text` if it may be shown as it is, or else 0.
 static size_t harmless_length(const unsigned char *text) {
     size_t length = 0;
-    uint32_t state = 0;
+    tlo_utf8_state state = TLO_UTF8_COMPLETE;
     do {
         state = tlo_utf8_step(state, text[length++]);
         if (state == TLO_UTF8_INVALID) {
             return 0;
         }
-    } while (state != 0);
+    } while (state != TLO_UTF8_COMPLETE);
     uint32_t code = text[0] & (0xFFU >> length);
     for (size_t i = 1; i < length; i++) {
         code = code << 6 | (text[i] & 0x3FU);

@@ -1,7 +1,7 @@
 // An intent stays finished only on the word of records that are sound. Any other goes to review.
 #include <string.h>
 
-#include "../core/text/text.h"
+#include "../core/text/utf8.h"
 #include "job.h"
 
 // An intent's memo, its status's, and an acknowledgement.
@@ -32,11 +32,11 @@ static void load(tlr_job *job, tlr_place place, uint32_t type, tlo_record *recor
 
 // A reference must be text, or nobody could name it to resolve it.
 static void text_tidy(char *text, uint32_t size) {
-    uint32_t state = 0;
+    tlo_utf8_state state = TLO_UTF8_COMPLETE;
     for (uint32_t i = 0; i < size && state != TLO_UTF8_INVALID; i++) {
         state = text[i] != '\0' ? tlo_utf8_step(state, (uint8_t)text[i]) : TLO_UTF8_INVALID;
     }
-    for (uint32_t i = 0; i < size && state != 0; i++) {
+    for (uint32_t i = 0; i < size && state != TLO_UTF8_COMPLETE; i++) {
         if ((uint8_t)text[i] < ' ' || (uint8_t)text[i] > '~') {
             text[i] = '?';
         }

@@ -67,6 +67,16 @@ static void descend(reading *read, open_value *parent, open_value *child) {
     parent->visited++;
 }
 
+static tlo_json_type type_of(const json_t *value) {
+    static const tlo_json_type types[] = {
+        [JSON_OBJECT] = TLO_JSON_OBJECT, [JSON_ARRAY] = TLO_JSON_ARRAY,
+        [JSON_STRING] = TLO_JSON_STRING, [JSON_INTEGER] = TLO_JSON_NUMBER,
+        [JSON_REAL] = TLO_JSON_NUMBER,   [JSON_TRUE] = TLO_JSON_BOOLEAN,
+        [JSON_FALSE] = TLO_JSON_BOOLEAN, [JSON_NULL] = TLO_JSON_NULL,
+    };
+    return types[json_typeof(value)];
+}
+
 static void compare_path(reading *read, const open_value *open) {
     const char *field = tlo_json_field(&read->json);
     if (open->path_end > TILLONCE_FIELD_MAX + 1) {
@@ -85,13 +95,12 @@ static void compare_end(reading *read, const open_value *open) {
         size_t count = json_array_size(open->value) + json_object_size(open->value);
         char closer = json_is_array(open->value) ? ']' : '}';
         demand(read, open->visited == count, "a value was skipped");
-        demand(read, read->json.kind == closer && expected[size - 1] == closer, "wrong end");
+        demand(read, expected[size - 1] == closer, "wrong end");
         expected = count == 0 && closer == ']' ? "[]" : "";
         size = strlen(expected);
     } else {
         json_t *alone = json_loadb(expected, size, LOAD_FLAGS, NULL);
         demand(read, json_equal(alone, open->value), "the offsets enclose something else");
-        demand(read, read->json.kind == *expected, "the kind differs");
         json_decref(alone);
     }
     if (json_is_string(open->value)) {
@@ -105,10 +114,11 @@ static void compare_end(reading *read, const open_value *open) {
            "the token differs");
 }
 
-static void visit(tlo_json *json, bool ended) {
-    reading *read = (reading *)json;
+static void visit(void *context, const tlo_json *json, bool ended) {
+    reading *read = context;
     digest(read, tlo_json_field(json), json->offset);
-    digest(read, json->token, (uint8_t)json->kind * 2U + ended);
+    digest(read, json->token, json->type);
+    digest(read, "", ended);
     if (ended ? read->depth == 0 : read->depth > TILLONCE_JSON_DEPTH_MAX) {
         demand(read, false, "beginnings and ends do not pair");
         return;
@@ -120,12 +130,14 @@ static void visit(tlo_json *json, bool ended) {
             descend(read, open - 1, open);
         }
         open->member = json_object_iter(open->value);
-        if ((json->kind == '[' || json->kind == '{') && read->depth > read->deepest) {
+        if ((json->type == TLO_JSON_ARRAY || json->type == TLO_JSON_OBJECT) &&
+            read->depth > read->deepest) {
             read->deepest = read->depth;
         }
     }
     if (read->root != NULL) {
         demand(read, open->value != NULL, "a value was made up");
+        demand(read, open->value == NULL || json->type == type_of(open->value), "the type differs");
         compare_path(read, open);
         if (ended) {
             compare_end(read, open);
@@ -159,7 +171,8 @@ oracle_result oracle_check(const char *text, size_t size, uint64_t seed) {
     }
     memcpy(levelled, text, size);
     level(levelled, size);
-    reading whole = {.json.visit = visit, .text = levelled};
+    reading whole = {.text = levelled};
+    tlo_json_init(&whole.json);
     json_error_t error;
     bool valid = false;
     bool comparable = true;
@@ -171,19 +184,22 @@ oracle_result oracle_check(const char *text, size_t size, uint64_t seed) {
         comparable = valid || json_error_code(&error) != json_error_numeric_overflow;
         json_decref(lenient);
     }
-    tlo_json_feed(&whole.json, text, size);
-    bool well_formed = tlo_json_finish(&whole.json);
+    tlo_json_feed(&whole.json, text, size, visit, &whole);
+    bool well_formed = tlo_json_finish(&whole.json, visit, &whole);
     demand(&whole,
            !comparable || well_formed == (valid && whole.deepest <= TILLONCE_JSON_DEPTH_MAX),
            "the verdict differs");
     demand(&whole, !well_formed || whole.depth == 0, "a value never ended");
 
-    reading pieces = {.json.visit = visit};
+    reading pieces = {0};
+    tlo_json_init(&pieces.json);
     for (size_t at = 0, piece = 0; at < size; at += piece) {
         piece = chance_below(&seed, 9) % (size - at + 1);
-        tlo_json_feed(&pieces.json, text + at, piece);
+        tlo_json_feed(&pieces.json, text + at, piece, visit, &pieces);
     }
-    demand(&whole, tlo_json_finish(&pieces.json) == well_formed && pieces.digest == whole.digest,
+    demand(&whole,
+           tlo_json_finish(&pieces.json, visit, &pieces) == well_formed &&
+               pieces.digest == whole.digest,
            "the pieces matter");
     json_decref(whole.root);
     free(levelled);

@@ -1,8 +1,8 @@
-// The card check's names share their letters in one list, so each is tried here by itself.
+// Tries each name that the card check knows by itself.
 #include <stdio.h>
 #include <string.h>
 
-#include "../../sdk/core/text/text.h"
+#include "../../sdk/core/text/cards.h"
 #include "unit.h"
 
 #define NUMBER "=4111111111111111"

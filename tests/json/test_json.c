@@ -50,7 +50,8 @@ static void expect_verdicts(const char *const *documents, size_t count, bool exp
     }
 }
 
-static void note_value(tlo_json *json, bool ended) {
+static void note_value(void *context, const tlo_json *json, bool ended) {
+    (void)context;
     size_t size = strlen(seen);
     if (ended && json->token[0] != '\0') {
         snprintf(seen + size, TEXT_MAX - size, "%s=%s;", tlo_json_field(json), json->token);
@@ -59,10 +60,11 @@ static void note_value(tlo_json *json, bool ended) {
 
 // "path=token;" for each value that has a token.
 static const char *values_of(const char *document) {
-    tlo_json json = {.visit = note_value};
+    tlo_json json;
+    tlo_json_init(&json);
     seen[0] = '\0';
-    tlo_json_feed(&json, document, strlen(document));
-    assert_true(tlo_json_finish(&json));
+    tlo_json_feed(&json, document, strlen(document), note_value, NULL);
+    assert_true(tlo_json_finish(&json, note_value, NULL));
     assert_true(accepts(document));
     return seen;
 }
@@ -197,7 +199,7 @@ static void a_token_that_is_too_long_cannot_pass_for_its_start(void **state) {
     assert_false(accepts(repeated("", "true", 100, "")));
 }
 
-// The document passes through every state of the grammar.
+// The document passes through every state of the reader.
 static void any_byte_at_any_place_reads_as_jansson_reads_it(void **state) {
     (void)state;
     repeated(BOM "{\"a\\n\\u00aF\":[-0.12e+34,10.5E1,0e1,true,false,null,[],{}] ,\"\":\"",

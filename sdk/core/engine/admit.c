@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "../ledger/ledger.h"
+#include "../text/cards.h"
 #include "../text/text.h"
 #include "clock.h"
 #include "draft.h"

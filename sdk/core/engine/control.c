@@ -1,6 +1,7 @@
 // What the application can say about an intent, or about the link.
 #include "../ledger/ledger.h"
 #include "../text/text.h"
+#include "../text/utf8.h"
 #include "clock.h"
 #include "pace.h"
 

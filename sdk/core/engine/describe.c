@@ -4,6 +4,7 @@
 #include "../journal/journal.h"
 #include "../ledger/ledger.h"
 #include "../text/text.h"
+#include "../text/utf8.h"
 #include "clock.h"
 
 #define REMEMBER_MS (72U * 60 * 60 * 1000)

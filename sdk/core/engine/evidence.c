@@ -160,10 +160,9 @@ TLO_APART static void visit(tillonce_exchange *exchange, bool ended, const char 
     }
 }
 
-void tlo_evidence_visit(tlo_json *json, bool ended) {
-    void *exchange = (char *)json - offsetof(tillonce_exchange, json);
+static void visit_json(void *exchange, const tlo_json *json, bool ended) {
     // null is as good as absent.
-    if (json->kind != 'n') {
+    if (json->type != TLO_JSON_NULL) {
         visit(exchange, ended, tlo_json_field(json), json->token);
     }
 }
@@ -194,7 +193,7 @@ bool tillonce_exchange_body(tillonce_exchange *exchange, const void *data, size_
         exchange->too_long = true;
         return false;
     }
-    tlo_json_feed(&exchange->json, data, size);
+    tlo_json_feed(&exchange->json, data, size, visit_json, exchange);
     return true;
 }
 
@@ -262,7 +261,7 @@ static unsigned default_meaning(const tillonce_exchange *exchange, uint32_t stat
 }
 
 static void judge_answer(tillonce_exchange *exchange, uint32_t status) {
-    bool is_json = tlo_json_finish(&exchange->json);
+    bool is_json = tlo_json_finish(&exchange->json, visit_json, exchange);
     if (exchange->purpose == TILLONCE_PROBE) {
         exchange->meaning = TILLONCE_MEANS_NO_ROUTE;
     } else if (!exchange->too_long && !exchange->other_id) {

@@ -118,7 +118,7 @@ void tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
     exchange->attempts = slot->attempts;
     exchange->credentials = core->credentials;
     exchange->retention_ms = TILLONCE_UNSTATED;
-    exchange->json.visit = tlo_evidence_visit;
+    tlo_json_init(&exchange->json);
     // A first try is paid for only if it fails.
     exchange->tries = slot->tries;
     if (slot->tries != 0 || !tlo_pace_is_easy(core)) {

@@ -56,7 +56,6 @@ static inline bool tlo_is_result(unsigned meaning) {
 extern const char tlo_key_word[];
 
 // evidence.c
-void tlo_evidence_visit(tlo_json *json, bool ended);
 // Says what a complete answer means, and which of its bytes to keep.
 void tlo_evidence_judge(tillonce_exchange *exchange, const tillonce_ending *ending);
 

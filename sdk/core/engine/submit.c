@@ -5,6 +5,7 @@
 
 #include "../ledger/ledger.h"
 #include "../text/text.h"
+#include "../text/utf8.h"
 #include "clock.h"
 
 // Three capitals in one number, which stays 0 for none.

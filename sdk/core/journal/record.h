@@ -4,6 +4,8 @@
 
 #include <tillonce/core.h>
 
+#include "../text/uuid.h"
+
 #define TLO_FORMAT_VERSION 1
 #define TLO_MAGIC "tillonce"
 extern const char tlo_magic[sizeof TLO_MAGIC];
@@ -68,7 +70,6 @@ enum tlo_intent_value {
     TLO_PARENT,
     TLO_ACKNOWLEDGES,
 };
-#define TLO_KEY_BYTES 16
 #define TLO_USUAL_SEND_WITHIN 300000U
 
 enum tlo_trait {

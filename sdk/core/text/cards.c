@@ -1,101 +1,104 @@
-// Spots card data in a JSON, form or XML body. One in ten long numbers passes the Luhn check, so
+// A body is read as names and runs of digits. One in ten long numbers passes the Luhn check, so
 // digits count only where the name before them says "card", or they are spaced like a card's.
-#include <string.h>
+#include "cards.h"
 
-#include "grammar.h"
 #include "text.h"
 
-// The names that matter, by meaning. One begins at each capital and runs to the next NUL, so
-// "CreditCard" is both "creditcard" and "card".
-#define ORDERS "Order\0Invoice\0Receipt\0Items\0"
-#define SOURCES "Source\0Paymentmethod\0"
-#define CARDS "CreditCard\0"
-#define NUMBERS                                                                                    \
-    "Pan\0Cardno\0Cardnum\0Ccnumber\0Primaryaccountnumber\0Track\0Trackdata\0CreditCardNumber\0"
-#define CODES "CardCvc\0CardCvv\0Cvn\0Cardcode\0CardSecuritycode"
-
-static const char names[] = "\0" ORDERS SOURCES CARDS NUMBERS CODES;
-
-// A name is known by its place in `names`.
-enum {
-    UNKNOWN,
-    FIRST_ORDER,
-    FIRST_SOURCE = FIRST_ORDER + sizeof ORDERS - 1,
-    FIRST_CARD = FIRST_SOURCE + sizeof SOURCES - 1,
-    FIRST_NUMBER = FIRST_CARD + sizeof CARDS - 1,
-    FIRST_CODE = FIRST_NUMBER + sizeof NUMBERS - 1,
-    JUST_NUMBER = FIRST_CODE - sizeof "Number",
-};
+#define CARD_NUMBER_NAMES                                                                          \
+    "pan|card|cardno|cardnum|cardnumber|ccnumber|creditcard|creditcardnumber|"                     \
+    "primaryaccountnumber|track|trackdata"
+#define CARD_CODE_NAMES "cvc|cvv|cvn|cardcvc|cardcvv|cardcode|securitycode|cardsecuritycode"
+// A bare "number" belongs to the last of these that was named.
+#define CARD_SUBJECTS "card|creditcard|source|paymentmethod"
+#define CARD_OTHER_SUBJECTS "order|invoice|receipt|items"
 
 // A name's letters, or a run's digits. Either is cut short where it is too long to matter.
-typedef struct word {
+typedef struct card_word {
     char text[24];
-    unsigned size;
-    unsigned spaced; // the leading digits that come in fours, with a space after each
-    // The Luhn sum if the number ends here, and if one more digit follows.
-    unsigned luhn;
-    unsigned luhn_shifted;
-} word;
+    size_t size;
+    size_t spaced; // the leading digits that come in fours, with a space after each
+} card_word;
 
-// This runs for every word of a body, so memchr does the skipping.
-static unsigned name_find(const char *name) {
-    unsigned place = UNKNOWN;
-    const char *at;
-    do {
-        place++;
-        at = memchr(names + place, *name & ~('a' - 'A'), sizeof names - place);
-        if (at == NULL) {
-            return UNKNOWN;
+static void card_word_add(card_word *word, char letter) {
+    if (word->size < sizeof word->text - 1) {
+        word->text[word->size++] = letter;
+    }
+}
+
+// "card_number" and "cvv2" are each one name. Returns where the name ends.
+static size_t card_read_name(const char *body, size_t size, size_t at, card_word *name) {
+    *name = (card_word){0};
+    for (; at < size; at++) {
+        if (tlo_is_letter((uint8_t)body[at])) {
+            card_word_add(name, body[at]);
+        } else if (!tlo_is_digit((uint8_t)body[at]) && body[at] != '_' && body[at] != '-') {
+            break;
         }
-        place = (unsigned)(at - names);
-    } while (!tlo_one_of(at, name));
-    return place;
+    }
+    return at;
 }
 
-// `state` is what the grammar made of the byte. A name gets Luhn sums too, which nobody reads.
-static void word_add(word *read, unsigned byte, unsigned state) {
-    if (state == TLO_RUN_SPACE && read->size == read->spaced + 4) {
-        read->spaced = read->size;
+// Dashes and spaces, which a form writes as '+', may divide the digits. Returns where they end.
+static size_t card_read_digits(const char *body, size_t size, size_t at, card_word *digits) {
+    *digits = (card_word){0};
+    for (; at < size; at++) {
+        bool is_space = body[at] == ' ' || body[at] == '+';
+        if (tlo_is_digit((uint8_t)body[at])) {
+            card_word_add(digits, body[at]);
+        } else if (is_space && digits->size == digits->spaced + 4) {
+            digits->spaced = digits->size;
+        } else if (!is_space && body[at] != '-') {
+            break;
+        }
     }
-    if ((state == TLO_RUN_DIGIT || state == TLO_NAME_LETTER) &&
-        read->size < sizeof read->text - 1) {
-        read->text[read->size++] = (char)byte;
-        unsigned digit = byte - '0';
-        unsigned luhn = read->luhn_shifted + digit;
-        read->luhn_shifted = read->luhn + digit * 2 + (digit > 4);
-        read->luhn = luhn;
-    }
+    return at;
 }
 
-static bool is_card_data(const word *run, unsigned name) {
-    if (run->size == 3 || run->size == 4) {
-        return name >= FIRST_CODE;
+static bool card_passes_luhn(const card_word *digits) {
+    unsigned sum = 0;
+    for (size_t from_end = 0; from_end < digits->size; from_end++) {
+        unsigned value = (unsigned)(digits->text[digits->size - 1 - from_end] - '0');
+        if (from_end % 2 == 1) {
+            value *= 2;
+        }
+        sum += value / 10 + value % 10;
     }
-    return run->size >= 13 && run->size <= 19 && run->text[0] >= '2' && run->text[0] <= '6' &&
-           run->luhn % 10 == 0 && (run->spaced >= 12 || (name >= FIRST_CARD && name < FIRST_CODE));
+    return sum % 10 == 0;
+}
+
+static bool card_could_be_number(const card_word *digits) {
+    return digits->size >= 13 && digits->size <= 19 && digits->text[0] >= '2' &&
+           digits->text[0] <= '6' && card_passes_luhn(digits);
+}
+
+static bool card_is_data(const card_word *digits, const char *name, bool other_subject) {
+    if (digits->size == 3 || digits->size == 4) {
+        return tlo_one_of(CARD_CODE_NAMES, name);
+    }
+    return card_could_be_number(digits) &&
+           (digits->spaced >= 12 || tlo_one_of(CARD_NUMBER_NAMES, name) ||
+            (!other_subject && tlo_one_of("number", name)));
 }
 
 bool tlo_holds_card_data(const char *body, size_t size) {
-    unsigned name = UNKNOWN;
-    unsigned subject = FIRST_SOURCE; // the last order, source or card that was named
-    do {
-        word read = {0};
-        for (unsigned state = TLO_BEFORE_WORD; size != 0; size--) {
-            state = tlo_grammar_follow(state, (uint8_t)*body);
-            if (state == TLO_MALFORMED) {
-                break; // the byte is no part of this word
+    card_word name = {0};
+    bool other_subject = false;
+    for (size_t at = 0; at < size;) {
+        if (tlo_is_letter((uint8_t)body[at])) {
+            at = card_read_name(body, size, at, &name);
+            other_subject = other_subject ? !tlo_one_of(CARD_SUBJECTS, name.text)
+                                          : tlo_one_of(CARD_OTHER_SUBJECTS, name.text);
+        } else if (tlo_is_digit((uint8_t)body[at])) {
+            card_word digits;
+            at = card_read_digits(body, size, at, &digits);
+            if (card_is_data(&digits, name.text, other_subject)) {
+                return true;
             }
-            word_add(&read, (uint8_t)*body++, state);
+            name = (card_word){0};
+        } else {
+            // A form's escapes, as in "card%5Bnumber%5D", only divide words.
+            at += body[at] == '%' ? 3 : 1;
         }
-        if (read.text[0] <= '9' && is_card_data(&read, name)) {
-            return true;
-        }
-        name = name_find(read.text);
-        if (name != UNKNOWN && name < FIRST_NUMBER) {
-            subject = name;
-        } else if (name == JUST_NUMBER && subject < FIRST_SOURCE) {
-            name = UNKNOWN; // an order's number
-        }
-    } while (size != 0);
+    }
     return false;
 }
