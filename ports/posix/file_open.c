@@ -277,7 +277,7 @@ static tillonce_error try_open(opening *job) {
     }
     struct stat status;
     if (lstat(options->path, &status) == 0 && S_ISLNK(status.st_mode)) {
-        return refuse(job, TILLONCE_ERR_NO_STORE, "it is a link to a missing file");
+        return refuse(job, TILLONCE_ERR_NO_STORE, "it is a symbolic link to a missing file");
     }
     if (options->read_only || options->create_bytes == 0) {
         return refuse(job, TILLONCE_ERR_NO_STORE, strerror(ENOENT));

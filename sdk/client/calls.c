@@ -1,7 +1,8 @@
-// Between the core's transport and the link. The core starts and aborts exchanges under the mutex;
-// here each becomes a call, which the worker hands to the link afterwards, and frees in the end.
+#include "calls.h"
+
 #include "answer.h"
-#include "client.h"
+#include "changes.h"
+#include "hooks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,7 +112,7 @@ static void transport_start(void *context, tillonce_exchange *exchange,
                request->intent);
         tillonce_exchange_finish(exchange, &now,
                                  &(tillonce_ending){.failure = TILLONCE_REASON_OFFLINE});
-        tl_worker_wake(context);
+        tl_client_wake(context);
         return;
     }
     call->exchange = exchange;
@@ -205,7 +206,7 @@ static void call_end(tillonce_call *call, const tillonce_call_ending *ending) {
         call_report(call, ending);
         call->stage = CALL_FINISHED;
     }
-    tl_worker_wake(call->client);
+    tl_client_wake(call->client);
 }
 
 static bool credentials_ask(tillonce_call *call) {
@@ -273,8 +274,8 @@ static void call_abort(tillonce_call *call) {
 }
 
 bool tl_calls_advance(tillonce_client *client) {
-    for (tillonce_call **link = &client->calls; *link && !client->closed;) {
-        tillonce_call *call = *link;
+    for (tillonce_call **place = &client->calls; *place && !client->closed;) {
+        tillonce_call *call = *place;
         if (call->stage == CALL_NEW && !client->paused) {
             call_start(call);
             return true;
@@ -284,10 +285,10 @@ bool tl_calls_advance(tillonce_client *client) {
             return true;
         }
         if (call->stage == CALL_FINISHED) {
-            *link = call->next;
+            *place = call->next;
             call_free(call);
         } else {
-            link = &call->next;
+            place = &call->next;
         }
     }
     return false;
@@ -310,7 +311,7 @@ bool tillonce_call_may_send(tillonce_call *call) {
     if (allowed && call->exchange) {
         tillonce_time now = tillonce_now();
         allowed = tillonce_exchange_may_send(call->exchange, &now);
-        tl_worker_wake(client);
+        tl_client_wake(client);
     }
     call->permitted |= allowed;
     pthread_mutex_unlock(&client->mutex);
@@ -356,15 +357,13 @@ static bool warm_up_review(const tillonce_client *client) {
     return false;
 }
 
-void tillonce_warm_up(tillonce_client *client) {
-    if (tl_client_enter(client) == TILLONCE_OK && client->worker.running && !client->paused &&
-        !warm_up_review(client)) {
-        tillonce_call *call =
-            call_add(client, &(tillonce_request){.method = "OPTIONS", .path = "/"});
-        if (call) {
-            call->warm_up = true;
-        }
-        tl_worker_wake(client);
+void tl_calls_warm_up(tillonce_client *client) {
+    if (warm_up_review(client)) {
+        return;
     }
-    tl_client_release(client);
+    tillonce_call *call = call_add(client, &(tillonce_request){.method = "OPTIONS", .path = "/"});
+    if (call) {
+        call->warm_up = true;
+    }
+    tl_client_wake(client);
 }

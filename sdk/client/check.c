@@ -1,4 +1,4 @@
-#include "client.h"
+#include "entry.h"
 
 #include <tillonce/salvage.h>
 

@@ -1,10 +1,8 @@
-// From the core's changes to waiting threads and to callbacks. Callbacks have a thread of their
-// own, or the application's loop, so that a slow one holds up no request.
-#include "client.h"
+#include "events.h"
 
-#include <errno.h>
+#include "hooks.h"
+
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -47,13 +45,13 @@ static tl_event **bucket(tillonce_client *client, uint32_t id) {
 }
 
 static void watchers_tell(tillonce_client *client, const tillonce_intent *intent) {
-    for (tl_event **link = bucket(client, intent->id); *link;) {
-        tl_event *event = *link;
+    for (tl_event **place = bucket(client, intent->id); *place;) {
+        tl_event *event = *place;
         if (event->intent.id != intent->id) {
-            link = &event->next;
+            place = &event->next;
             continue;
         }
-        *link = event->next;
+        *place = event->next;
         client->events.watch_count--;
         bool duplicate = event->intent.duplicate;
         event->intent = *intent;
@@ -86,10 +84,10 @@ static void change_log(tillonce_client *client, const tillonce_intent *intent) {
            tillonce_reason_name(intent->reason));
 }
 
-void tl_events_publish(tillonce_client *client) {
+tillonce_error tl_events_collect(tillonce_client *client) {
     bool heard = client->config.on_change || client->config.log || client->events.watch_count > 0;
     if (!heard || tl_client_status(client) != TILLONCE_OK) {
-        return;
+        return TILLONCE_OK;
     }
     tillonce_intent intent;
     tillonce_error error;
@@ -105,10 +103,12 @@ void tl_events_publish(tillonce_client *client) {
         }
     }
     if (error != TILLONCE_ERR_NOT_FOUND) {
-        tl_client_fail(client, error);
-    } else if (any_over) {
+        return error;
+    }
+    if (any_over) {
         drainers_tell(client);
     }
+    return TILLONCE_OK;
 }
 
 void tl_events_watch(tillonce_client *client, tl_event *event) {
@@ -123,9 +123,9 @@ void tl_events_watch(tillonce_client *client, tl_event *event) {
 }
 
 void tl_events_unwatch(tillonce_client *client, const tl_event *event) {
-    for (tl_event **link = bucket(client, event->intent.id); *link; link = &(*link)->next) {
-        if (*link == event) {
-            *link = event->next;
+    for (tl_event **place = bucket(client, event->intent.id); *place; place = &(*place)->next) {
+        if (*place == event) {
+            *place = event->next;
             client->events.watch_count--;
             return;
         }
@@ -142,7 +142,7 @@ void tl_events_wake_all(tillonce_client *client) {
     }
 }
 
-static void deliver_first(tillonce_client *client) {
+void tl_events_deliver_first(tillonce_client *client) {
     tl_events *events = &client->events;
     tl_event *event = events->first;
     events->first = event->next;
@@ -159,41 +159,6 @@ static void deliver_first(tillonce_client *client) {
     event->callback(event->context, &event->intent);
     free(event);
     tl_hook_end(&hook);
-}
-
-static void *dispatcher_run(void *context) {
-    tillonce_client *client = context;
-    pthread_mutex_lock(&client->mutex);
-    while (!client->closed) {
-        if (client->events.first) {
-            deliver_first(client);
-        } else {
-            pthread_cond_wait(&client->events.posted, &client->mutex);
-        }
-    }
-    tl_client_release(client);
-    return NULL;
-}
-
-tillonce_error tl_events_start(tillonce_client *client) {
-    tl_events *events = &client->events;
-    if (events->fd >= 0 || client->dispatcher.running) {
-        return TILLONCE_OK;
-    }
-    if (!events->newest_change) {
-        events->newest_change = calloc(client->core_config.limits.intents, sizeof(tl_event *));
-    }
-    if (!events->newest_change) {
-        return TL_FAIL_MEMORY();
-    }
-    if (!client->config.own_loop) {
-        return tl_thread_start(client, &client->dispatcher, dispatcher_run);
-    }
-    events->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (events->fd < 0) {
-        return TL_FAIL(TILLONCE_ERR_SYSTEM, "cannot make an event descriptor: %s", strerror(errno));
-    }
-    return TILLONCE_OK;
 }
 
 static void list_free(tl_event *event) {
@@ -214,27 +179,4 @@ void tl_events_free(tl_events *events) {
     if (events->fd >= 0) {
         close(events->fd);
     }
-}
-
-int tillonce_fd(tillonce_client *client) {
-    return client->events.fd;
-}
-
-tillonce_error tillonce_dispatch(tillonce_client *client) {
-    if (!client->config.own_loop) {
-        return TL_FAIL(TILLONCE_ERR_CONFIG, "tillonce_dispatch() needs own_loop");
-    }
-    tl_client_enter(client);
-    if (tl_hook_depth(client) > 0) {
-        return tl_client_leave(client, TILLONCE_ERR_IN_CALLBACK, NULL);
-    }
-    // One thread at a time keeps the order. Later events wait, so that the loop gets its turn.
-    if (!client->events.dispatching) {
-        client->events.dispatching = true;
-        for (size_t due = client->events.count; due > 0 && !client->closed; due--) {
-            deliver_first(client);
-        }
-        client->events.dispatching = false;
-    }
-    return tl_client_leave(client, tl_client_status(client), NULL);
 }

@@ -1,5 +1,4 @@
-// Running the application's functions without the mutex, and the log.
-#include "client.h"
+#include "hooks.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,10 @@
-// Calls about one intent.
-#include "client.h"
+#include "intents.h"
+
+#include "changes.h"
+#include "entry.h"
+#include "events.h"
+#include "hooks.h"
+#include "threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,7 +98,7 @@ tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *in
                                     tillonce_durability durability) {
     tillonce_error error = intent_enter(client, intent);
     if (error == TILLONCE_OK) {
-        tl_events_publish(client); // the outcome, before the core forgets to tell of it
+        tl_client_publish(client); // the outcome, before the core forgets to tell of it
         error = tillonce_core_acknowledge(client->core, intent->id, durability);
     }
     if (error == TILLONCE_OK) {
@@ -173,7 +178,7 @@ void tillonce_check_now(tillonce_client *client, const tillonce_intent *intent) 
     tillonce_intent current = *intent;
     if (intent_enter(client, &current) == TILLONCE_OK) {
         tillonce_core_check_now(client->core, intent->id);
-        tl_worker_wake(client);
+        tl_client_wake(client);
     }
     tl_client_release(client);
 }

@@ -1,6 +1,12 @@
-#include "client.h"
+#include "calls.h"
+#include "changes.h"
 #include "default_link.h"
+#include "dispatcher.h"
+#include "entry.h"
+#include "hooks.h"
+#include "threads.h"
 #include "url.h"
+#include "worker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -146,7 +152,7 @@ static tillonce_error store_open_steadily(tillonce_client *client) {
 static tillonce_error work_start(tillonce_client *client) {
     tillonce_error error = TILLONCE_OK;
     if (client->config.on_change || client->config.own_loop) {
-        error = tl_events_start(client);
+        error = tl_dispatcher_start(client);
     }
     if (error == TILLONCE_OK && client->url && !client->config.read_only) {
         error = tl_thread_start(client, &client->worker, tl_worker_run);

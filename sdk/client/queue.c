@@ -1,9 +1,14 @@
 // Calls about all of a client's intents.
-#include "client.h"
+#include "calls.h"
+#include "changes.h"
+#include "entry.h"
+#include "events.h"
+#include "filter.h"
+#include "hooks.h"
+#include "threads.h"
 #include "url.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define HISTORY_IDS 32768
 
@@ -16,13 +21,6 @@ typedef struct listing {
     size_t count;
     size_t capacity;
 } listing;
-
-bool tl_filter_passes(const tillonce_filter *filter, const tillonce_intent *intent) {
-    const char *prefix = filter->ref_prefix;
-    return (!filter->states || (filter->states & TILLONCE_BIT(intent->state))) &&
-           (!filter->tag || strcmp(filter->tag, intent->tag) == 0) &&
-           (!prefix || strncmp(intent->ref, prefix, strlen(prefix)) == 0);
-}
 
 static void listing_visit(void *context) {
     listing *list = context;
@@ -132,7 +130,7 @@ tillonce_error tillonce_drain(tillonce_client *client, uint32_t timeout_ms, size
 void tillonce_start(tillonce_client *client) {
     if (tl_client_enter(client) == TILLONCE_OK) {
         client->paused = false;
-        tl_worker_wake(client);
+        tl_client_wake(client);
     }
     tl_client_release(client);
 }
@@ -146,7 +144,14 @@ void tillonce_pause(tillonce_client *client) {
 void tillonce_network_is_back(tillonce_client *client) {
     if (tl_client_enter(client) == TILLONCE_OK) {
         tillonce_core_network_is_back(client->core);
-        tl_worker_wake(client);
+        tl_client_wake(client);
+    }
+    tl_client_release(client);
+}
+
+void tillonce_warm_up(tillonce_client *client) {
+    if (tl_client_enter(client) == TILLONCE_OK && client->worker.running && !client->paused) {
+        tl_calls_warm_up(client);
     }
     tl_client_release(client);
 }
@@ -165,7 +170,7 @@ tillonce_error tillonce_credentials_ready(tillonce_client *client, const char *t
     }
     if (error == TILLONCE_OK) {
         tillonce_core_credentials_ready(client->core);
-        tl_worker_wake(client);
+        tl_client_wake(client);
     }
     return tl_client_leave(client, error, NULL);
 }

@@ -2,10 +2,11 @@
 // intent, so it survives a restart, and fails unsent if the payment does.
 #include "reversal.h"
 
-#include "client.h"
+#include "../report/report.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <tillonce/tillonce.h>
 
 // Named after the key, so that it always fits and belongs to one attempt.
 static void reversal_name(const tillonce_intent *payment, char ref[TILLONCE_REF_MAX + 1]) {

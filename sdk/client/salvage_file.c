@@ -25,7 +25,7 @@
 typedef struct salvage {
     const tillonce_config *config;
     tillonce_salvage_report *report;
-    char path[PATH_MAX]; // with links followed
+    char path[PATH_MAX]; // with symbolic links followed
     char draft[NAME_BYTES];
     char kept[NAME_BYTES];
     struct stat status;

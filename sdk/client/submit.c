@@ -1,6 +1,11 @@
 // Submitting. Threads that queue for the mutex each add their intent lazily, and the last of them
 // syncs for all.
-#include "client.h"
+#include "../report/report.h"
+#include "changes.h"
+#include "dispatcher.h"
+#include "entry.h"
+#include "events.h"
+#include "intents.h"
 
 #include <stdlib.h>
 
@@ -26,7 +31,7 @@ static void group_commit(tillonce_client *client) {
 
 static tillonce_error submit_prepare(tillonce_client *client, const tillonce_operation *operation) {
     if (operation->acknowledges != 0) {
-        tl_events_publish(client); // the outcome, before the core forgets to tell of it
+        tl_client_publish(client); // the outcome, before the core forgets to tell of it
     }
     tillonce_error error = tl_client_status(client);
     if (error == TILLONCE_OK && client->config.read_only) {
@@ -97,7 +102,7 @@ tillonce_error tillonce_submit_async(tillonce_client *client, const tillonce_ope
     }
     *event = (tl_event){.callback = done, .context = context};
     group_enter(client);
-    tillonce_error error = client->closed ? TILLONCE_OK : tl_events_start(client);
+    tillonce_error error = client->closed ? TILLONCE_OK : tl_dispatcher_start(client);
     if (error != TILLONCE_OK) {
         free(event);
         tl_client_commit(client);

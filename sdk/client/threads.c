@@ -1,4 +1,6 @@
-#include "client.h"
+#include "threads.h"
+
+#include "../report/report.h"
 
 #include <signal.h>
 #include <string.h>

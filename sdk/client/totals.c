@@ -1,5 +1,6 @@
 // The end of a day: amounts added up per currency.
-#include "client.h"
+#include "../report/report.h"
+#include "filter.h"
 #include "reversal.h"
 
 #include <stdlib.h>

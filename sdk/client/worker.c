@@ -1,5 +1,10 @@
-// The client's thread: steps the core under the mutex, and runs the link without it.
-#include "client.h"
+#include "worker.h"
+
+#include "calls.h"
+#include "changes.h"
+#include "entry.h"
+#include "hooks.h"
+#include "threads.h"
 
 #define NEVER UINT64_MAX
 // Tidying holds the mutex, so it waits until the application has had its turn with an outcome.
@@ -9,16 +14,6 @@ typedef struct timers {
     uint64_t step_ms;
     uint64_t tidy_ms;
 } timers;
-
-void tl_worker_wake(tillonce_client *client) {
-    client->step_due = true;
-    if (client->in_link) {
-        client->in_link = false;
-        client->link.wake(client->link.context);
-    } else {
-        pthread_cond_signal(&client->work_due);
-    }
-}
 
 static tillonce_error step(tillonce_client *client, const tillonce_time *now, timers *due) {
     uint32_t sleep_ms = TILLONCE_FOREVER;
@@ -34,14 +29,14 @@ static uint32_t core_advance(tillonce_client *client, timers *due) {
     bool asked = client->step_due;
     client->step_due = false;
     if (client->paused || client->failure != TILLONCE_OK) {
-        tl_events_publish(client); // answers to what left before the pause
+        tl_client_publish(client); // answers to what left before the pause
         return TILLONCE_FOREVER;
     }
     tillonce_time now = tillonce_now();
     tillonce_error error = TILLONCE_OK;
     if (asked || now.monotonic_ms >= due->step_ms) {
         error = step(client, &now, due);
-        tl_events_publish(client);
+        tl_client_publish(client);
     } else if (now.monotonic_ms >= due->tidy_ms) {
         due->tidy_ms = NEVER;
         error = tillonce_core_idle(client->core);

@@ -6,7 +6,7 @@
 #include <tillonce/https.h>
 
 tillonce_error link_open(const struct tillonce_http_options *options, bool loopback,
-                         struct tillonce_link *link) __asm__("__wrap_tl_platform_link");
+                         struct tillonce_link *link) __asm__("__wrap_tl_default_link_open");
 ssize_t slow_send(int fd, const void *data, size_t size, int flags) __asm__("__wrap_send");
 ssize_t slow_receive(int fd, void *data, size_t size, int flags) __asm__("__wrap_recv");
 

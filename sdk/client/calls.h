@@ -1,0 +1,16 @@
+// Between the core's transport and the link. The core starts and aborts exchanges under the mutex;
+// here each becomes a call, which the worker hands to the link afterwards, and frees in the end.
+#ifndef TILLONCE_CLIENT_CALLS_H
+#define TILLONCE_CLIENT_CALLS_H
+
+#include "state.h"
+
+tillonce_transport tl_calls_transport(tillonce_client *client);
+// Hands the link one start or abort, without the mutex, and frees what is finished. False if there
+// was nothing to hand over.
+bool tl_calls_advance(tillonce_client *client);
+// Queues a request that only connects, unless one is under way.
+void tl_calls_warm_up(tillonce_client *client);
+void tl_calls_free(tillonce_client *client);
+
+#endif

@@ -1,0 +1,49 @@
+#include "changes.h"
+#include "entry.h"
+#include "events.h"
+#include "hooks.h"
+#include "threads.h"
+
+// A program that lives for one checkout is never idle, so its store is tidied here.
+static void store_finish(tillonce_client *client) {
+    tillonce_error error = tillonce_core_idle(client->core);
+    if (error == TILLONCE_OK) {
+        error = tillonce_core_close(client->core);
+    }
+    if (error != TILLONCE_OK) {
+        tl_client_fail(client, error);
+    }
+}
+
+void tillonce_close(tillonce_client *client) {
+    if (!client) {
+        return;
+    }
+    tillonce_error status = tl_client_enter(client);
+    if (status == TILLONCE_ERR_CLOSED) {
+        tl_client_release(client); // a callback, while another thread closes
+        return;
+    }
+    if (status == TILLONCE_OK && !client->config.read_only) {
+        store_finish(client);
+    }
+    tl_client_wake(client);
+    client->closed = true;
+    client->core = NULL;
+    tillonce_file_close(client->file);
+    client->file = NULL;
+    tl_events_wake_all(client);
+    pthread_cond_signal(&client->events.posted);
+    tl_log_flush(client);
+    while (client->hooks_running > tl_hook_depth(client)) {
+        pthread_cond_wait(&client->hook_done, &client->mutex);
+    }
+    pthread_mutex_unlock(&client->mutex);
+
+    tl_thread_join(&client->worker);
+    tl_thread_join(&client->dispatcher);
+
+    pthread_mutex_lock(&client->mutex);
+    atomic_fetch_sub(&client->references, 1); // the owner's
+    tl_client_release(client);
+}

@@ -1,0 +1,72 @@
+#include "entry.h"
+
+#include "calls.h"
+#include "changes.h"
+#include "events.h"
+#include "hooks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void tl_client_describe(const tillonce_client *client, tillonce_error error, const char *ref) {
+    char detail[160] = "";
+    if (error == TILLONCE_ERR_STORAGE && client->file) {
+        snprintf(detail, sizeof detail, " (%s)", tillonce_file_failure(client->file));
+    } else if (error == TILLONCE_ERR_BAD_URL && !client->url) {
+        snprintf(detail, sizeof detail, " (the client was opened without one)");
+    } else if (error == TILLONCE_ERR_TOO_LARGE && client->core) {
+        snprintf(detail, sizeof detail, " (the path and the body may take %u bytes)",
+                 tillonce_core_counters(client->core)->request_max);
+    }
+    if (ref) {
+        tl_error_set("reference \"%.80s\" in %s: %s%s", ref, client->store,
+                     tillonce_strerror(error), detail);
+    } else {
+        tl_error_set("%s: %s%s", client->store, tillonce_strerror(error), detail);
+    }
+}
+
+tillonce_error tl_client_enter(tillonce_client *client) {
+    atomic_fetch_add(&client->references, 1);
+    pthread_mutex_lock(&client->mutex);
+    tl_client_commit(client);
+    return tl_client_status(client);
+}
+
+void tl_client_release(tillonce_client *client) {
+    tl_log_flush(client);
+    pthread_mutex_unlock(&client->mutex);
+    if (atomic_fetch_sub(&client->references, 1) == 1) {
+        tl_client_free(client);
+    }
+}
+
+tillonce_error tl_client_leave(tillonce_client *client, tillonce_error error, const char *ref) {
+    if ((error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_DAMAGED) && !client->closed) {
+        tl_client_fail(client, error);
+    }
+    if (error != TILLONCE_OK) {
+        // The log hook goes first, since its own calls could overwrite the message.
+        tl_log_flush(client);
+        tl_client_describe(client, error, ref);
+    }
+    tl_client_release(client);
+    return error;
+}
+
+void tl_client_free(tillonce_client *client) {
+    tl_calls_free(client);
+    tl_events_free(&client->events);
+    tl_headers_clear(&client->headers);
+    tl_headers_clear(&client->token);
+    tillonce_file_close(client->file);
+    pthread_cond_destroy(&client->commit_done);
+    pthread_cond_destroy(&client->work_due);
+    pthread_cond_destroy(&client->hook_done);
+    pthread_mutex_destroy(&client->mutex);
+    free(client->core_memory);
+    free(client->store);
+    free(client->url);
+    free(client->account);
+    free(client);
+}

@@ -1,0 +1,10 @@
+// Choosing intents, for a list or for totals.
+#ifndef TILLONCE_CLIENT_FILTER_H
+#define TILLONCE_CLIENT_FILTER_H
+
+#include <tillonce/tillonce.h>
+
+// Whether the intent has the filter's state, tag and prefix.
+bool tl_filter_passes(const tillonce_filter *filter, const tillonce_intent *intent);
+
+#endif

@@ -1,0 +1,112 @@
+// The easy client's inside.
+//
+// One mutex guards the core and everything here. Nothing of the application's runs under it:
+// callbacks, hooks and the link are called with it released, so that they may call back in.
+// Once `closed` is set nobody touches the core, and the last thread to leave frees the client.
+//
+// Each file calls only those on the lines above its own:
+//
+//     state
+//     hooks, threads
+//     events
+//     changes
+//     calls
+//     entry
+//     worker, dispatcher
+//     the public calls: open, intents, queue, submit and the rest
+#ifndef TILLONCE_CLIENT_STATE_H
+#define TILLONCE_CLIENT_STATE_H
+
+#include "../../ports/posix/file.h"
+#include "headers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <tillonce/link.h>
+#include <tillonce/posix.h>
+
+#define TL_WATCH_BUCKETS 256
+
+// A callback that is due, or one that waits for its intent to be over.
+typedef struct tl_event {
+    struct tl_event *next;
+    tillonce_callback *callback;
+    void *context;
+    // In place of a callback: a thread that waits. Its event is on its stack.
+    pthread_cond_t *waiter;
+    tillonce_intent intent;
+} tl_event;
+
+typedef struct tl_events {
+    tl_event *watching[TL_WATCH_BUCKETS]; // by intent id; id 0 waits for them all
+    size_t watch_count;
+    tl_event *first;
+    tl_event *last;
+    size_t count;
+    tl_event **newest_change; // by intent id, modulo the limit on intents
+    pthread_cond_t posted;
+    int fd; // with own_loop, or -1
+    bool dispatching;
+} tl_events;
+
+typedef struct tl_thread {
+    pthread_t id;
+    bool running;
+} tl_thread;
+
+typedef struct tl_log_line {
+    struct tl_log_line *next;
+    tillonce_log_level level;
+    char text[];
+} tl_log_line;
+
+struct tillonce_client {
+    // Fixed at the open. Of `config`, the strings are not to be used.
+    tillonce_config config;
+    char *store;
+    char *url;
+    char *account;
+    tl_headers headers;
+    tillonce_link link;
+    tillonce_transport transport;
+    tillonce_core_config core_config;
+
+    atomic_uint references; // the owner, the threads, and each call that is under way
+    atomic_uint arriving;   // submitters that have yet to add their intents
+    pthread_mutex_t mutex;
+
+    tillonce_file *file;
+    void *core_memory;
+    tillonce_core *core;
+    tillonce_error failure; // stops all work, until the store is opened again
+    bool closed;
+    bool paused;
+
+    // Submits that share a sync: each takes a ticket and waits for `committed` to reach it.
+    uint64_t tickets;
+    uint64_t committed;
+    pthread_cond_t commit_done;
+
+    tl_headers token;
+
+    tl_thread worker;
+    tillonce_call *calls;   // oldest first
+    tillonce_reason warned; // the TLS refusal that was logged last, until an answer comes
+    bool step_due;
+    bool in_link; // the worker is in the link's run(), and has not been woken
+    pthread_cond_t work_due;
+
+    tl_thread dispatcher;
+    tl_events events;
+    tl_log_line *log_first;
+    tl_log_line *log_last;
+    unsigned hooks_running;
+    pthread_cond_t hook_done;
+};
+
+// CLOSED, the failure that stopped the client, or OK.
+tillonce_error tl_client_status(const tillonce_client *client);
+// Asks the worker for a step.
+void tl_client_wake(tillonce_client *client);
+
+#endif
