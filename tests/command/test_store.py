@@ -1,7 +1,7 @@
 """Stores that are missing, foreign, damaged, read-only or full."""
 
 import os
-import shutil
+import subprocess
 
 from till import BODY, COMMAND, TillTest
 
@@ -49,7 +49,10 @@ class Store(TillTest):
         self.submit()
         user = {}
         if os.geteuid() == 0:  # whom no file mode stops
-            user = {"user": NOBODY, "command": [shutil.copy(COMMAND, self.folder)]}
+            # Were the copy open for writing here, another test's child could inherit it, and the
+            # kernel refuses to run a file that anyone has open for writing.
+            subprocess.run(["install", COMMAND, self.folder / "tillonce"], check=True)
+            user = {"user": NOBODY, "command": [self.folder / "tillonce"]}
             os.chown(self.folder, NOBODY, -1)
             os.chown(self.store, NOBODY, -1)
         self.store.chmod(0o400)

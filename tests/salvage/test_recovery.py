@@ -3,11 +3,10 @@
 import fcntl
 import os
 import random
-import resource
 import time
 import unittest
 
-from till import BODY, TillTest
+from till import BODY, COMMAND, TillTest
 
 REFS = ("done-1", "paid-2", "lost-3")
 MONEY = ("--amount", 1250, "--currency", "SAR")
@@ -145,8 +144,8 @@ class Salvage(DamagedTest):
         with open(self.store, "rb") as held:
             fcntl.flock(held, fcntl.LOCK_EX)
             self.expect_refusal("in use", "--wait", 0.1)
-        no_room = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-        self.expect_refusal("too large", preexec_fn=no_room)
+            fcntl.flock(held, fcntl.LOCK_UN)  # another test's child may hold the file open
+        self.expect_refusal("too large", command=("prlimit", f"--fsize={1 << 20}", COMMAND))
 
     def test_a_second_salvage_keeps_both_originals(self):
         self.trade()

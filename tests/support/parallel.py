@@ -1,4 +1,9 @@
-"""Runs the named test modules or tests on a few threads, since they mostly wait."""
+"""Runs the named test modules or tests on a few threads, since they mostly wait.
+
+A child that one test starts holds every test's open files until it has called exec. So closing a
+file does not end its use at once: let another process write a program that a test will run, unlock
+a lock before closing it, and shut a listening socket down.
+"""
 
 import sys
 import unittest
