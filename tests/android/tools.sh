@@ -9,6 +9,7 @@ suite_apt() {
         -o Dir::Etc::sourcelist="$state/sources.list" -o Dir::Etc::sourceparts=/dev/null
         -o Dir::State::lists="$state/lists")
     if [[ ! -e $state/updated ]]; then
+        install_packages dpkg-dev debian-archive-keyring
         # shellcheck disable=SC2016 # apt's own placeholder
         mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' |
             sed -n 1p)
