@@ -6,7 +6,7 @@
 #include "../sdk/client/profile_files/schema.h"
 #include "../sdk/client/url.h"
 #include "../sdk/core/engine/engine.h"
-#include "../sdk/profiles/placeholder.h"
+#include "../sdk/profiles/query.h"
 
 #include <pthread.h>
 #include <stdlib.h>

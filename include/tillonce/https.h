@@ -72,7 +72,8 @@ typedef struct tillonce_https_config {
     void *context; // for the hooks, which must not call into the core
     tillonce_time (*now)(void *context);
     // Optional: fills the first few `headers` for this request, which it may sign. They are copied
-    // at once. False pauses the intent until tillonce_core_credentials_ready().
+    // at once. False pauses the intent until tillonce_core_credentials_ready(). So does a
+    // header that is malformed, is in the request already, or is the transport's own, such as Host.
     bool (*credentials)(void *context, const tillonce_request *request,
                         tillonce_header headers[TILLONCE_HTTPS_CREDENTIALS_MAX]);
     // Optional: why a request failed, in English, and the Mbed TLS error or 0. No secret is in it.

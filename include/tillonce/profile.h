@@ -11,6 +11,8 @@ extern "C" {
 #define TILLONCE_RULES_MAX 32
 // A JSON field whose whole path is longer matches nothing.
 #define TILLONCE_FIELD_MAX 159
+// The most digits of a shortened key.
+#define TILLONCE_SHORT_KEY_MAX 12
 
 // What an answer means.
 typedef enum tillonce_meaning {
@@ -140,6 +142,45 @@ typedef struct tillonce_profile {
     bool (*rewrite)(const struct tillonce_profile *profile, tillonce_draft *draft);
     uint32_t reserved[4];
 } tillonce_profile;
+
+// What is wrong with a member of a profile. tillonce_profile_problem_text() says it in English.
+typedef enum tillonce_profile_problem {
+    TILLONCE_PROFILE_SOUND = 0,
+    TILLONCE_PROFILE_OUT_OF_RANGE = 1,
+    TILLONCE_PROFILE_NO_KEY = 2,
+    TILLONCE_PROFILE_NO_REWRITE = 3,
+    TILLONCE_PROFILE_NO_RULES = 4,
+    TILLONCE_PROFILE_NO_ID_FIELD = 5,
+    TILLONCE_PROFILE_NO_WRAPPED_BODY = 6,
+    TILLONCE_PROFILE_BAD_HEADER_NAME = 7,
+    TILLONCE_PROFILE_BAD_HEADER_VALUE = 8,
+    TILLONCE_PROFILE_RESERVED_HEADER = 9,
+    TILLONCE_PROFILE_REPEATED_HEADER = 10,
+    TILLONCE_PROFILE_BAD_FIELD = 11,
+    TILLONCE_PROFILE_LONG_WORD = 12,
+    TILLONCE_PROFILE_BAD_PATH = 13,
+    TILLONCE_PROFILE_BAD_PLACEHOLDER = 14,
+    TILLONCE_PROFILE_BODY_IN_GET = 15,
+    TILLONCE_PROFILE_FITS_NOTHING = 16,
+} tillonce_profile_problem;
+
+typedef struct tillonce_profile_fault {
+    tillonce_profile_problem problem;
+    const char *member;      // such as "lookup.path" or "rules[].when[0].field"; never NULL
+    size_t index;            // which element a "[]" in `member` stands for
+    const char *placeholder; // the one at fault, in the profile's own text, or NULL
+    size_t placeholder_size;
+    uint32_t reserved[4];
+} tillonce_profile_fault;
+
+// Makes the check that opening a core makes: TILLONCE_ERR_BAD_PROFILE for a profile that would
+// break a request, or has a part that can never work. `fault` gets the first such part, and may
+// be NULL. A query's path and unknown placeholders are left to the profile's `rewrite`, if any.
+TILLONCE_API tillonce_error tillonce_profile_check(const tillonce_profile *profile,
+                                                   tillonce_profile_fault *fault);
+
+// Words to follow the member's name, such as "cannot go with a GET".
+TILLONCE_API const char *tillonce_profile_problem_text(tillonce_profile_problem problem);
 
 // The protocol of docs/protocol.md.
 TILLONCE_API extern const tillonce_profile tillonce_profile_generic;

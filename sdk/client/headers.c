@@ -1,17 +1,15 @@
 // No message here quotes a value, or a name that is not valid: either may be a secret.
 #include "headers.h"
 
+#include "../core/text/header.h"
 #include "../report/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define HEADERS_MAX 64
-#define NAME_MAX_BYTES 128
 #define VALUE_MAX_BYTES 16384
-#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
 static void secret_free(char *text, size_t size) {
     if (text) {
@@ -38,39 +36,16 @@ static bool append(tl_headers *headers, const char *name, const char *value, siz
     return true;
 }
 
-static bool has_control(const char *text) {
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
-        if ((*next < ' ' && *next != '\t') || *next == 0x7F) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// These would change the key, the server, or where the request ends.
-static bool is_reserved(const tl_headers *headers, const char *name) {
-    const char *reserved[] = {"Host",   "Content-Length", "Transfer-Encoding",
-                              "Expect", "Upgrade",        headers->profile->key_header};
-    for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++) {
-        if (reserved[i] && strcasecmp(name, reserved[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static tillonce_error add_checked(tl_headers *headers, const char *name, const char *value) {
-    size_t name_size = name ? strlen(name) : 0;
-    if (name_size == 0 || name_size > NAME_MAX_BYTES ||
-        strspn(name, ALPHANUMERIC "!#$%&'*+-.^_`|~") != name_size) {
+    if (!tlo_is_header_name(name)) {
         return TL_FAIL(TILLONCE_ERR_BAD_HEADER,
                        "a header's name must be 1 to 128 letters, digits "
                        "or hyphens, without spaces or line breaks");
     }
-    if (is_reserved(headers, name)) {
+    if (tlo_is_transport_header(name) || tlo_is_same_header(name, headers->profile->key_header)) {
         return TL_FAIL(TILLONCE_ERR_BAD_HEADER, "the header %s is the library's to set", name);
     }
-    if (!value || has_control(value)) {
+    if (!tlo_is_header_value(value)) {
         return TL_FAIL(TILLONCE_ERR_BAD_HEADER,
                        "the header %s needs a value without line breaks or other controls", name);
     }
@@ -98,7 +73,8 @@ tillonce_error tillonce_credentials_header(tillonce_credentials *out, const char
 
 // Writes HTTP Basic's Base64 of "user:password", where `token` may lack the colon and password.
 static void basic_encode(char *out, const char *token) {
-    static const char alphabet[] = ALPHANUMERIC "+/";
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     size_t given = strlen(token);
     size_t size = strchr(token, ':') ? given : given + 1;
     for (size_t at = 0; at < size; at += 3) {
@@ -114,7 +90,7 @@ static void basic_encode(char *out, const char *token) {
 
 static tillonce_error token_add(tl_headers *headers, const char *token) {
     const tillonce_profile *profile = headers->profile;
-    if (!token || !token[0] || has_control(token)) {
+    if (!tlo_is_header_value(token) || !token[0]) {
         return TL_FAIL(TILLONCE_ERR_BAD_HEADER,
                        "the token is empty, or has a line break or another control character");
     }
@@ -146,7 +122,7 @@ tillonce_error tl_headers_add_line(tl_headers *headers, const char *line) {
     if (!colon) {
         return TL_FAIL(TILLONCE_ERR_BAD_HEADER, "a header must have the form 'Name: value'");
     }
-    char name[NAME_MAX_BYTES + 2];
+    char name[TLO_HEADER_NAME_MAX + 2];
     snprintf(name, sizeof name, "%.*s", (int)(colon - line), line);
     return add_checked(headers, name, colon + 1);
 }
@@ -155,7 +131,7 @@ bool tl_headers_fill(tl_headers *headers, const tillonce_header *items, size_t c
     size_t earlier = headers->count;
     for (size_t i = 0; i < count; i++) {
         size_t at = 0;
-        while (at < earlier && strcasecmp(headers->items[at].name, items[i].name) != 0) {
+        while (at < earlier && !tlo_is_same_header(headers->items[at].name, items[i].name)) {
             at++;
         }
         if (at == earlier &&

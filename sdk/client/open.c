@@ -4,6 +4,7 @@
 #include "dispatcher.h"
 #include "entry.h"
 #include "hooks.h"
+#include "profile_fault.h"
 #include "threads.h"
 #include "url.h"
 #include "worker.h"
@@ -43,7 +44,9 @@ static tillonce_error config_check(const tillonce_config *config) {
         return TL_FAIL(TILLONCE_ERR_CONFIG,
                        "a link needs start and abort, and both or neither of run and wake");
     }
-    return TILLONCE_OK;
+    return config->url
+               ? tl_profile_check(config->profile, tillonce_strerror(TILLONCE_ERR_BAD_PROFILE))
+               : TILLONCE_OK;
 }
 
 static tillonce_client *client_new(const tillonce_config *config) {

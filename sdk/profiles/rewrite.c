@@ -3,8 +3,9 @@
 #include <tillonce/providers.h>
 
 #include "../core/text/json.h"
+#include "../core/text/placeholder.h"
 #include "../core/text/text.h"
-#include "placeholder.h"
+#include "query.h"
 
 #define HEX_DIGITS "0123456789ABCDEF"
 
@@ -165,32 +166,6 @@ static bool placeholder_fill(const tillonce_profile *profile, tillonce_draft *dr
     default:
         return false;
     }
-}
-
-tlo_placeholder tlo_placeholder_read(const char *text, size_t size) {
-    static const char names[TLO_PLACEHOLDER_UNKNOWN][6] = {"key",   "id",   "ref",
-                                                           "nonce", "path", "body"};
-    if (size < 2 || text[0] != '{' || !tlo_is_letter((uint8_t)text[1])) {
-        return (tlo_placeholder){.type = TLO_PLACEHOLDER_NONE, .size = 1};
-    }
-    const char *end = memchr(text, '}', size);
-    if (end == NULL) {
-        return (tlo_placeholder){.type = TLO_PLACEHOLDER_UNKNOWN, .size = size};
-    }
-    const char *colon = memchr(text, ':', (size_t)(end - text));
-    size_t name_size = (size_t)((colon != NULL ? colon : end) - text) - 1;
-    unsigned type = 0;
-    while (type < TLO_PLACEHOLDER_UNKNOWN &&
-           (strlen(names[type]) != name_size || memcmp(names[type], text + 1, name_size) != 0)) {
-        type++;
-    }
-    const char *argument = colon != NULL ? colon + 1 : end;
-    size_t argument_size = (size_t)(end - argument);
-    bool counts = type == TLO_PLACEHOLDER_PATH && argument_size == 1 && *argument != '0' &&
-                  tlo_is_digit((uint8_t)*argument);
-    bool sound = type == TLO_PLACEHOLDER_BODY ? argument_size != 0 : colon == NULL || counts;
-    return (tlo_placeholder){sound ? (tlo_placeholder_type)type : TLO_PLACEHOLDER_UNKNOWN,
-                             (size_t)(end - text) + 1, argument, argument_size};
 }
 
 // What is filled in is never read again, so a user's text cannot act as a placeholder.

@@ -1,5 +1,5 @@
 // Names and messages. Only string constants, so that firmware can link it.
-#include <tillonce/types.h>
+#include <tillonce/profile.h>
 
 #define COUNT(table) (sizeof(table) / sizeof((table)[0]))
 
@@ -105,6 +105,32 @@ static const char *const kinds[] = {
     [TILLONCE_ACTION] = "action",
 };
 
+static const char *const profile_problems[] = {
+    [TILLONCE_PROFILE_SOUND] = "is sound",
+    [TILLONCE_PROFILE_OUT_OF_RANGE] = "is out of range",
+    [TILLONCE_PROFILE_NO_KEY] = "is missing; a profile needs a key_header or a key_field",
+    [TILLONCE_PROFILE_NO_REWRITE] = "needs a rewrite function, such as tillonce_profile_rewrite",
+    [TILLONCE_PROFILE_NO_RULES] = "is empty; a profile needs rules, of its own or inherited",
+    [TILLONCE_PROFILE_NO_ID_FIELD] = "needs an id_field",
+    [TILLONCE_PROFILE_NO_WRAPPED_BODY] = "means wrapped, so it needs a wrapped_body",
+    [TILLONCE_PROFILE_BAD_HEADER_NAME] =
+        "must name a header, in 1 to 128 letters, digits and hyphens",
+    [TILLONCE_PROFILE_BAD_HEADER_VALUE] =
+        "goes in a header, so it can have no line break or other control character",
+    [TILLONCE_PROFILE_RESERVED_HEADER] = "names a header that is the library's to set",
+    [TILLONCE_PROFILE_REPEATED_HEADER] =
+        "names a header that another member sets; each may be sent only once",
+    [TILLONCE_PROFILE_BAD_FIELD] =
+        "must be a path such as a.b, or errors[].code for any element, of at most 159 bytes",
+    [TILLONCE_PROFILE_LONG_WORD] = "must be words of at most 64 bytes, with | between",
+    [TILLONCE_PROFILE_BAD_PATH] =
+        "is appended to the URL, so it must start with / or {path} and be visible ASCII without #",
+    [TILLONCE_PROFILE_BAD_PLACEHOLDER] =
+        "can hold only {key}, {ref}, {nonce}, {path}, {path:N}, {body:FIELD} and, in a poll, {id}",
+    [TILLONCE_PROFILE_BODY_IN_GET] = "cannot go with a GET",
+    [TILLONCE_PROFILE_FITS_NOTHING] = "lets the rule fit no answer",
+};
+
 static const char *word(const char *const *table, size_t count, size_t index, const char *none) {
     return index < count && table[index] ? table[index] : none;
 }
@@ -127,4 +153,8 @@ const char *tillonce_reason_name(tillonce_reason reason) {
 
 const char *tillonce_kind_name(tillonce_kind kind) {
     return word(kinds, COUNT(kinds), (size_t)kind, "");
+}
+
+const char *tillonce_profile_problem_text(tillonce_profile_problem problem) {
+    return word(profile_problems, COUNT(profile_problems), (size_t)problem, "is not valid");
 }

@@ -114,12 +114,18 @@ static void dates_agree_with_the_c_library(void **state) {
     }
 }
 
-static void a_header_cannot_start_another(void **state) {
-    assert_true(tlh_header_is_valid(&(tillonce_header){"Authorization", "Bearer a:b"}));
-    assert_false(
-        tlh_header_is_valid(&(tillonce_header){"Authorization", "a\r\nIdempotency-Key: b"}));
-    assert_false(tlh_header_is_valid(&(tillonce_header){"A: b\nC", "d"}));
-    assert_false(tlh_header_is_valid(&(tillonce_header){"A", NULL}));
+static bool may_join(const char *name, const char *value) {
+    const tillonce_request request = {.headers = {{"Idempotency-Key", "1"}}, .header_count = 1};
+    return tlh_credential_may_join(&request, &(tillonce_header){name, value});
+}
+
+static void a_credential_cannot_start_or_replace_a_header(void **state) {
+    assert_true(may_join("Authorization", "Bearer a:b"));
+    assert_false(may_join("Authorization", "a\r\nIdempotency-Key: b"));
+    assert_false(may_join("A: b\nC", "d"));
+    assert_false(may_join("A", NULL));
+    assert_false(may_join("idempotency-key", "2"));
+    assert_false(may_join("Content-Length", "0"));
 }
 
 static int never_connect(void *context) {
@@ -209,7 +215,7 @@ int main(void) {
         cmocka_unit_test(unclear_framing_is_refused),
         cmocka_unit_test(a_connection_is_not_reused_after_a_close_or_stray_bytes),
         cmocka_unit_test(dates_agree_with_the_c_library),
-        cmocka_unit_test(a_header_cannot_start_another),
+        cmocka_unit_test(a_credential_cannot_start_or_replace_a_header),
         cmocka_unit_test(nothing_opens_unseeded_or_unverified),
         cmocka_unit_test(a_session_ends_with_its_certificate_or_after_three_failed_offers),
     };

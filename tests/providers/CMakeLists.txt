@@ -7,7 +7,8 @@ add_executable(test_providers_courses courses.c provider_server.c ${tests}/simul
                ${dialects})
 add_executable(test_providers_answers answers.c)
 add_executable(test_providers_rewrite rewrite.c)
-foreach(topic courses answers rewrite)
+add_executable(test_providers_check check.c)
+foreach(topic courses answers rewrite check)
     target_compile_definitions(test_providers_${topic} PRIVATE _DEFAULT_SOURCE)
     target_link_libraries(test_providers_${topic} PRIVATE tillonce-rig tillonce-static
                           PkgConfig::JANSSON CURL::libcurl)

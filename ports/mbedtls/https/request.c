@@ -1,8 +1,9 @@
 #include "request.h"
 
+#include "../../../sdk/core/text/header.h"
+
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct writer {
     char *text;
@@ -31,9 +32,14 @@ static void number_put(writer *out, const char *before, size_t number) {
     PUT(out, before, digits);
 }
 
-bool tlh_header_is_valid(const tillonce_header *header) {
-    return header->value != NULL && header->name[0] != '\0' &&
-           strpbrk(header->name, ": \t\r\n") == NULL && strpbrk(header->value, "\r\n") == NULL;
+bool tlh_credential_may_join(const tillonce_request *request, const tillonce_header *header) {
+    for (size_t i = 0; i < request->header_count; i++) {
+        if (tlo_is_same_header(header->name, request->headers[i].name)) {
+            return false;
+        }
+    }
+    return tlo_is_header_name(header->name) && !tlo_is_transport_header(header->name) &&
+           tlo_is_header_value(header->value);
 }
 
 size_t tlh_request_write(const tlh_request *request, char *text) {
@@ -47,7 +53,7 @@ size_t tlh_request_write(const tlh_request *request, char *text) {
     for (size_t i = 0; i < request->header_count; i++) {
         const tillonce_header *header = &request->headers[i];
         PUT(&out, "\r\n", header->name, header->value[0] != '\0' ? ": " : ":", header->value);
-        has_agent |= strcasecmp(header->name, "User-Agent") == 0;
+        has_agent |= tlo_is_same_header(header->name, "User-Agent");
     }
     if (!has_agent) {
         PUT(&out, "\r\nUser-Agent: tillonce/" TILLONCE_VERSION);

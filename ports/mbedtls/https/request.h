@@ -16,8 +16,8 @@ typedef struct tlh_request {
     size_t body_size;
 } tlh_request;
 
-// False for a header that could end early and start another.
-bool tlh_header_is_valid(const tillonce_header *header);
+// False for a header that could break the request, or that it has already, such as the key's.
+bool tlh_credential_may_join(const tillonce_request *request, const tillonce_header *header);
 
 // Gives the size, and with NULL for `text` only that.
 size_t tlh_request_write(const tlh_request *request, char *text);

@@ -66,7 +66,7 @@ static bool headers_gather(const tillonce_https_config *config, const tillonce_r
     }
     size_t end = *count + TILLONCE_HTTPS_CREDENTIALS_MAX;
     for (; *count < end && headers[*count].name != NULL; ++*count) {
-        if (!tlh_header_is_valid(&headers[*count])) {
+        if (!tlh_credential_may_join(request, &headers[*count])) {
             return false;
         }
     }

@@ -1,16 +1,16 @@
 // Reads a profile from its JSON file.
+#include "../../core/text/header.h"
+#include "../profile_fault.h"
 #include "values.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define SECONDS_MAX (10UL * 365 * 24 * 60 * 60)
 #define KEY_DIGITS_MIN 8
-#define KEY_DIGITS_MAX 12
 #define MEMBERS_MAX 40
 
 typedef struct loaded_profile {
@@ -112,11 +112,8 @@ static bool route_read(const tl_value *value, tillonce_route *route) {
         return false;
     }
     route->method = (tillonce_method)index;
-    if (body.json && route->method == TILLONCE_GET) {
-        return tl_value_fault(&body, "cannot go with a GET");
-    }
-    return tl_value_template(&path, true, false, &route->path) &&
-           (!body.json || tl_value_template(&body, false, false, &route->body));
+    return tl_value_template(&path, &route->path) &&
+           (!body.json || tl_value_template(&body, &route->body));
 }
 
 static bool polls_read(const tl_value *value, const char **paths) {
@@ -127,7 +124,7 @@ static bool polls_read(const tl_value *value, const char **paths) {
         tl_value path = tl_value_member(value, tl_kind_words[i]);
         if (json_is_null(path.json)) {
             paths[i] = NULL;
-        } else if (path.json && !tl_value_template(&path, true, true, &paths[i])) {
+        } else if (path.json && !tl_value_template(&path, &paths[i])) {
             return false;
         }
     }
@@ -138,7 +135,7 @@ static bool polls_read(const tl_value *value, const char **paths) {
 static tillonce_header *header_place(tillonce_header *headers, const char *name) {
     tillonce_header *place = NULL;
     for (size_t i = 0; i < TL_PROFILE_HEADERS; i++) {
-        if (headers[i].name && strcasecmp(headers[i].name, name) == 0) {
+        if (tlo_is_same_header(headers[i].name, name)) {
             return &headers[i];
         }
         place = place || headers[i].name ? place : &headers[i];
@@ -159,8 +156,7 @@ static bool headers_read(const tl_value *value, tillonce_header *headers) {
             return tl_value_fault(&header, "is one too many: a profile has at most %zu headers",
                                   TL_PROFILE_HEADERS);
         }
-        if (!tl_header_name_check(&header, name) ||
-            !tl_value_text(&header, TL_MEMBER_HEADER_VALUE, &place->value)) {
+        if (!tl_value_text(&header, TL_MEMBER_TEXT, &place->value)) {
             return false;
         }
         place->name = place->value ? name : NULL;
@@ -170,12 +166,12 @@ static bool headers_read(const tl_value *value, tillonce_header *headers) {
 
 static bool key_length_read(const tl_value *value, uint8_t *length) {
     uint32_t digits = 0;
-    bool sound = tl_value_number(value, 0, KEY_DIGITS_MAX, &digits) &&
+    bool sound = tl_value_number(value, 0, TILLONCE_SHORT_KEY_MAX, &digits) &&
                  (digits == 0 || digits >= KEY_DIGITS_MIN);
     *length = (uint8_t)digits;
     return sound ||
            tl_value_fault(value, "must be 0 for the whole UUID, or %d to %d for its last digits",
-                          KEY_DIGITS_MIN, KEY_DIGITS_MAX);
+                          KEY_DIGITS_MIN, TILLONCE_SHORT_KEY_MAX);
 }
 
 static bool member_read(const tl_value *value, const tl_member *member, loaded_profile *loaded) {
@@ -229,45 +225,22 @@ static bool places_key_alike(const tillonce_profile *one, const tillonce_profile
            one->key_length == other->key_length;
 }
 
-// A header that is sent twice would leave the server to choose, perhaps a fixed key.
-static const char *header_repeated(const tillonce_profile *profile) {
-    const char *names[] = {profile->key_header, profile->auth_header, profile->headers[0].name,
-                           profile->headers[1].name};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        for (size_t earlier = 0; names[i] && earlier < i; earlier++) {
-            if (names[earlier] && strcasecmp(names[earlier], names[i]) == 0) {
-                return names[i];
-            }
+// A file is for settings that may be shared, and the token would compete with a fixed header.
+static bool fixes_credential(const tillonce_profile *profile) {
+    for (size_t i = 0; i < TL_PROFILE_HEADERS; i++) {
+        if (tlo_is_same_header(profile->headers[i].name, profile->auth_header)) {
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
-static bool rules_check(const tl_value *top, const tillonce_profile *profile) {
-    if (profile->rule_count == 0) {
-        return tl_value_fault(top, "needs rules, or a built-in profile in extends");
-    }
-    for (size_t i = 0; i < profile->rule_count; i++) {
-        if (profile->rules[i].meaning == TILLONCE_MEANS_WRAPPED && !profile->wrapped_body) {
-            return tl_value_fault(top, "with a rule that means wrapped needs a wrapped_body");
-        }
-    }
-    for (size_t i = 0; tl_kind_words[i]; i++) {
-        const char *path = profile->poll_paths[i];
-        if (path && strstr(path, "{id}") && !profile->id_field) {
-            return tl_value_fault(top, "with {id} in poll_paths needs an id_field");
-        }
-    }
-    return true;
-}
-
-// What no member shows by itself.
 static bool whole_check(const tl_value *top, const tillonce_profile *profile) {
     if (!profile->name) {
         return tl_value_fault(top, "needs a name, or a built-in profile in extends");
     }
-    if (!profile->key_header && !profile->key_field) {
-        return tl_value_fault(top, "needs a key_header or a key_field");
+    if (tl_profile_check(profile, top->file) != TILLONCE_OK) {
+        return false;
     }
     const tillonce_profile *namesake = tillonce_profile_find(profile->name);
     if (namesake && !places_key_alike(profile, namesake)) {
@@ -276,14 +249,9 @@ static bool whole_check(const tl_value *top, const tillonce_profile *profile) {
                               "would resend that profile's open intents as new requests",
                               profile->name);
     }
-    const char *repeated = header_repeated(profile);
-    if (repeated) {
-        return tl_value_fault(top,
-                              "may use the header %s only once among key_header, auth_header and "
-                              "headers",
-                              repeated);
-    }
-    return rules_check(top, profile);
+    return !fixes_credential(profile) ||
+           tl_value_fault(top, "may use the header %s only once among auth_header and headers",
+                          profile->auth_header);
 }
 
 static bool profile_read(const char *file, loaded_profile *loaded) {

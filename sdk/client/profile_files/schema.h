@@ -7,8 +7,7 @@
 typedef enum tl_member_type {
     // Texts.
     TL_MEMBER_NAME,
-    TL_MEMBER_HEADER_NAME,
-    TL_MEMBER_HEADER_VALUE,
+    TL_MEMBER_TEXT,
     TL_MEMBER_FIELD,  // one path, of objects only
     TL_MEMBER_FIELDS, // alternatives
     // The rest.

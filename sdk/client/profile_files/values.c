@@ -1,15 +1,11 @@
 #include "values.h"
 
-#include "../../core/text/json.h"
-#include "../../profiles/placeholder.h"
-
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 #define NAME_MAX_BYTES 32
-#define HEADER_MAX_BYTES 128
 #define TEMPLATE_MAX_BYTES 1024
 
 tl_value tl_value_member(const tl_value *object, const char *name) {
@@ -117,13 +113,6 @@ static bool is_made_of(const char *text, const char *bytes, size_t most) {
     return size > 0 && size <= most && strspn(text, bytes) == size;
 }
 
-static bool is_within(const char *text, unsigned char least, unsigned char most) {
-    while (*text && (unsigned char)*text >= least && (unsigned char)*text <= most) {
-        text++;
-    }
-    return *text == '\0';
-}
-
 static bool string_read(const tl_value *value, const char **text) {
     *text = json_string_value(value->json);
     if (!*text) {
@@ -132,27 +121,16 @@ static bool string_read(const tl_value *value, const char **text) {
     return *text != NULL;
 }
 
-bool tl_header_name_check(const tl_value *value, const char *name) {
-    static const char *const reserved[] = {"Host",   "Content-Length", "Transfer-Encoding",
-                                           "Expect", "Upgrade",        "Content-Type"};
-    for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++) {
-        if (strcasecmp(name, reserved[i]) == 0) {
-            return tl_value_fault(value, "names a header that is the library's to set");
-        }
-    }
-    return is_made_of(name, ALPHANUMERIC "-_", HEADER_MAX_BYTES) ||
-           tl_value_fault(value, "must name a header, in letters, digits and hyphens");
-}
+// The checks from here on catch slips of the pen. What they refuse can work, so a C profile may
+// have it, but in a file it is nearly always a mistake.
 
-// Each alternative must be one that the core's reader can match.
-static bool alternatives_check(const tl_value *value, const char *list, size_t most) {
+static bool alternatives_check(const tl_value *value, const char *list) {
     for (const char *next = list;; next++) {
         size_t size = strcspn(next, "|");
-        if (size == 0 || size > most || next[0] == ' ' || next[size - 1] == ' ') {
+        if (size == 0 || next[0] == ' ' || next[size - 1] == ' ') {
             return tl_value_fault(value,
-                                  "must be 1 to %zu bytes with no space at either end, or several "
-                                  "such with | between",
-                                  most);
+                                  "must be a text that is not empty and has no space at either "
+                                  "end, or several such with | between");
         }
         next += size;
         if (*next == '\0') {
@@ -164,17 +142,15 @@ static bool alternatives_check(const tl_value *value, const char *list, size_t m
 static bool fields_check(const tl_value *value, const char *fields) {
     for (const char *at = fields; *at; at++) {
         bool starts = at == fields || at[-1] == '|';
-        bool sound = *at == '.'   ? !starts && at[1] && !strchr(".|[", at[1])
-                     : *at == '[' ? at[1] == ']'
-                                  : *at >= ' ' && *at <= '~' && !strchr("@\"\\", *at) &&
-                                        !(starts && *at == '$' && at[1] == '.');
-        if (!sound) {
-            return tl_value_fault(value,
-                                  "must be a path such as payment.status, or errors[].code "
-                                  "for any element of a list");
+        bool stray_dot = *at == '.' && (starts || !at[1] || strchr(".|[", at[1]));
+        bool json_path_root = starts && *at == '$' && at[1] == '.';
+        bool odd_letter = *at < ' ' || *at > '~' || *at == '"' || *at == '\\';
+        if (stray_dot || json_path_root || odd_letter) {
+            return tl_value_fault(value, "%s",
+                                  tillonce_profile_problem_text(TILLONCE_PROFILE_BAD_FIELD));
         }
     }
-    return alternatives_check(value, fields, TILLONCE_FIELD_MAX);
+    return alternatives_check(value, fields);
 }
 
 bool tl_value_text(const tl_value *value, tl_member_type type, const char **text) {
@@ -190,16 +166,13 @@ bool tl_value_text(const tl_value *value, tl_member_type type, const char **text
         return is_made_of(*text, ALPHANUMERIC "-_.", NAME_MAX_BYTES) ||
                tl_value_fault(value, "must be 1 to %d letters, digits, hyphens or dots",
                               NAME_MAX_BYTES);
-    case TL_MEMBER_HEADER_NAME:
-        return tl_header_name_check(value, *text);
-    case TL_MEMBER_HEADER_VALUE:
-        return is_within(*text, ' ', '~') ||
-               tl_value_fault(value, "goes in a header, so it must be one line of ASCII");
     case TL_MEMBER_FIELD:
         return strpbrk(*text, "|[") ? tl_value_fault(value, "must be one field, outside any list")
                                     : fields_check(value, *text);
-    default:
+    case TL_MEMBER_FIELDS:
         return fields_check(value, *text);
+    default:
+        return true;
     }
 }
 
@@ -208,8 +181,7 @@ bool tl_value_condition(const tl_value *value, tillonce_condition *condition) {
     tl_value field = tl_value_member(value, "field");
     tl_value words = tl_value_member(value, "words");
     if (!tl_value_object(value, names) || !string_read(&field, &condition->field) ||
-        !(condition->field[0] == '@' ? tl_header_name_check(&field, condition->field + 1)
-                                     : fields_check(&field, condition->field))) {
+        !fields_check(&field, condition->field)) {
         return false;
     }
     if (!words.json) {
@@ -220,33 +192,11 @@ bool tl_value_condition(const tl_value *value, tillonce_condition *condition) {
         return tl_value_fault(&words,
                               "must be a text such as \"paid|captured\", \"true\" or \"0\"");
     }
-    return alternatives_check(&words, condition->words, TLO_JSON_TOKEN_MAX);
+    return alternatives_check(&words, condition->words);
 }
 
-bool tl_value_template(const tl_value *value, bool is_path, bool has_id, const char **text) {
-    if (!string_read(value, text)) {
-        return false;
-    }
-    size_t size = strlen(*text);
-    if (size > TEMPLATE_MAX_BYTES) {
-        return tl_value_fault(value, "must be at most %d bytes", TEMPLATE_MAX_BYTES);
-    }
-    bool rooted = **text == '/' || tlo_placeholder_read(*text, size).type == TLO_PLACEHOLDER_PATH;
-    if (is_path && (!rooted || !is_within(*text, '!', '~') || strchr(*text, '#'))) {
-        return tl_value_fault(value,
-                              "is appended to the URL, so it must start with / or {path} "
-                              "and be visible ASCII without #");
-    }
-    for (size_t at = 0; at < size;) {
-        tlo_placeholder found = tlo_placeholder_read(*text + at, size - at);
-        if (found.type == TLO_PLACEHOLDER_UNKNOWN ||
-            (found.type == TLO_PLACEHOLDER_ID && !has_id)) {
-            return tl_value_fault(value,
-                                  "has %.*s; a placeholder is {key}, {ref}, {nonce}, {path}, "
-                                  "{path:N}, {body:FIELD} or, in a poll, {id}",
-                                  found.size < 40 ? (int)found.size : 40, *text + at);
-        }
-        at += found.size;
-    }
-    return true;
+bool tl_value_template(const tl_value *value, const char **text) {
+    return string_read(value, text) &&
+           (strlen(*text) <= TEMPLATE_MAX_BYTES ||
+            tl_value_fault(value, "must be at most %d bytes", TEMPLATE_MAX_BYTES));
 }

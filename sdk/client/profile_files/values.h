@@ -35,10 +35,7 @@ bool tl_value_words(const tl_value *value, const char *const *words, uint8_t *bi
 // A text of a member's type. Null gives NULL.
 bool tl_value_text(const tl_value *value, tl_member_type type, const char **text);
 bool tl_value_condition(const tl_value *value, tillonce_condition *condition);
-// A query's path or body. Only a poll has an id to fill in.
-bool tl_value_template(const tl_value *value, bool is_path, bool has_id, const char **text);
-
-// Checks a member's name as the name of a header.
-bool tl_header_name_check(const tl_value *value, const char *name);
+// A query's path or body.
+bool tl_value_template(const tl_value *value, const char **text);
 
 #endif

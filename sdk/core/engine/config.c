@@ -1,6 +1,8 @@
 // The default settings, and the checks of a configuration.
 #include "config.h"
 
+#include "profile_check.h"
+
 #define UNIT_MAX (64U * 1024)
 #define BLOCK_MIN 2048U
 #define BLOCK_MAX (8U * 1024 * 1024)
@@ -8,7 +10,6 @@
 // With fewer intents and smaller buffers than these, the memory's size fits in 32 bits.
 #define INTENTS_BITS 24U
 #define BUFFER_BITS 29U
-#define SHORT_KEY_MAX 12
 
 tillonce_settings tillonce_default_settings(void) {
     static const tillonce_settings defaults = {
@@ -61,9 +62,7 @@ tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memor
                                      : config->transport != NULL) {
         return TILLONCE_ERR_CONFIG;
     }
-    if (profile != NULL &&
-        (profile->rule_count > TILLONCE_RULES_MAX || profile->key_length > SHORT_KEY_MAX ||
-         (profile->key_field != NULL ? profile->rewrite == NULL : profile->key_header == NULL))) {
+    if (profile != NULL && !tlo_profile_is_sound(profile)) {
         return TILLONCE_ERR_BAD_PROFILE;
     }
     if (memory_size < TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges, limits->record_bytes,

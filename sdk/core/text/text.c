@@ -23,6 +23,15 @@ bool tlo_one_of(const char *list, const char *word) {
     return list != NULL;
 }
 
+bool tlo_is_path_text(const char *text) {
+    for (; *text != '\0'; text++) {
+        if ((uint8_t)*text <= ' ' || (uint8_t)*text > '~' || *text == '#') {
+            return false;
+        }
+    }
+    return true;
+}
+
 int tlo_hex_value(unsigned byte) {
     if (tlo_is_digit(byte)) {
         return (int)(byte - '0');

@@ -12,6 +12,9 @@ size_t tlo_length(const char *text);
 // True if a list such as "paid|captured" has the word, in any letter case. A NULL list has none.
 bool tlo_one_of(const char *list, const char *word);
 
+// True if it may stand in a URL's path or query as it is: visible ASCII without '#'.
+bool tlo_is_path_text(const char *text);
+
 // The value of a hexadecimal digit in either case, or -1 for any other byte.
 int tlo_hex_value(unsigned byte);
 

@@ -1,8 +1,8 @@
 // The placeholders of a query, as providers.h lists them.
-#ifndef TILLONCE_SDK_PROFILES_PLACEHOLDER_H
-#define TILLONCE_SDK_PROFILES_PLACEHOLDER_H
+#ifndef TILLONCE_PLACEHOLDER_H
+#define TILLONCE_PLACEHOLDER_H
 
-#include <tillonce/profile.h>
+#include <stddef.h>
 
 typedef enum tlo_placeholder_type {
     TLO_PLACEHOLDER_KEY,
@@ -24,9 +24,5 @@ typedef struct tlo_placeholder {
 
 // What `text` starts with. A brace opens a placeholder only before a letter, as JSON's never is.
 tlo_placeholder tlo_placeholder_read(const char *text, size_t size);
-
-// Drafts the route's request, with every placeholder but "{id}" filled, into an empty `draft`.
-bool tlo_query_draft(const tillonce_profile *profile, const tillonce_route *route,
-                     tillonce_draft *draft);
 
 #endif

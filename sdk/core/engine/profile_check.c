@@ -1,0 +1,298 @@
+// Refuses what would break a request, and what could never do what it says.
+#include "profile_check.h"
+
+#include <string.h>
+
+#include "../text/header.h"
+#include "../text/json.h"
+#include "../text/placeholder.h"
+#include "../text/text.h"
+
+#define VET_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+// What finishes a query, once the core has filled in "{key}" and "{id}".
+typedef enum vet_rewriter {
+    VET_NO_REWRITE,
+    VET_BUILT_IN_REWRITE,
+    VET_ANY_REWRITE, // it may have placeholders of its own, and make any path
+} vet_rewriter;
+
+// A function that takes `fault` is true if all is well, and otherwise has filled it in.
+static bool vet(tillonce_profile_fault *fault, const char *member,
+                tillonce_profile_problem problem) {
+    if (problem != TILLONCE_PROFILE_SOUND) {
+        fault->member = member;
+        fault->problem = problem;
+    }
+    return problem == TILLONCE_PROFILE_SOUND;
+}
+
+// Headers.
+
+static tillonce_profile_problem problem_of_header_name(const char *name) {
+    return name == NULL || tlo_is_header_name(name) ? TILLONCE_PROFILE_SOUND
+                                                    : TILLONCE_PROFILE_BAD_HEADER_NAME;
+}
+
+static tillonce_profile_problem problem_of_header_value(const char *value) {
+    return value == NULL || tlo_is_header_value(value) ? TILLONCE_PROFILE_SOUND
+                                                       : TILLONCE_PROFILE_BAD_HEADER_VALUE;
+}
+
+// A header that is sent twice would leave the server to choose, perhaps a fixed key.
+static tillonce_profile_problem problem_of_sent_header(const tillonce_profile *profile,
+                                                       const char *name, bool is_repeated) {
+    if (name != NULL && tlo_is_transport_header(name)) {
+        return TILLONCE_PROFILE_RESERVED_HEADER;
+    }
+    if (is_repeated ||
+        (profile->content_type != NULL && tlo_is_same_header(name, "Content-Type"))) {
+        return TILLONCE_PROFILE_REPEATED_HEADER;
+    }
+    return problem_of_header_name(name);
+}
+
+// One that lacks a name or a value is not sent.
+static const char *vet_sent_name(const tillonce_header *header) {
+    return header->value != NULL ? header->name : NULL;
+}
+
+static bool vet_headers(tillonce_profile_fault *fault, const tillonce_profile *profile) {
+    for (size_t i = 0; i < VET_COUNT(profile->headers); i++) {
+        const char *name = vet_sent_name(&profile->headers[i]);
+        bool is_repeated = tlo_is_same_header(name, profile->key_header);
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            is_repeated |= tlo_is_same_header(name, vet_sent_name(&profile->headers[earlier]));
+        }
+        if (name != NULL &&
+            !(vet(fault, "headers[]", problem_of_sent_header(profile, name, is_repeated)) &&
+              vet(fault, "headers[]", problem_of_header_value(profile->headers[i].value)))) {
+            fault->index = i;
+            return false;
+        }
+    }
+    bool auth_is_key = tlo_is_same_header(profile->auth_header, profile->key_header);
+    return vet(fault, "key_header", problem_of_sent_header(profile, profile->key_header, false)) &&
+           vet(fault, "auth_header",
+               problem_of_sent_header(profile, profile->auth_header, auth_is_key)) &&
+           vet(fault, "auth_prefix", problem_of_header_value(profile->auth_prefix)) &&
+           vet(fault, "content_type", problem_of_header_value(profile->content_type)) &&
+           vet(fault, "replay_header", problem_of_header_name(profile->replay_header));
+}
+
+// The key.
+
+static bool vet_key(tillonce_profile_fault *fault, const tillonce_profile *profile) {
+    if (profile->key_header == NULL && profile->key_field == NULL) {
+        return vet(fault, "key_header", TILLONCE_PROFILE_NO_KEY);
+    }
+    if (profile->key_field != NULL && profile->rewrite == NULL) {
+        return vet(fault, "key_field", TILLONCE_PROFILE_NO_REWRITE);
+    }
+    return profile->key_length <= TILLONCE_SHORT_KEY_MAX ||
+           vet(fault, "key_length", TILLONCE_PROFILE_OUT_OF_RANGE);
+}
+
+// Fields and words, which the reader of answers must be able to match.
+
+static size_t vet_longest_alternative(const char *list) {
+    size_t longest = 0;
+    for (size_t size = 0; list != NULL && *list != '\0'; list++) {
+        size = *list == '|' ? 0 : size + 1;
+        longest = size > longest ? size : longest;
+    }
+    return longest;
+}
+
+static tillonce_profile_problem problem_of_fields(const char *fields) {
+    for (const char *at = fields; at != NULL && *at != '\0'; at++) {
+        if (*at == '@' || (*at == '[' && at[1] != ']')) {
+            return TILLONCE_PROFILE_BAD_FIELD;
+        }
+    }
+    return vet_longest_alternative(fields) <= TILLONCE_FIELD_MAX ? TILLONCE_PROFILE_SOUND
+                                                                 : TILLONCE_PROFILE_BAD_FIELD;
+}
+
+static bool vet_fields(tillonce_profile_fault *fault, const tillonce_profile *profile,
+                       vet_rewriter rewriter) {
+    // Any other rewrite may read key_field in its own way.
+    const char *key_field = rewriter == VET_BUILT_IN_REWRITE ? profile->key_field : NULL;
+    return vet(fault, "key_field", problem_of_fields(key_field)) &&
+           vet(fault, "id_field", problem_of_fields(profile->id_field)) &&
+           vet(fault, "approved_field", problem_of_fields(profile->approved_field)) &&
+           vet(fault, "retention_field", problem_of_fields(profile->retention_field)) &&
+           vet(fault, "wrapped_status", problem_of_fields(profile->wrapped_status)) &&
+           vet(fault, "wrapped_body", problem_of_fields(profile->wrapped_body));
+}
+
+// Queries.
+
+typedef struct vet_query {
+    vet_rewriter rewriter;
+    tillonce_profile_problem id_problem; // of an "{id}" in this query
+} vet_query;
+
+static tillonce_profile_problem problem_of_placeholder(tlo_placeholder_type type,
+                                                       const vet_query *query) {
+    switch (type) {
+    case TLO_PLACEHOLDER_NONE:
+    case TLO_PLACEHOLDER_KEY:
+        return TILLONCE_PROFILE_SOUND;
+    case TLO_PLACEHOLDER_ID:
+        return query->id_problem;
+    case TLO_PLACEHOLDER_UNKNOWN: // without a rewrite, it is text like any other
+        return query->rewriter == VET_BUILT_IN_REWRITE ? TILLONCE_PROFILE_BAD_PLACEHOLDER
+                                                       : TILLONCE_PROFILE_SOUND;
+    default:
+        return query->rewriter == VET_NO_REWRITE ? TILLONCE_PROFILE_NO_REWRITE
+                                                 : TILLONCE_PROFILE_SOUND;
+    }
+}
+
+static bool vet_placeholders(tillonce_profile_fault *fault, const char *member, const char *text,
+                             const vet_query *query) {
+    size_t size = tlo_length(text);
+    for (size_t at = 0; at < size;) {
+        tlo_placeholder found = tlo_placeholder_read(text + at, size - at);
+        if (!vet(fault, member, problem_of_placeholder(found.type, query))) {
+            fault->placeholder = text + at;
+            fault->placeholder_size = found.size;
+            return false;
+        }
+        at += found.size;
+    }
+    return true;
+}
+
+// It is appended to the URL, where any other start could name another host.
+static bool vet_is_query_path(const char *path) {
+    return (path[0] == '/' ||
+            tlo_placeholder_read(path, strlen(path)).type == TLO_PLACEHOLDER_PATH) &&
+           tlo_is_path_text(path);
+}
+
+static bool vet_path(tillonce_profile_fault *fault, const char *member, const char *path,
+                     const vet_query *query) {
+    if (path != NULL && query->rewriter != VET_ANY_REWRITE && !vet_is_query_path(path)) {
+        return vet(fault, member, TILLONCE_PROFILE_BAD_PATH);
+    }
+    return vet_placeholders(fault, member, path, query);
+}
+
+typedef struct vet_route_members {
+    const char *method;
+    const char *path;
+    const char *body;
+} vet_route_members;
+
+static bool vet_route(tillonce_profile_fault *fault, const vet_route_members *members,
+                      const tillonce_route *route, vet_rewriter rewriter) {
+    if (route->path == NULL) {
+        return true;
+    }
+    if ((unsigned)route->method > TILLONCE_GET) {
+        return vet(fault, members->method, TILLONCE_PROFILE_OUT_OF_RANGE);
+    }
+    if (route->method == TILLONCE_GET && tlo_length(route->body) != 0) {
+        return vet(fault, members->body, TILLONCE_PROFILE_BODY_IN_GET);
+    }
+    const vet_query query = {rewriter, TILLONCE_PROFILE_BAD_PLACEHOLDER};
+    return vet_path(fault, members->path, route->path, &query) &&
+           vet_placeholders(fault, members->body, route->body, &query);
+}
+
+static bool vet_queries(tillonce_profile_fault *fault, const tillonce_profile *profile,
+                        vet_rewriter rewriter) {
+    static const vet_route_members lookup = {"lookup.method", "lookup.path", "lookup.body"};
+    static const vet_route_members close = {"close.method", "close.path", "close.body"};
+    const vet_query poll = {rewriter, profile->id_field != NULL ? TILLONCE_PROFILE_SOUND
+                                                                : TILLONCE_PROFILE_NO_ID_FIELD};
+    for (size_t i = 0; i < VET_COUNT(profile->poll_paths); i++) {
+        if (!vet_path(fault, "poll_paths[]", profile->poll_paths[i], &poll)) {
+            fault->index = i;
+            return false;
+        }
+    }
+    return vet_route(fault, &lookup, &profile->lookup, rewriter) &&
+           vet_route(fault, &close, &profile->close, rewriter);
+}
+
+// Rules.
+
+static bool vet_condition(tillonce_profile_fault *fault, const char *field_member,
+                          const char *words_member, const tillonce_condition *condition) {
+    if (condition->field == NULL) {
+        // It would always hold, whatever its words.
+        return condition->words == NULL || vet(fault, field_member, TILLONCE_PROFILE_BAD_FIELD);
+    }
+    if (condition->field[0] == '@') {
+        return vet(fault, field_member, problem_of_header_name(condition->field + 1));
+    }
+    return vet(fault, field_member, problem_of_fields(condition->field)) &&
+           (vet_longest_alternative(condition->words) <= TLO_JSON_TOKEN_MAX ||
+            vet(fault, words_member, TILLONCE_PROFILE_LONG_WORD));
+}
+
+static bool vet_rule(tillonce_profile_fault *fault, const tillonce_profile *profile,
+                     const tillonce_rule *rule) {
+    if (rule->purposes == 0) {
+        return vet(fault, "rules[].purposes", TILLONCE_PROFILE_FITS_NOTHING);
+    }
+    if (rule->status_max < rule->status_min || rule->status_max < 200) {
+        return vet(fault, "rules[].status_max", TILLONCE_PROFILE_FITS_NOTHING);
+    }
+    if (rule->meaning > TILLONCE_MEANS_UNAUTHORIZED) {
+        return vet(fault, "rules[].meaning", TILLONCE_PROFILE_OUT_OF_RANGE);
+    }
+    if (rule->proof > TILLONCE_PROOF_NONE) {
+        return vet(fault, "rules[].proof", TILLONCE_PROFILE_OUT_OF_RANGE);
+    }
+    bool has_query = profile->lookup.path != NULL || profile->close.path != NULL;
+    if (rule->meaning == TILLONCE_MEANS_WRAPPED && has_query && profile->wrapped_body == NULL) {
+        return vet(fault, "rules[]", TILLONCE_PROFILE_NO_WRAPPED_BODY);
+    }
+    return vet_condition(fault, "rules[].when[0].field", "rules[].when[0].words", &rule->when[0]) &&
+           vet_condition(fault, "rules[].when[1].field", "rules[].when[1].words", &rule->when[1]);
+}
+
+static bool vet_rules(tillonce_profile_fault *fault, const tillonce_profile *profile) {
+    if (profile->rules == NULL || profile->rule_count == 0) {
+        return vet(fault, "rules", TILLONCE_PROFILE_NO_RULES);
+    }
+    if (profile->rule_count > TILLONCE_RULES_MAX) {
+        return vet(fault, "rule_count", TILLONCE_PROFILE_OUT_OF_RANGE);
+    }
+    for (size_t i = 0; i < profile->rule_count; i++) {
+        if (!vet_rule(fault, profile, &profile->rules[i])) {
+            fault->index = i;
+            return false;
+        }
+    }
+    return true;
+}
+
+tillonce_error tlo_profile_check(const tillonce_profile *profile, bool has_built_in_rewrite,
+                                 tillonce_profile_fault *fault) {
+    *fault = (tillonce_profile_fault){.problem = TILLONCE_PROFILE_SOUND, .member = ""};
+    if (profile == NULL) {
+        return TILLONCE_ERR_CONFIG;
+    }
+    vet_rewriter rewriter = profile->rewrite == NULL ? VET_NO_REWRITE
+                            : has_built_in_rewrite   ? VET_BUILT_IN_REWRITE
+                                                     : VET_ANY_REWRITE;
+    bool sound = vet_key(fault, profile) && vet_headers(fault, profile) &&
+                 vet_fields(fault, profile, rewriter) && vet_queries(fault, profile, rewriter) &&
+                 vet_rules(fault, profile);
+    return sound ? TILLONCE_OK : TILLONCE_ERR_BAD_PROFILE;
+}
+
+tillonce_error tillonce_profile_check(const tillonce_profile *profile,
+                                      tillonce_profile_fault *fault) {
+    tillonce_profile_fault unread;
+    return tlo_profile_check(profile, false, fault != NULL ? fault : &unread);
+}
+
+bool tlo_profile_is_sound(const tillonce_profile *profile) {
+    return tillonce_profile_check(profile, NULL) == TILLONCE_OK;
+}
