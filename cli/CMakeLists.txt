@@ -1,13 +1,15 @@
 example_needs("the tillonce command" CLI_JANSSON jansson)
 
+add_subdirectory(../sdk/client/server_check server_check)
+
 add_executable(tillonce-cli
     follow.c input.c main.c options.c profiles.c report.c reversal.c session.c text.c totals.c
     values.c verbs_checkout.c verbs_lookup.c verbs_settle.c verbs_store.c
-    seal_key.c verbs_recovery.c check_trials.c check_wire.c verbs_profile.c)
+    seal_key.c verbs_recovery.c verbs_profile.c)
 set_target_properties(tillonce-cli PROPERTIES OUTPUT_NAME tillonce)
 target_compile_definitions(tillonce-cli PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
-target_link_libraries(tillonce-cli PRIVATE tillonce-static PkgConfig::CLI_JANSSON CURL::libcurl
-                      Threads::Threads)
+target_link_libraries(tillonce-cli PRIVATE tillonce-server-check tillonce-static
+                      PkgConfig::CLI_JANSSON Threads::Threads)
 install(TARGETS tillonce-cli)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME tillonce)

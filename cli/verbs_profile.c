@@ -1,7 +1,8 @@
 // The verbs about a server's protocol: profile and check-server.
-#include "check_trials.h"
+#include "../sdk/client/server_check/server_check.h"
 #include "input.h"
 #include "profiles.h"
+#include "session.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static bool check_confirmed(const struct options *options, const char *token) {
     text_line(stderr,
               "This really runs the operation, up to %d times, and undoes nothing. Use it only on "
               "a sandbox of your own.",
-              CHECK_OPERATIONS_MAX);
+              TL_CHECK_OPERATIONS_MAX);
     char reply[8] = "";
     if (isatty(STDIN_FILENO)) {
         fputs("Type yes to go on: ", stderr);
@@ -66,10 +67,15 @@ static bool check_confirmed(const struct options *options, const char *token) {
     return false;
 }
 
-static void finding_print(struct check *check, const char *trial, enum finding finding,
-                          const char *text) {
+struct check_report {
+    bool as_json;
+    json_t *settings;
+};
+
+static void finding_print(void *context, const char *trial, tl_finding finding, const char *text) {
+    const struct check_report *report = context;
     static const char *const words[] = {"pass", "note", "unsure", "fail"};
-    if (options_have(check->wire->options, OPTION(JSON))) {
+    if (report->as_json) {
         json_print(json_pack("{ssssso}", "trial", trial, "finding", words[finding], "text",
                              text_json(text, strlen(text))));
     } else {
@@ -78,36 +84,39 @@ static void finding_print(struct check *check, const char *trial, enum finding f
     fflush(stdout);
 }
 
-// For a built-in profile, a whole file; for a file, what to change in it.
-static json_t *settings_json(const struct check *check) {
-    const tillonce_profile *profile = check->wire->profile;
-    json_t *settings = allocated(profile == tillonce_profile_find(profile->name)
-                                     ? json_pack("{ss}", "extends", profile->name)
-                                     : json_object());
-    json_object_update(settings, check->settings);
-    return settings;
+static void setting_note(void *context, const char *member, const char *json) {
+    const struct check_report *report = context;
+    json_object_set_new(report->settings, member,
+                        allocated(json_loads(json, JSON_DECODE_ANY, NULL)));
 }
 
-static void summary_print(const struct check *check) {
-    if (options_have(check->wire->options, OPTION(JSON))) {
-        json_print(json_pack("{sIso}", "operations", (json_int_t)check->operations, "profile",
-                             settings_json(check)));
+// For a built-in profile, a whole file; for a file, only what to change in it.
+static json_t *settings_begin(const tillonce_profile *profile) {
+    return allocated(profile == tillonce_profile_find(profile->name)
+                         ? json_pack("{ss}", "extends", profile->name)
+                         : json_object());
+}
+
+static void summary_print(const struct check_report *report, unsigned operations) {
+    if (report->as_json) {
+        json_print(json_pack("{sIso}", "operations", (json_int_t)operations, "profile",
+                             json_incref(report->settings)));
         return;
     }
-    if (check->operations == 0) {
+    if (operations == 0) {
         return;
     }
     printf(
         "\nThe sandbox's own records should show %u operations. More means duplicates.\n"
         "Not tried: how long keys really last, and whether one outlives a crash or a 500.\n"
         "\nProfile settings to match:\n",
-        check->operations);
-    json_print(settings_json(check));
+        operations);
+    json_print(json_incref(report->settings));
 }
 
 static int check_server_run(struct session *session) {
     static const int codes[] = {
-        [FINDING_UNSURE] = EXIT_INTENT_OPEN, [FINDING_FAIL] = EXIT_INTENT_FAILED};
+        [TL_FINDING_UNSURE] = EXIT_INTENT_OPEN, [TL_FINDING_FAIL] = EXIT_INTENT_FAILED};
     const struct options *options = &session->options;
     const tillonce_profile *profile = profile_choose(options->profile);
     if (!profile) {
@@ -118,22 +127,34 @@ static int check_server_run(struct session *session) {
         return EXIT_USAGE;
     }
     char *token = input_token();
-    struct wire wire;
-    int code = wire_open(&wire, session, profile, token);
+    struct check_report report = {options_have(options, OPTION(JSON)), settings_begin(profile)};
+    const tl_check_config config = {
+        .url = options->url,
+        .profile = profile,
+        .token = token,
+        .headers = options->headers,
+        .http = session_http_options(session),
+        .wait_ms = options->wait_ms,
+        .kind = options->kind,
+        .method = options->method,
+        .path = options->path,
+        .body = session->body,
+        .context = &report,
+        .on_finding = finding_print,
+        .on_setting = setting_note,
+    };
+    tl_server_check *check;
+    int code = session_check(session, tl_server_check_open(&config, &check));
     if (code == EXIT_SUCCESS && !check_confirmed(options, token)) {
         code = EXIT_USAGE;
     }
     if (code == EXIT_SUCCESS) {
-        struct check check = {.wire = &wire,
-                              .body = session->body,
-                              .report = finding_print,
-                              .settings = allocated(json_object())};
-        check_run(&check);
-        summary_print(&check);
-        json_decref(check.settings);
-        code = codes[check.worst];
+        tl_check_summary summary = tl_server_check_run(check);
+        summary_print(&report, summary.operations);
+        code = codes[summary.worst];
     }
-    wire_close(&wire);
+    tl_server_check_close(check);
+    json_decref(report.settings);
     free(token);
     return code;
 }

@@ -43,7 +43,7 @@ static void transfer_free(curl_link *link, tl_transfer *transfer) {
 static void transfer_finish(curl_link *link, tl_transfer *transfer, CURLcode result) {
     tillonce_call_ending ending = tl_transfer_ending(transfer, result);
     curl_multi_remove_handle(link->multi, transfer->easy);
-    tillonce_call_finish(transfer->call, &ending);
+    tillonce_call_finish(transfer->listener.context, &ending);
     transfer_free(link, transfer);
 }
 
@@ -58,6 +58,18 @@ static long idle_limit(curl_link *link, bool fresh_connection) {
     return seconds < 1 ? 1 : seconds > IDLE_MAX_S ? IDLE_MAX_S : (long)seconds;
 }
 
+static bool call_may_send(void *call) {
+    return tillonce_call_may_send(call);
+}
+
+static void call_header(void *call, const char *name, const char *value) {
+    tillonce_call_header(call, name, value);
+}
+
+static bool call_body(void *call, const void *data, size_t size) {
+    return tillonce_call_body(call, data, size);
+}
+
 static void link_start(void *context, tillonce_call *call, const tillonce_call_request *request) {
     curl_link *link = context;
     tl_transfer *transfer = malloc(sizeof *transfer);
@@ -66,7 +78,9 @@ static void link_start(void *context, tillonce_call *call, const tillonce_call_r
                                                            .detail = "out of memory"});
         return;
     }
-    *transfer = (tl_transfer){.next = link->transfers, .call = call, .easy = curl_easy_init()};
+    *transfer = (tl_transfer){.next = link->transfers,
+                              .listener = {call, call_may_send, call_header, call_body},
+                              .easy = curl_easy_init()};
     link->transfers = transfer;
     CURLcode result = CURLE_OUT_OF_MEMORY;
     if (transfer->easy) {
@@ -86,7 +100,7 @@ static void link_start(void *context, tillonce_call *call, const tillonce_call_r
 static void link_abort(void *context, tillonce_call *call) {
     curl_link *link = context;
     for (tl_transfer *transfer = link->transfers; transfer; transfer = transfer->next) {
-        if (transfer->call == call) {
+        if (transfer->listener.context == call) {
             transfer_finish(link, transfer, CURLE_ABORTED_BY_CALLBACK);
             return;
         }

@@ -21,7 +21,8 @@ static long status_of(const tl_transfer *transfer) {
 static int on_connected(void *context, char *peer, char *local, int peer_port, int local_port) {
     (void)peer, (void)local, (void)peer_port, (void)local_port;
     const tl_transfer *transfer = context;
-    return tillonce_call_may_send(transfer->call) ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+    return transfer->listener.may_send(transfer->listener.context) ? CURL_PREREQFUNC_OK
+                                                                   : CURL_PREREQFUNC_ABORT;
 }
 
 static void header_report(tl_transfer *transfer, char *line) {
@@ -38,7 +39,7 @@ static void header_report(tl_transfer *transfer, char *line) {
     if (strcasecmp(line, "Transfer-Encoding") == 0 && strcasestr(value, "chunked")) {
         transfer->framed = true;
     }
-    tillonce_call_header(transfer->call, line, value);
+    transfer->listener.header(transfer->listener.context, line, value);
 }
 
 static size_t on_header(char *data, size_t one, size_t size, void *context) {
@@ -64,7 +65,7 @@ static size_t on_header(char *data, size_t one, size_t size, void *context) {
 static size_t on_body(char *data, size_t one, size_t size, void *context) {
     (void)one;
     const tl_transfer *transfer = context;
-    return tillonce_call_body(transfer->call, data, size) ? size : 0;
+    return transfer->listener.body(transfer->listener.context, data, size) ? size : 0;
 }
 
 // To libcurl, "Name;" is an empty header, and "Name:" leaves out one of its own.

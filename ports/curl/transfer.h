@@ -2,13 +2,15 @@
 #ifndef TILLONCE_CURL_TRANSFER_H
 #define TILLONCE_CURL_TRANSFER_H
 
+#include "listener.h"
+
 #include <curl/curl.h>
 #include <tillonce/link.h>
 #include <tillonce/tillonce.h>
 
 typedef struct tl_transfer {
     struct tl_transfer *next;
-    tillonce_call *call;
+    tl_listener listener;
     CURL *easy;
     struct curl_slist *headers;
     bool head_complete; // the final answer's headers have all arrived

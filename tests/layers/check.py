@@ -35,6 +35,7 @@ LAYERS = [
     "ports/curl",
     "sdk/client",
     "sdk/client/profile_files",
+    "sdk/client/server_check",
     "ports/mbedtls/https/linux",
     "ports/android",
     "ports/android/jni",

@@ -1,10 +1,10 @@
 // Effects cannot be seen from outside, so the trials count results: two answers to one key with
 // different ids are two effects.
-#include "check_trials.h"
-
-#include "text.h"
+#include "../../report/report.h"
+#include "check_wire.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tillonce/posix.h>
@@ -17,47 +17,54 @@
 // Longer than a server that stores keys behind its answer should need.
 #define LATE_STORE_MS 3000
 
+struct tl_server_check {
+    struct wire wire;
+    tl_check_summary summary;
+    bool claims_distrusted;
+};
+
 // One key, and the first result that it had.
 struct trial {
-    struct check *check;
+    tl_server_check *check;
     const char *name;
     char key[TILLONCE_KEY_LENGTH + 1];
     struct wire_answer first;
 };
 
 __attribute__((format(printf, 3, 4))) static void
-find(const struct trial *trial, enum finding finding, const char *format, ...) {
+find(const struct trial *trial, tl_finding finding, const char *format, ...) {
     char text[1024];
     va_list values;
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
-    struct check *check = trial->check;
-    check->worst = finding > check->worst ? finding : check->worst;
-    check->report(check, trial->name, finding, text);
+    tl_server_check *check = trial->check;
+    check->summary.worst = finding > check->summary.worst ? finding : check->summary.worst;
+    check->wire.config.on_finding(check->wire.config.context, trial->name, finding, text);
 }
 
 // The body stays out of the report, as it may quote the credential or a card.
 static void find_unsure(const struct trial *trial, const char *what,
                         const struct wire_answer *answer) {
     if (answer->status == 0) {
-        find(trial, FINDING_UNSURE, "%s got no answer: %.200s", what, answer->text);
+        find(trial, TL_FINDING_UNSURE, "%s got no answer: %.200s", what, answer->text);
         return;
     }
     bool refused = answer->meaning == TILLONCE_MEANS_UNAUTHORIZED;
-    find(trial, FINDING_UNSURE, "%s got HTTP %u%s", what, answer->status,
+    find(trial, TL_FINDING_UNSURE, "%s got HTTP %u%s", what, answer->status,
          refused ? "; check TILLONCE_TOKEN" : "");
 }
 
-static void setting(const struct trial *trial, const char *name, json_t *value) {
-    json_object_set_new(trial->check->settings, name, allocated(value));
+static void setting(const struct trial *trial, const char *member, const char *json) {
+    const tl_check_config *config = &trial->check->wire.config;
+    config->on_setting(config->context, member, json);
 }
 
 static void pause_for(long ms) {
     nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL);
 }
 
-static struct trial trial_begin(struct check *check, const char *name) {
+static struct trial trial_begin(tl_server_check *check, const char *name) {
     struct trial trial = {.check = check, .name = name};
     uuid_t key;
     uuid_generate_random(key);
@@ -66,12 +73,13 @@ static struct trial trial_begin(struct check *check, const char *name) {
 }
 
 static struct wire_request request_of(const struct trial *trial, tillonce_purpose purpose) {
-    return (struct wire_request){.purpose = purpose, .key = trial->key, .body = trial->check->body};
+    return (struct wire_request){
+        .purpose = purpose, .key = trial->key, .body = trial->check->wire.config.body};
 }
 
 static struct wire_answer ask(const struct trial *trial, tillonce_purpose purpose) {
     struct wire_answer answer;
-    wire_ask(trial->check->wire, request_of(trial, purpose), &answer);
+    wire_ask(&trial->check->wire, request_of(trial, purpose), &answer);
     return answer;
 }
 
@@ -97,7 +105,7 @@ static bool first_send(struct trial *trial) {
         find_unsure(trial, "the operation, which must succeed,", &trial->first);
         return false;
     }
-    trial->check->operations++;
+    trial->check->summary.operations++;
     return true;
 }
 
@@ -107,46 +115,49 @@ static bool try_operation(struct trial *known) {
         return false;
     }
     if (is_same(&known->first, &other.first)) {
-        find(known, FINDING_UNSURE,
+        find(known, TL_FINDING_UNSURE,
              "two keys got the same result, so a duplicate would not show; set the profile's "
              "id_field, or put {trial} in the body's order number");
         return false;
     }
     if (known->first.meaning == TILLONCE_MEANS_UNRECOGNISED) {
-        find(known, FINDING_FAIL,
+        find(known, TL_FINDING_FAIL,
              "the profile has no rule for the result, so each one would go to review");
     } else {
-        find(known, FINDING_PASS, "the profile knows the result, and two keys get two results");
+        find(known, TL_FINDING_PASS, "the profile knows the result, and two keys get two results");
     }
     return true;
 }
 
 static void distrust_claims(const struct trial *trial) {
-    setting(trial, "atomic", json_false());
-    setting(trial, "atomic_with_lookup", json_false());
+    trial->check->claims_distrusted = true;
+    setting(trial, "atomic", "false");
+    setting(trial, "atomic_with_lookup", "false");
 }
 
 // False if the server does not deduplicate.
-static bool try_replay(struct check *check) {
+static bool try_replay(tl_server_check *check) {
     struct trial trial = trial_begin(check, "replay");
     if (!first_send(&trial)) {
         return false;
     }
     struct wire_answer again = ask(&trial, TILLONCE_SEND);
     if (!has_run(&again)) {
-        bool refused = again.status != 0 && again.status < 500 && check->wire->profile->lookup.path;
+        bool refused =
+            again.status != 0 && again.status < 500 && check->wire.config.profile->lookup.path;
         if (refused) {
-            find(&trial, FINDING_NOTE, "a repeat is refused, so only a lookup can tell a result");
+            find(&trial, TL_FINDING_NOTE,
+                 "a repeat is refused, so only a lookup can tell a result");
         } else {
             find_unsure(&trial, "the repeat", &again);
         }
         return true;
     }
     if (is_same(&trial.first, &again)) {
-        find(&trial, FINDING_PASS, "a repeat gets the first result, %s",
+        find(&trial, TL_FINDING_PASS, "a repeat gets the first result, %s",
              again.replayed ? "marked as a replay" : "unmarked");
-        if (!again.replayed && check->wire->profile->replay_header) {
-            setting(&trial, "replay_header", json_null());
+        if (!again.replayed && check->wire.config.profile->replay_header) {
+            setting(&trial, "replay_header", "null");
         }
         return true;
     }
@@ -154,14 +165,14 @@ static bool try_replay(struct check *check) {
     struct wire_answer later = ask(&trial, TILLONCE_SEND);
     distrust_claims(&trial);
     if (is_same(&trial.first, &later) || is_same(&again, &later)) {
-        find(&trial, FINDING_FAIL,
+        find(&trial, TL_FINDING_FAIL,
              "the server stores keys late: a prompt repeat ran again, and a later one did not");
         return true;
     }
-    find(&trial, FINDING_FAIL,
+    find(&trial, TL_FINDING_FAIL,
          "the server does not deduplicate: each repeat ran again. Does it expect the key "
          "elsewhere?");
-    setting(&trial, "key_ttl_s", json_integer(0));
+    setting(&trial, "key_ttl_s", "0");
     return false;
 }
 
@@ -177,17 +188,17 @@ static unsigned results_count(const struct wire_answer *answers) {
     return count;
 }
 
-static void try_races(struct check *check) {
+static void try_races(tl_server_check *check) {
     struct wire_answer answers[WIRE_RACERS];
     struct trial trial;
     bool held = false;
     for (unsigned race = 0; race < RACES; race++) {
         trial = trial_begin(check, "concurrent duplicates");
-        wire_race(check->wire, request_of(&trial, TILLONCE_SEND), answers);
+        wire_race(&check->wire, request_of(&trial, TILLONCE_SEND), answers);
         unsigned results = results_count(answers);
-        check->operations += results > 0;
+        check->summary.operations += results > 0;
         if (results > 1) {
-            find(&trial, FINDING_FAIL,
+            find(&trial, TL_FINDING_FAIL,
                  "the server stores keys late: %d requests at once under one key ran %u times",
                  WIRE_RACERS, results);
             distrust_claims(&trial);
@@ -203,53 +214,57 @@ static void try_races(struct check *check) {
             held |= answers[i].status == 409;
         }
     }
-    find(&trial, FINDING_PASS, "%d times, %d requests at once got one result%s", RACES, WIRE_RACERS,
-         held ? " or a 409" : "; none got a 409, so they may not have overlapped");
-    if (held && !json_object_get(check->settings, "atomic")) {
-        setting(&trial, "atomic", json_true());
+    find(&trial, TL_FINDING_PASS, "%d times, %d requests at once got one result%s", RACES,
+         WIRE_RACERS, held ? " or a 409" : "; none got a 409, so they may not have overlapped");
+    if (held && !check->claims_distrusted) {
+        setting(&trial, "atomic", "true");
     }
 }
 
-// With the first number after "amount" changed by one, or else the first of all. free() it.
-static char *body_change(const char *body) {
-    char *changed = allocated(strdup(body));
+// Changes the first number after "amount" by one, or else the first of all. False if it has none.
+static bool body_change(char *changed) {
     char *amount = strcasestr(changed, "amount");
     char *number = strpbrk(amount ? amount : changed, DIGITS);
     if (!number) {
-        free(changed);
-        return NULL;
+        return false;
     }
     char *last = number + strspn(number, DIGITS) - 1;
     *last = (char)(*last == '9' ? '8' : *last + 1);
-    return changed;
+    return true;
 }
 
 static void try_changed_body(struct trial *known) {
     known->name = "changed body";
     struct wire_request request = request_of(known, TILLONCE_SEND);
-    char *changed = body_change(request.body);
+    char *changed = strdup(request.body);
     if (!changed) {
-        find(known, FINDING_NOTE, "not tried: the body has no number to change");
+        find(known, TL_FINDING_UNSURE, "not tried: %s", tillonce_strerror(TILLONCE_ERR_MEMORY));
+        return;
+    }
+    if (!body_change(changed)) {
+        free(changed);
+        find(known, TL_FINDING_NOTE, "not tried: the body has no number to change");
         return;
     }
     struct wire_answer answer;
     request.body = changed;
-    wire_ask(known->check->wire, request, &answer);
+    wire_ask(&known->check->wire, request, &answer);
     free(changed);
     if (answer.status == 0 || answer.status >= 500) {
         find_unsure(known, "the changed request", &answer);
     } else if (!has_run(&answer)) {
-        find(known, FINDING_PASS, "it is refused, with HTTP %u", answer.status);
+        find(known, TL_FINDING_PASS, "it is refused, with HTTP %u", answer.status);
     } else if (is_same(&known->first, &answer)) {
-        find(known, FINDING_NOTE, "it gets the first result; the server does not compare bodies");
+        find(known, TL_FINDING_NOTE,
+             "it gets the first result; the server does not compare bodies");
     } else {
-        find(known, FINDING_FAIL, "it ran again under the same key");
+        find(known, TL_FINDING_FAIL, "it ran again under the same key");
     }
 }
 
 // Asks as a client would, until there is a result or --wait is over.
 static struct wire_answer result_await(const struct trial *trial, bool has_lookup) {
-    uint64_t deadline = tillonce_now().monotonic_ms + trial->check->wire->options->wait_ms;
+    uint64_t deadline = tillonce_now().monotonic_ms + trial->check->wire.config.wait_ms;
     struct wire_answer answer;
     do {
         pause_for(PAUSE_MS);
@@ -261,15 +276,15 @@ static struct wire_answer result_await(const struct trial *trial, bool has_looku
     return answer;
 }
 
-static void try_dropped_connection(struct check *check, bool has_lookup) {
+static void try_dropped_connection(tl_server_check *check, bool has_lookup) {
     struct trial trial = trial_begin(check, "dropped connection");
     struct wire_request request = request_of(&trial, TILLONCE_SEND);
     request.hang_up = true;
-    wire_ask(check->wire, request, &trial.first);
-    check->operations++;
+    wire_ask(&check->wire, request, &trial.first);
+    check->summary.operations++;
     trial.first = result_await(&trial, has_lookup);
     if (trial.first.status == 409 || trial.first.meaning == TILLONCE_MEANS_RUNNING) {
-        find(&trial, FINDING_FAIL, "the key was still held when --wait ran out");
+        find(&trial, TL_FINDING_FAIL, "the key was still held when --wait ran out");
         return;
     }
     if (!has_run(&trial.first)) {
@@ -279,28 +294,28 @@ static void try_dropped_connection(struct check *check, bool has_lookup) {
     struct wire_answer again = ask(&trial, TILLONCE_SEND);
     bool comparable = trial.first.id[0] || !has_lookup;
     if (has_run(&again) && comparable && !is_same(&trial.first, &again)) {
-        find(&trial, FINDING_FAIL, "the key was lost, and a retry ran again");
+        find(&trial, TL_FINDING_FAIL, "the key was lost, and a retry ran again");
         distrust_claims(&trial);
         return;
     }
-    find(&trial, FINDING_PASS, "the result can be recovered, and stays the same");
+    find(&trial, TL_FINDING_PASS, "the result can be recovered, and stays the same");
 }
 
 // Asks about a key that was never used. False if there is no such query.
 static bool query_exists(struct trial *fresh, tillonce_purpose purpose, const char *member) {
-    const tillonce_profile *profile = fresh->check->wire->profile;
+    const tillonce_profile *profile = fresh->check->wire.config.profile;
     if (!(purpose == TILLONCE_LOOKUP ? profile->lookup : profile->close).path) {
-        find(fresh, FINDING_NOTE, "the profile has none");
+        find(fresh, TL_FINDING_NOTE, "the profile has none");
         return false;
     }
     fresh->first = ask(fresh, purpose);
     if (fresh->first.meaning != TILLONCE_MEANS_NO_ROUTE) {
         return true;
     }
-    find(fresh, FINDING_NOTE, "the server has none that proves anything (HTTP %u)",
+    find(fresh, TL_FINDING_NOTE, "the server has none that proves anything (HTTP %u)",
          fresh->first.status);
     if (fresh->first.status / 100 != 2) {
-        setting(fresh, member, json_null());
+        setting(fresh, member, "null");
     }
     return false;
 }
@@ -317,15 +332,17 @@ static bool try_lookup(const struct trial *known) {
         return false;
     }
     if (fresh.first.meaning != TILLONCE_MEANS_ABSENT || !shows_first(known, &found)) {
-        find(&fresh, FINDING_FAIL, "%s",
+        find(&fresh, TL_FINDING_FAIL, "%s",
              shows_first(known, &found) ? "a key that was never used is not called absent"
                                         : "a key that has run does not show its result");
-        setting(&fresh, "lookup", json_null());
+        setting(&fresh, "lookup", "null");
         return false;
     }
-    find(&fresh, FINDING_PASS, "a used key shows its result, and a new one is absent");
+    find(&fresh, TL_FINDING_PASS, "a used key shows its result, and a new one is absent");
     if (found.retention_ms != TILLONCE_UNSTATED) {
-        setting(&fresh, "key_ttl_s", json_integer(found.retention_ms / 1000));
+        char seconds[16];
+        snprintf(seconds, sizeof seconds, "%u", (unsigned)(found.retention_ms / 1000));
+        setting(&fresh, "key_ttl_s", seconds);
     }
     return true;
 }
@@ -341,22 +358,23 @@ static void try_cancel(const struct trial *known) {
     }
     struct wire_answer late = ask(&fresh, TILLONCE_SEND);
     struct wire_answer done = ask(known, TILLONCE_CLOSE);
-    known->check->operations += has_run(&late);
+    known->check->summary.operations += has_run(&late);
     if (has_run(&late) || done.meaning == TILLONCE_MEANS_CLOSED) {
-        find(&fresh, FINDING_FAIL, "%s, so a charge could be called failed",
+        find(&fresh, TL_FINDING_FAIL, "%s, so a charge could be called failed",
              has_run(&late) ? "a cancelled key still ran"
                             : "a key that has run was called cancelled");
-        setting(&fresh, "close", json_null());
+        setting(&fresh, "close", "null");
     } else if (late.status == 0 || late.status >= 500) {
         find_unsure(&fresh, "the operation under a cancelled key", &late);
     } else if (!shows_first(known, &done)) {
         find_unsure(&fresh, "the cancel of a used key did not show its result, and", &done);
     } else {
-        find(&fresh, FINDING_PASS, "a cancelled key cannot run, and a used one keeps its result");
+        find(&fresh, TL_FINDING_PASS,
+             "a cancelled key cannot run, and a used one keeps its result");
     }
 }
 
-void check_run(struct check *check) {
+static void trials_run(tl_server_check *check) {
     struct trial known = trial_begin(check, "operation");
     if (!try_operation(&known) || !try_replay(check)) {
         return;
@@ -366,4 +384,31 @@ void check_run(struct check *check) {
     try_cancel(&known);
     try_changed_body(&known);
     try_dropped_connection(check, has_lookup);
+}
+
+tillonce_error tl_server_check_open(const tl_check_config *config, tl_server_check **check) {
+    *check = NULL;
+    tl_server_check *made = calloc(1, sizeof *made);
+    if (!made) {
+        return TL_FAIL_MEMORY();
+    }
+    tillonce_error error = wire_open(&made->wire, config);
+    if (error != TILLONCE_OK) {
+        tl_server_check_close(made);
+        return error;
+    }
+    *check = made;
+    return TILLONCE_OK;
+}
+
+tl_check_summary tl_server_check_run(tl_server_check *check) {
+    trials_run(check);
+    return check->summary;
+}
+
+void tl_server_check_close(tl_server_check *check) {
+    if (check) {
+        wire_close(&check->wire);
+        free(check);
+    }
 }

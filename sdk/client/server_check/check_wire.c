@@ -1,14 +1,13 @@
 #include "check_wire.h"
 
-#include "text.h"
-
-#include "../ports/curl/transfer.h"
-#include "../sdk/client/profile_files/schema.h"
-#include "../sdk/client/url.h"
-#include "../sdk/core/engine/engine.h"
-#include "../sdk/profiles/query.h"
+#include "../../../ports/curl/fetch.h"
+#include "../../core/engine/engine.h"
+#include "../../profiles/query.h"
+#include "../profile_files/schema.h"
+#include "../url.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tillonce/posix.h>
@@ -18,35 +17,37 @@
 // For the key, and for a query behind the operation.
 #define DRAFT_SPARE 8192
 
+// Holds the racers until each has connected or given up.
+struct gate {
+    pthread_mutex_t mutex;
+    pthread_cond_t opened;
+    unsigned awaited;
+};
+
 struct attempt {
     const struct wire *wire;
     struct wire_request request;
     struct wire_answer *answer;
-    pthread_barrier_t *start; // NULL once it has been passed
+    struct gate *gate; // NULL once it has been passed
     tillonce_exchange exchange;
     size_t kept;
 };
 
-int wire_open(struct wire *wire, const struct session *session, const tillonce_profile *profile,
-              const char *token) {
-    const struct options *options = &session->options;
-    *wire = (struct wire){
-        .options = options,
-        .profile = profile,
-        .http = session_http_options(session),
-        .headers.profile = profile,
-    };
+tillonce_error wire_open(struct wire *wire, const tl_check_config *config) {
+    *wire = (struct wire){.config = *config, .headers.profile = config->profile};
     bool loopback = false;
-    tillonce_error error = tl_url_normalise(options->url, &wire->url, &loopback);
-    wire->http.proxy = loopback && !options->proxy ? "" : options->proxy;
-    for (const char *const *line = options->headers; *line && error == TILLONCE_OK; line++) {
+    tillonce_error error = tl_url_normalise(config->url, &wire->url, &loopback);
+    if (loopback && !config->http.proxy) {
+        wire->config.http.proxy = "";
+    }
+    for (const char *const *line = config->headers; *line && error == TILLONCE_OK; line++) {
         error = tl_headers_add_line(&wire->headers, *line);
     }
-    if (token && error == TILLONCE_OK) {
-        error = tillonce_credentials_token(&wire->headers, token);
+    if (config->token && error == TILLONCE_OK) {
+        error = tillonce_credentials_token(&wire->headers, config->token);
     }
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-    return session_check(session, error);
+    tl_fetch_init();
+    return error;
 }
 
 void wire_close(struct wire *wire) {
@@ -56,12 +57,12 @@ void wire_close(struct wire *wire) {
 
 // The operation, with a name of the trial's own for each "{trial}".
 static tillonce_draft operation_draft(const struct attempt *attempt) {
-    const struct options *options = attempt->wire->options;
+    const tl_check_config *options = &attempt->wire->config;
     const char *body = attempt->request.body;
     size_t path_size = strlen(options->path) + 1;
     size_t capacity = 2 * (path_size + strlen(body)) + DRAFT_SPARE;
     tillonce_draft draft = {
-        .text = allocated(malloc(capacity)),
+        .text = malloc(capacity),
         .capacity = capacity,
         .purpose = attempt->request.purpose,
         .kind = options->kind,
@@ -70,6 +71,9 @@ static tillonce_draft operation_draft(const struct attempt *attempt) {
         .ref = attempt->request.key,
         .ref_size = TRIAL_DIGITS,
     };
+    if (!draft.text) {
+        return draft;
+    }
     tillonce_draft_splice(&draft, 0, 0, options->path, path_size);
     tillonce_draft_splice(&draft, path_size, 0, body, strlen(body));
     const char *mark;
@@ -96,56 +100,48 @@ static bool request_draft(const tillonce_profile *profile, tillonce_draft *draft
     return tlo_query_draft(profile, route, draft);
 }
 
-static void start_await(struct attempt *attempt) {
-    if (attempt->start) {
-        pthread_barrier_wait(attempt->start);
-        attempt->start = NULL;
+static void gate_arrive(struct gate *gate, bool waits) {
+    pthread_mutex_lock(&gate->mutex);
+    if (--gate->awaited == 0) {
+        pthread_cond_broadcast(&gate->opened);
     }
+    while (waits && gate->awaited != 0) {
+        pthread_cond_wait(&gate->opened, &gate->mutex);
+    }
+    pthread_mutex_unlock(&gate->mutex);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature
-static int on_connected(void *context, char *peer, char *local, int peer_port, int local_port) {
-    (void)peer, (void)local, (void)peer_port, (void)local_port;
-    start_await(context);
-    return CURL_PREREQFUNC_OK;
+static void attempt_fail(const struct attempt *attempt, tillonce_error error) {
+    *attempt->answer = (struct wire_answer){0};
+    snprintf(attempt->answer->text, sizeof attempt->answer->text, "%s", tillonce_strerror(error));
 }
 
-static int on_progress(void *context, curl_off_t expected, curl_off_t received, curl_off_t size,
-                       curl_off_t sent) {
-    (void)context, (void)expected, (void)received;
-    return sent > 0 && sent == size;
-}
-
-static size_t on_header(char *data, size_t one, size_t size, void *context) {
-    (void)one;
+static bool on_connected(void *context) {
     struct attempt *attempt = context;
-    char *line = allocated(strndup(data, size));
-    line[strcspn(line, "\r\n")] = '\0';
-    char *value = strchr(line, ':');
-    if (value) {
-        *value++ = '\0';
-        tillonce_exchange_header(&attempt->exchange, line, value + strspn(value, " \t"));
+    if (attempt->gate) {
+        gate_arrive(attempt->gate, true);
+        attempt->gate = NULL;
     }
-    free(line);
-    return attempt->request.hang_up ? 0 : size;
+    return true;
 }
 
-static size_t on_body(char *data, size_t one, size_t size, void *context) {
-    (void)one;
+static void on_header(void *context, const char *name, const char *value) {
+    struct attempt *attempt = context;
+    tillonce_exchange_header(&attempt->exchange, name, value);
+}
+
+static bool on_body(void *context, const void *data, size_t size) {
     struct attempt *attempt = context;
     size_t taken = size < WIRE_KEPT - attempt->kept ? size : WIRE_KEPT - attempt->kept;
     memcpy(attempt->answer->text + attempt->kept, data, taken);
     attempt->kept += taken;
-    return tillonce_exchange_body(&attempt->exchange, data, size) ? size : 0;
+    return !attempt->request.hang_up && tillonce_exchange_body(&attempt->exchange, data, size);
 }
 
-static void answer_judge(struct attempt *attempt, CURL *easy) {
+static void answer_judge(struct attempt *attempt) {
     struct wire_answer *answer = attempt->answer;
     tillonce_exchange *exchange = &attempt->exchange;
-    long status = 0;
-    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
-    exchange->kind = (uint8_t)attempt->wire->options->kind;
-    answer->status = (uint32_t)status;
+    exchange->kind = (uint8_t)attempt->wire->config.kind;
     tlo_evidence_judge(exchange, &(tillonce_ending){.http_status = answer->status});
     answer->meaning = (tillonce_meaning)exchange->meaning;
     answer->replayed = exchange->replayed;
@@ -154,53 +150,43 @@ static void answer_judge(struct attempt *attempt, CURL *easy) {
 }
 
 static void request_perform(struct attempt *attempt, const tillonce_call_request *request) {
-    tl_transfer transfer = {.easy = allocated(curl_easy_init())};
-    CURLcode result = tl_transfer_prepare(&transfer, request, &attempt->wire->http);
-    CURL *easy = transfer.easy;
-    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
-    curl_easy_setopt(easy, CURLOPT_PREREQDATA, attempt);
-    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(easy, CURLOPT_HEADERDATA, attempt);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, attempt);
-    curl_easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, on_progress);
-    curl_easy_setopt(easy, CURLOPT_NOPROGRESS, attempt->request.hang_up ? 0L : 1L);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)attempt->wire->options->wait_ms);
-    result = result == CURLE_OK ? curl_easy_perform(easy) : result;
-    if (result == CURLE_OK) {
-        answer_judge(attempt, easy);
-    } else {
-        snprintf(attempt->answer->text, sizeof attempt->answer->text, "%s",
-                 transfer.error[0] ? transfer.error : curl_easy_strerror(result));
+    const tl_fetch fetch = {.options = &attempt->wire->config.http,
+                            .timeout_ms = attempt->wire->config.wait_ms,
+                            .hang_up = attempt->request.hang_up,
+                            .listener = {attempt, on_connected, on_header, on_body}};
+    struct wire_answer *answer = attempt->answer;
+    answer->status = tl_fetch_run(&fetch, request, answer->text, sizeof answer->text);
+    if (answer->status != 0) {
+        answer_judge(attempt);
     }
-    curl_easy_cleanup(easy);
-    curl_slist_free_all(transfer.headers);
 }
 
-static void header_fill(tl_headers *headers, const char *name, const char *value) {
-    if (name && value && !tl_headers_fill(headers, &(tillonce_header){name, value}, 1)) {
-        allocated(NULL);
-    }
+static bool header_fill(tl_headers *headers, const char *name, const char *value) {
+    return !name || !value || tl_headers_fill(headers, &(tillonce_header){name, value}, 1);
 }
 
 static void request_send(struct attempt *attempt, const tillonce_draft *draft,
                          tillonce_method method) {
     const struct wire *wire = attempt->wire;
-    const tillonce_profile *profile = wire->profile;
+    const tillonce_profile *profile = wire->config.profile;
     size_t path_size = strlen(draft->text) + 1;
     char key[TILLONCE_KEY_LENGTH + 3];
     snprintf(key, sizeof key, profile->key_quoted ? "\"%s\"" : "%s", attempt->exchange.key);
     tl_headers headers = {.profile = profile};
-    for (size_t i = 0; i < wire->headers.count; i++) {
-        header_fill(&headers, wire->headers.items[i].name, wire->headers.items[i].value);
+    bool filled =
+        tl_headers_fill(&headers, wire->headers.items, wire->headers.count) &&
+        header_fill(&headers, profile->key_header, draft->purpose == TILLONCE_SEND ? key : NULL) &&
+        header_fill(&headers, "Content-Type",
+                    draft->size > path_size ? profile->content_type : NULL);
+    for (size_t i = 0; filled && i < TL_PROFILE_HEADERS; i++) {
+        filled = header_fill(&headers, profile->headers[i].name, profile->headers[i].value);
     }
-    header_fill(&headers, profile->key_header, draft->purpose == TILLONCE_SEND ? key : NULL);
-    header_fill(&headers, "Content-Type", draft->size > path_size ? profile->content_type : NULL);
-    for (size_t i = 0; i < TL_PROFILE_HEADERS; i++) {
-        header_fill(&headers, profile->headers[i].name, profile->headers[i].value);
+    char *url;
+    if (!filled || asprintf(&url, "%s%s", wire->url, draft->text) < 0) {
+        attempt_fail(attempt, TILLONCE_ERR_MEMORY);
+        tl_headers_clear(&headers);
+        return;
     }
-    char *url = allocated(malloc(strlen(wire->url) + path_size));
-    stpcpy(stpcpy(url, wire->url), draft->text);
     request_perform(attempt, &(tillonce_call_request){.method = tl_method_words[method],
                                                       .url = url,
                                                       .body = draft->text + path_size,
@@ -213,7 +199,7 @@ static void request_send(struct attempt *attempt, const tillonce_draft *draft,
 
 static void *attempt_run(void *context) {
     struct attempt *attempt = context;
-    const tillonce_profile *profile = attempt->wire->profile;
+    const tillonce_profile *profile = attempt->wire->config.profile;
     // Judging an answer needs no more of a core than this.
     const tillonce_core_config config = {.transport = &(tillonce_transport){0}};
     tillonce_core core = {.config = &config, .profile = profile};
@@ -228,16 +214,19 @@ static void *attempt_run(void *context) {
 
     tillonce_draft draft = operation_draft(attempt);
     char *memory = draft.text;
-    tillonce_method method = attempt->wire->options->method;
-    if (request_draft(profile, &draft, &method)) {
+    tillonce_method method = attempt->wire->config.method;
+    if (!memory) {
+        attempt_fail(attempt, TILLONCE_ERR_MEMORY);
+    } else if (request_draft(profile, &draft, &method)) {
         request_send(attempt, &draft, method);
     } else {
-        snprintf(attempt->answer->text, sizeof attempt->answer->text, "%s",
-                 tillonce_strerror(TILLONCE_ERR_BAD_BODY));
+        attempt_fail(attempt, TILLONCE_ERR_BAD_BODY);
     }
     free(memory);
     attempt->exchange.core = NULL;
-    start_await(attempt);
+    if (attempt->gate) {
+        gate_arrive(attempt->gate, false);
+    }
     return NULL;
 }
 
@@ -249,17 +238,22 @@ void wire_race(const struct wire *wire, struct wire_request request,
                struct wire_answer answers[WIRE_RACERS]) {
     struct attempt attempts[WIRE_RACERS];
     pthread_t threads[WIRE_RACERS];
-    pthread_barrier_t start;
-    pthread_barrier_init(&start, NULL, WIRE_RACERS);
+    bool started[WIRE_RACERS];
+    struct gate gate = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, WIRE_RACERS};
     for (size_t i = 0; i < WIRE_RACERS; i++) {
         attempts[i] = (struct attempt){
-            .wire = wire, .request = request, .answer = &answers[i], .start = &start};
-        if (pthread_create(&threads[i], NULL, attempt_run, &attempts[i]) != 0) {
-            allocated(NULL);
+            .wire = wire, .request = request, .answer = &answers[i], .gate = &gate};
+        started[i] = pthread_create(&threads[i], NULL, attempt_run, &attempts[i]) == 0;
+        if (!started[i]) {
+            attempt_fail(&attempts[i], TILLONCE_ERR_SYSTEM);
+            gate_arrive(&gate, false);
         }
     }
     for (size_t i = 0; i < WIRE_RACERS; i++) {
-        pthread_join(threads[i], NULL);
+        if (started[i]) {
+            pthread_join(threads[i], NULL);
+        }
     }
-    pthread_barrier_destroy(&start);
+    pthread_cond_destroy(&gate.opened);
+    pthread_mutex_destroy(&gate.mutex);
 }

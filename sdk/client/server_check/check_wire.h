@@ -1,11 +1,10 @@
 // Single requests for check-server. A client never repeats a key on purpose, so these go around it,
 // through the library's own code for drafting requests and judging answers.
-#ifndef CLI_CHECK_WIRE_H
-#define CLI_CHECK_WIRE_H
+#ifndef TILLONCE_CHECK_WIRE_H
+#define TILLONCE_CHECK_WIRE_H
 
-#include "session.h"
-
-#include "../sdk/client/headers.h"
+#include "../headers.h"
+#include "server_check.h"
 
 enum {
     WIRE_RACERS = 8,
@@ -13,9 +12,7 @@ enum {
 };
 
 struct wire {
-    const struct options *options;
-    const tillonce_profile *profile;
-    tillonce_http_options http;
+    tl_check_config config;
     tl_headers headers;
     char *url;
 };
@@ -36,9 +33,8 @@ struct wire_answer {
     char text[WIRE_KEPT + 1]; // the body's start
 };
 
-// Returns EXIT_SUCCESS, or says what is wrong and returns the exit code. Close it either way.
-int wire_open(struct wire *wire, const struct session *session, const tillonce_profile *profile,
-              const char *token);
+// Sets tillonce_last_error() on failure. Close it either way.
+tillonce_error wire_open(struct wire *wire, const tl_check_config *config);
 void wire_close(struct wire *wire);
 
 void wire_ask(const struct wire *wire, struct wire_request request, struct wire_answer *answer);
