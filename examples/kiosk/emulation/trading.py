@@ -39,7 +39,9 @@ class Trading:
         self._cut: threading.Timer | None = None
 
     def open(self) -> None:
-        self.machine.power_on(date_known=self.chance.random() < 0.5)
+        # A sale from before the kiosk first knew a date has no age after a power cut, and rightly
+        # goes to a person. So the clock is set until the first sale is over.
+        self.machine.power_on(date_known=self.chance.random() < 0.5 or len(self.prices) <= 1)
         self._reach("boot")
 
     def sell(self, order: str, kills: int) -> None:
