@@ -31,13 +31,13 @@ LAYERS = [
     "ports/template",
     "ports/mbedtls",
     "ports/mbedtls/https",
+    "ports/android",  # stands in for what Bionic lacks
     "ports/posix",
     "ports/curl",
     "sdk/client",
     "sdk/client/profile_files",
     "sdk/client/server_check",
     "ports/mbedtls/https/linux",
-    "ports/android",
     "ports/android/jni",
     "cli",
 ]
