@@ -119,7 +119,8 @@ static void call_close(void *context) {
 tillonce_stream modem_stream(const char *host, uint16_t port) {
     modem.host = host;
     modem.port = port;
-    return (tillonce_stream){NULL, call_connect, call_send, call_receive, call_close};
+    return (tillonce_stream){
+        .connect = call_connect, .send = call_send, .receive = call_receive, .close = call_close};
 }
 
 bool modem_network_returned(void) {

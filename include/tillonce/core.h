@@ -46,6 +46,11 @@ typedef struct tillonce_limits {
      (size_t)(exchanges)*TILLONCE_CORE_EXCHANGE_BYTES + (record_bytes) + (write_bytes) +           \
      (filter_bytes))
 
+// The same as a function, for other languages. It is in sdk/words.
+TILLONCE_API size_t tillonce_core_memory(uint32_t intents, uint32_t exchanges,
+                                         uint32_t record_bytes, uint32_t write_bytes,
+                                         uint32_t filter_bytes);
+
 // An intent goes only to the URL, account and profile that it was submitted for. The core drives
 // one endpoint, and leaves the store's intents for any other as they are.
 typedef struct tillonce_endpoint {

@@ -27,10 +27,11 @@ typedef struct tillonce_flash {
     uint32_t sector_count; // enough for two blocks of 2 KiB, and at most 1 GiB in all
     uint32_t unit;         // the smallest program, or the ECC word: a power of two up to 256
     uint8_t blank;         // what an erased byte reads as: 0xFF or 0x00
+    void *reserved[4];
 } tillonce_flash;
 
 // Fills `storage`, which keeps a pointer to `flash`; touches no flash. The storage reads back
-// every program and erase. Gives TILLONCE_ERR_CONFIG if a call is missing, and
+// every program and erase. Gives TILLONCE_ERR_CONFIG if a call is missing or `reserved` is set, and
 // TILLONCE_ERR_GEOMETRY if a number is out of range.
 //
 // Sectors are grouped into blocks of a sixteenth of the partition, kept within 4 to 16 KiB where

@@ -43,6 +43,7 @@ typedef struct tillonce_stream {
     int (*receive)(void *context, uint8_t *data, size_t size);
     // Ends whatever `connect` began. No byte of this connection may show up in the next.
     void (*close)(void *context);
+    void *reserved[2];
 } tillonce_stream;
 
 // Who the server must be, and who the device is. The name and the chain are always verified.
@@ -57,6 +58,7 @@ typedef struct tillonce_tls {
     // not set, a certificate that had expired by then is refused, and no other date is checked.
     // With 0, nothing is sent until the clock is set.
     uint32_t earliest;
+    void *reserved[4];
 } tillonce_tls;
 
 #define TILLONCE_HTTPS_CREDENTIALS_MAX 4

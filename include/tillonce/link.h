@@ -73,7 +73,8 @@ typedef struct tillonce_call_ending {
     uint32_t reserved[4];
 } tillonce_call_ending;
 
-// Ends the call, aborted or not. The link must not use it afterwards.
+// Ends the call, aborted or not. The link must not use it afterwards. An ending whose `reserved` is
+// not zero is logged as an error, and counts as NO_ANSWER.
 TILLONCE_API void tillonce_call_finish(tillonce_call *call, const tillonce_call_ending *ending);
 
 #ifdef __cplusplus

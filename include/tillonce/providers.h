@@ -45,6 +45,9 @@ TILLONCE_API bool tillonce_profile_rewrite(const tillonce_profile *profile, till
 
 // Reads a profile's JSON file: see docs/profiles.md. Free it after the clients that use it.
 TILLONCE_API tillonce_error tillonce_profile_load(const char *file, tillonce_profile **profile);
+// The same, with its error's text as in bindings.h.
+TILLONCE_API tillonce_error tillonce_profile_load_why(const char *file, tillonce_profile **profile,
+                                                      char **why);
 // NULL is allowed.
 TILLONCE_API void tillonce_profile_free(tillonce_profile *profile);
 

@@ -61,6 +61,9 @@ typedef struct tillonce_salvage_config {
 // intents that it holds.
 #define TILLONCE_SALVAGE_MEMORY(core_memory, record_bytes, batch)                                  \
     ((core_memory) + (record_bytes) + (size_t)(batch)*32)
+// The same as a function, for other languages. It is in sdk/words.
+TILLONCE_API size_t tillonce_salvage_memory(size_t core_memory, uint32_t record_bytes,
+                                            uint32_t batch);
 
 // Writes a new store to the target. Until it is complete the target does not open (with `create`
 // false), so after a power cut make the same call again. `memory` is aligned for uint64_t.
@@ -82,6 +85,13 @@ TILLONCE_API tillonce_error tillonce_check(tillonce_client *client, tillonce_che
 // does, and with BUSY. `kept` may be NULL, or gets the original's new path; free() it.
 TILLONCE_API tillonce_error tillonce_salvage(const tillonce_config *config, bool key_is_lost,
                                              tillonce_salvage_report *report, char **kept);
+
+// These give their error's text as the calls of bindings.h do.
+TILLONCE_API tillonce_error tillonce_check_why(tillonce_client *client,
+                                               tillonce_check_report *report, char **why);
+TILLONCE_API tillonce_error tillonce_salvage_why(const tillonce_config *config, bool key_is_lost,
+                                                 tillonce_salvage_report *report, char **kept,
+                                                 char **why);
 
 #ifdef __cplusplus
 }

@@ -39,6 +39,7 @@ typedef struct tillonce_sealer {
     // The rest is the sealer's own.
     uint32_t key;
     tillonce_seal_options options;
+    void *reserved[4];
 } tillonce_sealer;
 
 // Starts PSA if need be, and tries the key. Gives TILLONCE_ERR_CONFIG for unusable options,
@@ -49,6 +50,12 @@ TILLONCE_API tillonce_error tillonce_sealer_open(const tillonce_seal_options *op
 // Linux only. The file holds 32 raw bytes or 64 hex digits, and may be a pipe. On failure,
 // tillonce_last_error() says why.
 TILLONCE_API tillonce_error tillonce_sealer_open_file(const char *path, tillonce_sealer *sealer);
+
+// Linux only, for other languages: the memory that a sealer needs, whose address is also that of
+// its `seal`, and the open with its error's text as in bindings.h.
+TILLONCE_API size_t tillonce_sealer_size(void);
+TILLONCE_API tillonce_error tillonce_sealer_open_file_why(const char *path, tillonce_sealer *sealer,
+                                                          char **why);
 
 // Destroys a key that came from `get_key`. A sealer that is zeroed, or failed to open, is allowed.
 TILLONCE_API void tillonce_sealer_close(tillonce_sealer *sealer);

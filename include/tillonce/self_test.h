@@ -17,10 +17,13 @@ extern "C" {
 
 // The least scratch memory for a storage with this unit. More allows longer calls.
 #define TILLONCE_SELF_TEST_SCRATCH(unit) ((size_t)(unit) + 1024)
+// The same as a function, for other languages.
+TILLONCE_API size_t tillonce_self_test_scratch(uint32_t unit);
 
 typedef struct tillonce_self_test_result {
     const char *fault; // in English; NULL if the port passed
     uint32_t offset;   // where it showed
+    uint32_t reserved[2];
 } tillonce_self_test_result;
 
 // Erases, programs and reads every block, and leaves a pattern. Storage that is not blank may

@@ -1,7 +1,8 @@
 // The easy API: open, submit, wait, acknowledge, close.
 //
 // A client owns one store, one endpoint and one thread that does the network's work. Any thread
-// may call any function. When one fails, tillonce_last_error() says why.
+// may call any function. When one fails, tillonce_last_error() says why. Other languages add
+// bindings.h.
 #ifndef TILLONCE_TILLONCE_H
 #define TILLONCE_TILLONCE_H
 
@@ -95,6 +96,9 @@ TILLONCE_API void tillonce_close(tillonce_client *client);
 
 // Why this thread's last failed call failed, naming the cause and the reference or file.
 TILLONCE_API const char *tillonce_last_error(void);
+
+// The library's own free(), for all that it hands out to be freed. NULL is allowed.
+TILLONCE_API void tillonce_free(void *memory);
 
 // Returns once the intent is durable; sending goes on in the background. A repeat of a reference
 // joins its intent and sets `duplicate`. CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`,

@@ -295,6 +295,8 @@ TILLONCE_API const char *tillonce_reason_name(tillonce_reason reason);
 TILLONCE_API const char *tillonce_kind_name(tillonce_kind kind);
 // What a cashier should know and do next, in English.
 TILLONCE_API const char *tillonce_advice(const tillonce_intent *intent);
+// tillonce_is_over(), for languages that cannot call an inline function.
+TILLONCE_API bool tillonce_state_is_over(tillonce_state state);
 
 #ifdef __cplusplus
 }

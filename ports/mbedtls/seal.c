@@ -1,4 +1,6 @@
 // A sealed message is its ciphertext, the 16-byte tag and the 12-byte nonce.
+#include "../../sdk/report/reserved.h"
+
 #include <tillonce/seal.h>
 
 #include <mbedtls/platform_util.h>
@@ -164,7 +166,8 @@ tillonce_error tillonce_sealer_open(const tillonce_seal_options *options, tillon
         .key = options->get_key == NULL ? options->psa_key_id : 0,
         .options = *options,
     };
-    if (options->entropy == NULL || (options->get_key == NULL) == (options->psa_key_id == 0)) {
+    if (options->entropy == NULL || (options->get_key == NULL) == (options->psa_key_id == 0) ||
+        !TL_RESERVED_IS_ZERO(options)) {
         return TILLONCE_ERR_CONFIG;
     }
     psa_status_t status = key_take(sealer);

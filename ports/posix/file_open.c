@@ -1,4 +1,5 @@
 #include "../../sdk/report/report.h"
+#include "../../sdk/report/reserved.h"
 #include "file.h"
 
 #include <errno.h>
@@ -289,6 +290,9 @@ tillonce_error tillonce_file_open(const tillonce_file_options *options, tillonce
     *file = NULL;
     if (!options->path || !options->path[0]) {
         return TL_FAIL(TILLONCE_ERR_CONFIG, "the store's file name is missing");
+    }
+    if (!TL_RESERVED_IS_ZERO(options)) {
+        return TL_FAIL_RESERVED("tillonce_file_options");
     }
     uint32_t size = options->create_bytes;
     if (size != 0 && (size < TILLONCE_STORE_MIN || size > TILLONCE_STORE_MAX)) {

@@ -129,3 +129,12 @@ tillonce_error tillonce_sealer_open_file(const char *path, tillonce_sealer *seal
     explicit_bzero(&file, sizeof file);
     return error;
 }
+
+size_t tillonce_sealer_size(void) {
+    return sizeof(tillonce_sealer);
+}
+
+tillonce_error tillonce_sealer_open_file_why(const char *path, tillonce_sealer *sealer,
+                                             char **why) {
+    return tl_why(tillonce_sealer_open_file(path, sealer), why);
+}

@@ -26,7 +26,7 @@ typedef struct trial {
 } trial;
 
 static bool fail(trial *self, const char *fault, uint32_t offset) {
-    self->result = (tillonce_self_test_result){fault, offset};
+    self->result = (tillonce_self_test_result){.fault = fault, .offset = offset};
     return false;
 }
 
@@ -235,4 +235,8 @@ tillonce_self_test_result tillonce_self_test_verify(const tillonce_storage *stor
         erase_all(&self);
     }
     return self.result;
+}
+
+size_t tillonce_self_test_scratch(uint32_t unit) {
+    return TILLONCE_SELF_TEST_SCRATCH(unit);
 }

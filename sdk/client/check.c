@@ -1,3 +1,4 @@
+#include "../report/report.h"
 #include "entry.h"
 
 #include <tillonce/salvage.h>
@@ -9,4 +10,9 @@ tillonce_error tillonce_check(tillonce_client *client, tillonce_check_report *re
         error = tillonce_core_check(client->core, report);
     }
     return tl_client_leave(client, error, NULL);
+}
+
+tillonce_error tillonce_check_why(tillonce_client *client, tillonce_check_report *report,
+                                  char **why) {
+    return tl_why(tillonce_check(client, report), why);
 }

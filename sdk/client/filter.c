@@ -1,6 +1,16 @@
 #include "filter.h"
 
+#include "../report/report.h"
+#include "../report/reserved.h"
+
 #include <string.h>
+
+tillonce_error tl_filter_check(const tillonce_filter *filter) {
+    if (filter && !TL_RESERVED_IS_ZERO(filter)) {
+        return TL_FAIL_RESERVED("tillonce_filter");
+    }
+    return TILLONCE_OK;
+}
 
 bool tl_filter_passes(const tillonce_filter *filter, const tillonce_intent *intent) {
     const char *prefix = filter->ref_prefix;

@@ -4,6 +4,9 @@
 
 #include <tillonce/tillonce.h>
 
+// NULL is allowed. Sets tillonce_last_error() on failure.
+tillonce_error tl_filter_check(const tillonce_filter *filter);
+
 // Whether the intent has the filter's state, tag and prefix.
 bool tl_filter_passes(const tillonce_filter *filter, const tillonce_intent *intent);
 

@@ -1,10 +1,10 @@
 #include "calls.h"
 #include "changes.h"
+#include "config.h"
 #include "default_link.h"
 #include "dispatcher.h"
 #include "entry.h"
 #include "hooks.h"
-#include "profile_fault.h"
 #include "threads.h"
 #include "url.h"
 #include "worker.h"
@@ -13,41 +13,6 @@
 #include <string.h>
 
 #define SNAPSHOT_TRIES 50
-
-tillonce_config tillonce_defaults(const char *store, const char *url) {
-    return (tillonce_config){
-        .store = store,
-        .url = url,
-        .profile = &tillonce_profile_generic,
-        .settings = tillonce_default_settings(),
-        .store_bytes = 4 * 1024 * 1024,
-        .lock_wait_ms = 10000,
-        .max_requests = 32,
-        .create = true,
-    };
-}
-
-static tillonce_error config_check(const tillonce_config *config) {
-    if (!config || !config->store) {
-        return TL_FAIL(TILLONCE_ERR_CONFIG, "the store's file name is missing");
-    }
-    if (!config->profile || config->store_bytes == 0) {
-        return TL_FAIL(TILLONCE_ERR_CONFIG,
-                       "the profile or store_bytes is missing; start from tillonce_defaults()");
-    }
-    if (config->max_requests < 1 || config->max_requests > 255) {
-        return TL_FAIL(TILLONCE_ERR_CONFIG, "max_requests must be 1 to 255, not %u",
-                       config->max_requests);
-    }
-    const tillonce_link *link = config->link;
-    if (link && (!link->start || !link->abort || !link->run != !link->wake)) {
-        return TL_FAIL(TILLONCE_ERR_CONFIG,
-                       "a link needs start and abort, and both or neither of run and wake");
-    }
-    return config->url
-               ? tl_profile_check(config->profile, tillonce_strerror(TILLONCE_ERR_BAD_PROFILE))
-               : TILLONCE_OK;
-}
 
 static tillonce_client *client_new(const tillonce_config *config) {
     tillonce_client *client = calloc(1, sizeof *client);
@@ -179,7 +144,7 @@ static void link_discard(const tillonce_client *client) {
 
 tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **client) {
     *client = NULL;
-    tillonce_error error = config_check(config);
+    tillonce_error error = tl_config_check(config);
     if (error != TILLONCE_OK) {
         return error;
     }

@@ -65,6 +65,14 @@ static tillonce_error listing_fill(tillonce_core *core, listing *list) {
     return list->short_of_memory ? TILLONCE_ERR_MEMORY : error;
 }
 
+static tillonce_error listing_take(tillonce_client *client, listing *list) {
+    tillonce_error error = tl_client_enter(client);
+    if (error == TILLONCE_OK) {
+        error = listing_fill(client->core, list);
+    }
+    return tl_client_leave(client, error, NULL);
+}
+
 static int by_id(const void *left, const void *right) {
     const tillonce_intent *a = left;
     const tillonce_intent *b = right;
@@ -74,11 +82,10 @@ static int by_id(const void *left, const void *right) {
 tillonce_error tillonce_list(tillonce_client *client, const tillonce_filter *filter,
                              tillonce_intent **intents, size_t *count) {
     listing list = {.filter = filter ? *filter : (tillonce_filter){0}, .count_only = !intents};
-    tillonce_error error = tl_client_enter(client);
+    tillonce_error error = tl_filter_check(filter);
     if (error == TILLONCE_OK) {
-        error = listing_fill(client->core, &list);
+        error = listing_take(client, &list);
     }
-    tl_client_leave(client, error, NULL);
     if (error != TILLONCE_OK) {
         free(list.intents);
         list.intents = NULL;

@@ -3,6 +3,7 @@
 #include "reversal.h"
 
 #include "../report/report.h"
+#include "../report/reserved.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -44,6 +45,9 @@ tillonce_error tillonce_cancel_or_reverse(tillonce_client *client, tillonce_inte
                                           const tillonce_operation *undo,
                                           tillonce_intent *reversal) {
     *reversal = (tillonce_intent){0};
+    if (!TL_RESERVED_IS_ZERO(undo)) {
+        return TL_FAIL_RESERVED("tillonce_operation");
+    }
     if (undo->kind != TILLONCE_VOID && undo->kind != TILLONCE_REFUND) {
         return TL_FAIL(TILLONCE_ERR_BAD_KIND, "a reversal's kind must be void or refund");
     }

@@ -3,6 +3,7 @@
 #include "../../ports/posix/file.h"
 #include "../report/report.h"
 #include "../salvage/geometry.h"
+#include "config.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -263,8 +264,9 @@ tillonce_error tillonce_salvage(const tillonce_config *config, bool key_is_lost,
     if (kept) {
         *kept = NULL;
     }
-    if (!config || !config->store) {
-        return TL_FAIL(TILLONCE_ERR_CONFIG, "the store's file name is missing");
+    tillonce_error error = tl_config_check_store(config);
+    if (error != TILLONCE_OK) {
+        return error;
     }
     salvage job = {.config = config, .report = report, .key_is_lost = key_is_lost};
     // Both now, so that nothing can fail once the store is replaced.
@@ -273,7 +275,7 @@ tillonce_error tillonce_salvage(const tillonce_config *config, bool key_is_lost,
     if (job.original) {
         job.original->fd = -1;
     }
-    tillonce_error error = name && job.original ? run(&job) : refuse(&job, TILLONCE_ERR_MEMORY);
+    error = name && job.original ? run(&job) : refuse(&job, TILLONCE_ERR_MEMORY);
     tillonce_file_close(job.target);
     tillonce_file_close(job.original);
     if (error == TILLONCE_OK && kept) {
@@ -282,4 +284,9 @@ tillonce_error tillonce_salvage(const tillonce_config *config, bool key_is_lost,
         free(name);
     }
     return error;
+}
+
+tillonce_error tillonce_salvage_why(const tillonce_config *config, bool key_is_lost,
+                                    tillonce_salvage_report *report, char **kept, char **why) {
+    return tl_why(tillonce_salvage(config, key_is_lost, report, kept), why);
 }

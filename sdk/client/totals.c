@@ -162,7 +162,10 @@ tillonce_error tillonce_totals(tillonce_client *client, const tillonce_filter *f
                                tillonce_total **totals, size_t *count, size_t *unpriced) {
     ledger books = {0};
     tillonce_filter all = {.acknowledged_too = true};
-    tillonce_error error = tillonce_list(client, &all, &books.intents, &books.count);
+    tillonce_error error = tl_filter_check(filter);
+    if (error == TILLONCE_OK) {
+        error = tillonce_list(client, &all, &books.intents, &books.count);
+    }
     if (error == TILLONCE_OK) {
         error = ledger_fill(&books, filter);
     }

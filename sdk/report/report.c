@@ -3,6 +3,7 @@
 #include "../core/text/utf8.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <tillonce/tillonce.h>
 
@@ -60,4 +61,15 @@ void tl_error_set(const char *format, ...) {
 
 const char *tillonce_last_error(void) {
     return last_error;
+}
+
+tillonce_error tl_why(tillonce_error error, char **why) {
+    if (why) {
+        *why = error == TILLONCE_OK ? NULL : strdup(last_error);
+    }
+    return error;
+}
+
+void tillonce_free(void *memory) {
+    free(memory);
 }

@@ -15,8 +15,12 @@ TL_PRINTF(2, 0) void tl_line_format(char line[TL_LINE_BYTES], const char *format
 // Sets this thread's tillonce_last_error().
 TL_PRINTF(1, 2) void tl_error_set(const char *format, ...);
 
-// Sets it, and gives `error` back.
+// Passes `error` on. `why`, unless it is NULL, gets a copy of this thread's text, or NULL for OK.
+tillonce_error tl_why(tillonce_error error, char **why);
+
+// Sets the text, and gives `error` back.
 #define TL_FAIL(error, ...) (tl_error_set(__VA_ARGS__), (error))
 #define TL_FAIL_MEMORY() TL_FAIL(TILLONCE_ERR_MEMORY, "%s", tillonce_strerror(TILLONCE_ERR_MEMORY))
+#define TL_FAIL_RESERVED(type) TL_FAIL(TILLONCE_ERR_CONFIG, "`reserved` of %s must be zero", type)
 
 #endif

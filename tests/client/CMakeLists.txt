@@ -10,7 +10,7 @@ foreach(call adjtimex fdatasync getrandom pread64 pthread_cond_timedwait pthread
     target_link_options(client-rig PUBLIC LINKER:--wrap=${call})
 endforeach()
 
-foreach(suite checkout link settings store threads wire words)
+foreach(suite checkout link named reserved settings store threads wire words)
     add_executable(test_client_${suite} test_${suite}.c)
     target_link_libraries(test_client_${suite} PRIVATE client-rig)
     add_dependencies(test_client_${suite} tillonce-server)
@@ -20,3 +20,16 @@ endforeach()
 
 python_test(client_install test_install IMPORTS server ENVIRONMENT CC=${CMAKE_C_COMPILER}
     CMAKE=${CMAKE_COMMAND} SDK_BUILD=${PROJECT_BINARY_DIR}/sdk SANITIZERS=${TILLONCE_SANITIZE})
+
+# Python loads the shared library, so a sanitizer's runtime must be there first. Python's own leaks
+# would hide the library's, which client_named looks for.
+set(sanitizer_environment "")
+if(TILLONCE_SANITIZE MATCHES "address|thread")
+    set(runtime_address libasan.so)
+    set(runtime_thread libtsan.so)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${runtime_${CMAKE_MATCH_0}}
+                    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(sanitizer_environment LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0)
+endif()
+python_test(client_bindings test_bindings IMPORTS docs server
+    ENVIRONMENT TILLONCE_LIBRARY=$<TARGET_FILE:tillonce> ${sanitizer_environment})

@@ -160,7 +160,10 @@ static tillonce_error open_result(const tillonce_https_config *config) {
 static void nothing_opens_unseeded_or_unverified(void **state) {
     static mbedtls_x509_crt certificate;
     const tillonce_https_config good = {
-        .stream = {NULL, never_connect, never_send, never_receive, never_close},
+        .stream = {.connect = never_connect,
+                   .send = never_send,
+                   .receive = never_receive,
+                   .close = never_close},
         .tls = {.host = "shop.test", .authorities = &certificate},
         .base_path = "/v1",
         .now = no_time,
@@ -173,13 +176,16 @@ static void nothing_opens_unseeded_or_unverified(void **state) {
     assert_memory_not_equal(keys[0], keys[1], sizeof keys[0]);
     assert_int_equal(open_result(&good), TILLONCE_OK);
 
-    tillonce_https_config bad[] = {good, good, good, good, good, good};
+    tillonce_https_config bad[] = {good, good, good, good, good, good, good, good, good};
     bad[0].tls.authorities = NULL;
     bad[1].tls.host = NULL;
     bad[2].tls.host = "https://shop.test";
     bad[3].tls.certificate = &certificate; // with no key
     bad[4].base_path = "/v1/";
     bad[5].now = NULL;
+    bad[6].reserved[3] = 1;
+    bad[7].stream.reserved[1] = &certificate;
+    bad[8].tls.reserved[3] = &certificate;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         assert_int_equal(open_result(&bad[i]), TILLONCE_ERR_CONFIG);
     }

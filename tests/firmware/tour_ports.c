@@ -27,7 +27,14 @@ static tillonce_error image_erase(void *context, uint32_t sector) {
 }
 
 const tillonce_flash tour_flash = {
-    NULL, image_read, image_program, image_erase, TOUR_SECTOR_BYTES, TOUR_SECTORS, 8, 0xFF};
+    .read = image_read,
+    .program = image_program,
+    .erase = image_erase,
+    .sector_size = TOUR_SECTOR_BYTES,
+    .sector_count = TOUR_SECTORS,
+    .unit = 8,
+    .blank = 0xFF,
+};
 
 static bool sequence_fill(void *context, uint8_t bytes[16]) {
     static uint32_t state = 1;

@@ -66,6 +66,17 @@ static void unusable_drivers_are_refused(void **state) {
     assert_int_equal(tillonce_flash_storage(&(tillonce_flash){0}, &storage), TILLONCE_ERR_CONFIG);
 }
 
+static void a_driver_that_uses_its_reserved_room_is_refused(void **state) {
+    (void)state;
+    medium *store = medium_new(&medium_nor_256k, 0);
+    tillonce_flash flash = store->driver;
+    tillonce_storage storage;
+    assert_int_equal(tillonce_flash_storage(&flash, &storage), TILLONCE_OK);
+    flash.reserved[3] = &flash;
+    assert_int_equal(tillonce_flash_storage(&flash, &storage), TILLONCE_ERR_CONFIG);
+    medium_free(store);
+}
+
 static void a_long_program_goes_page_by_page(void **state) {
     (void)state;
     medium *store = medium_new(&medium_nor_256k, 0);
@@ -117,6 +128,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sectors_are_grouped_as_stores_in_the_field_expect),
         cmocka_unit_test(unusable_drivers_are_refused),
+        cmocka_unit_test(a_driver_that_uses_its_reserved_room_is_refused),
         cmocka_unit_test(a_long_program_goes_page_by_page),
         cmocka_unit_test(an_erase_takes_the_sectors_of_one_block),
         cmocka_unit_test(flash_that_lies_about_success_is_caught),

@@ -7,7 +7,8 @@ from consumer import WORK, ConsumerTest, clone, finding, needed, run, shell
 HERE = Path(__file__).parent
 PORTS = "LINUX", "CURL", "PROFILE_FILES", "SEAL", "SALVAGE", "FLASH"
 EVERY_LIBRARY = {"curl", "z", "uuid", "jansson", "mbedcrypto"}
-PROFILE_FILE_CALLS = {"tillonce_profile_load", "tillonce_profile_free", "tillonce_profile_print"}
+PROFILE_FILE_CALLS = {"tillonce_profile_load", "tillonce_profile_load_why", "tillonce_profile_free",
+                      "tillonce_profile_print"}
 # With these, CMake finds no library or header at all.
 BARE_MACHINE = [f"-DCMAKE_FIND_ROOT_PATH={WORK}/nothing"] + [
     f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("LIBRARY", "INCLUDE", "PACKAGE")]
@@ -61,4 +62,5 @@ class Ports(ConsumerTest):
 
     def test_the_portable_ports_without_linux(self):
         self.build_without("LINUX", folder="bare", options=BARE_MACHINE)
-        self.check(HERE / "core_only.c", set(), PROFILE_FILE_CALLS | {"tillonce_check", "tillonce_salvage"})
+        self.check(HERE / "core_only.c", set(), PROFILE_FILE_CALLS | {
+            "tillonce_check", "tillonce_check_why", "tillonce_salvage", "tillonce_salvage_why"})

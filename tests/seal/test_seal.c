@@ -75,6 +75,8 @@ static void test_unusable_options(void **state) {
     tillonce_sealer sealer;
     tillonce_seal_options no_entropy = {.get_key = key_give};
     assert_int_equal(tillonce_sealer_open(&no_entropy, &sealer), TILLONCE_ERR_CONFIG);
+    sealer_expect((tillonce_seal_options){.get_key = key_give, .reserved[3] = 1}, &sealer,
+                  TILLONCE_ERR_CONFIG);
     sealer_expect((tillonce_seal_options){0}, &sealer, TILLONCE_ERR_CONFIG);
     sealer_expect((tillonce_seal_options){.get_key = key_give, .psa_key_id = 1}, &sealer,
                   TILLONCE_ERR_CONFIG);

@@ -149,9 +149,16 @@ static void attach(medium *self) {
         };
         return;
     }
-    self->driver = (tillonce_flash){self,         medium_read,        medium_program,
-                                    medium_erase, shape->sector_size, shape->sector_count,
-                                    shape->unit,  shape->blank};
+    self->driver = (tillonce_flash){
+        .context = self,
+        .read = medium_read,
+        .program = medium_program,
+        .erase = medium_erase,
+        .sector_size = shape->sector_size,
+        .sector_count = shape->sector_count,
+        .unit = shape->unit,
+        .blank = shape->blank,
+    };
     if (tillonce_flash_storage(&self->driver, &self->storage) != TILLONCE_OK) {
         die("a shape that the flash port refuses", 0);
     }

@@ -78,5 +78,9 @@ static void socket_close(void *context) {
 
 tillonce_stream tlh_socket_stream(tlh_socket *tcp, const char *host, const char *port) {
     *tcp = (tlh_socket){.host = host, .port = port, .fd = -1};
-    return (tillonce_stream){tcp, socket_connect, socket_send, socket_receive, socket_close};
+    return (tillonce_stream){.context = tcp,
+                             .connect = socket_connect,
+                             .send = socket_send,
+                             .receive = socket_receive,
+                             .close = socket_close};
 }

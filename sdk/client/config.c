@@ -1,0 +1,59 @@
+#include "config.h"
+
+#include "../report/report.h"
+#include "../report/reserved.h"
+#include "profile_fault.h"
+
+#include <tillonce/link.h>
+
+tillonce_config tillonce_defaults(const char *store, const char *url) {
+    return (tillonce_config){
+        .store = store,
+        .url = url,
+        .profile = &tillonce_profile_generic,
+        .settings = tillonce_default_settings(),
+        .store_bytes = 4 * 1024 * 1024,
+        .lock_wait_ms = 10000,
+        .max_requests = 32,
+        .create = true,
+    };
+}
+
+tillonce_error tl_config_check_store(const tillonce_config *config) {
+    if (!config || !config->store) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "the store's file name is missing");
+    }
+    if (!TL_RESERVED_IS_ZERO(config)) {
+        return TL_FAIL_RESERVED("tillonce_config");
+    }
+    return TILLONCE_OK;
+}
+
+tillonce_error tl_config_check(const tillonce_config *config) {
+    tillonce_error error = tl_config_check_store(config);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    if (!config->profile || config->store_bytes == 0) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG,
+                       "the profile or store_bytes is missing; start from tillonce_defaults()");
+    }
+    if (config->max_requests < 1 || config->max_requests > 255) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "max_requests must be 1 to 255, not %u",
+                       config->max_requests);
+    }
+    if (!TL_RESERVED_IS_ZERO(&config->http)) {
+        return TL_FAIL_RESERVED("tillonce_http_options");
+    }
+    const tillonce_link *link = config->link;
+    if (link && !TL_RESERVED_IS_ZERO(link)) {
+        return TL_FAIL_RESERVED("tillonce_link");
+    }
+    if (link && (!link->start || !link->abort || !link->run != !link->wake)) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG,
+                       "a link needs start and abort, and both or neither of run and wake");
+    }
+    return config->url
+               ? tl_profile_check(config->profile, tillonce_strerror(TILLONCE_ERR_BAD_PROFILE))
+               : TILLONCE_OK;
+}
