@@ -3,7 +3,8 @@ find_package(SQLite3 REQUIRED)
 
 add_library(bench-common STATIC bench.c desk.c world.c world_till.c)
 target_compile_definitions(bench-common PUBLIC _GNU_SOURCE)
-target_link_libraries(bench-common PUBLIC tillonce-static tillonce-medium ZLIB::ZLIB)
+target_link_libraries(bench-common PUBLIC tillonce-static tillonce-medium tillonce-key-server
+                      ZLIB::ZLIB)
 
 add_custom_target(bench)
 foreach(program disk flash fleet scale sweep till)

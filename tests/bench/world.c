@@ -1,4 +1,4 @@
-// The agenda, the link and the server.
+// The agenda, the link, and the way to the key server.
 #include "world.h"
 
 #include "chance.h"
@@ -7,6 +7,8 @@
 
 // The core's `Prefer: wait`.
 #define LONG_POLL_MS 10000U
+
+static const key_server server = {.type = SERVER_ATOMIC, .retention_ms = KEY_KEPT_FOREVER};
 
 static bool is_before(const event *a, const event *b) {
     return a->at != b->at ? a->at < b->at : a->order < b->order;
@@ -68,25 +70,33 @@ static void trip_lose(trip *request) {
     world_schedule(home, home->now + 100000, trip_end, request);
 }
 
+// The end of an operation is no event on the agenda: whoever looks next brings it about.
+static void work_until(key_record *record, uint64_t time) {
+    if (record->state == KEY_RUNNING && record->done_at <= time) {
+        key_finish(&server, record, operation_ends_as(RESULT_DONE));
+    }
+}
+
+uint32_t sale_charges(sale *about, uint64_t now) {
+    work_until(&about->served, now);
+    return about->served.operation.effects;
+}
+
 // Gives the time at which the answer leaves.
 static uint64_t serve(trip *request, uint64_t now) {
     sale *about = request->sale;
-    if (request->is_send && about->charged_at == 0) {
-        about->charged_at = now + about->work_ms;
-        request->status = 201;
-        return about->charged_at;
-    }
-    if (request->is_send) {
-        request->status = about->charged_at > now ? 409 : 201;
-        return now;
-    }
-    request->status = about->charged_at == 0 ? 404 : 200;
-    if (about->charged_at > now + LONG_POLL_MS) {
-        request->key_state = "processing";
-        return now + LONG_POLL_MS;
-    }
-    request->key_state = about->charged_at == 0 ? "absent" : NULL;
-    return about->charged_at > now ? about->charged_at : now;
+    key_request asked = {.purpose = request->is_send ? TILLONCE_SEND : TILLONCE_LOOKUP,
+                         .at = now,
+                         .wait_ms = LONG_POLL_MS,
+                         .work_ms = about->work_ms};
+    work_until(&about->served, now);
+    key_receipt receipt = key_receive(&server, &about->served, &asked);
+    key_record by_then = about->served;
+    work_until(&by_then, now + receipt.delay_ms);
+    request->reply = key_answer(&server, &by_then, &asked, receipt.runs);
+    request->reply.key = about->intent.key;
+    request->reply.id = about->served.id;
+    return now + receipt.delay_ms;
 }
 
 // Of six faults, two lose the request and two the answer in silence, one is a reset after the work
@@ -100,7 +110,7 @@ static void trip_arrive(void *subject) {
     bool shed = home->capacity != 0 && ++home->load[home->now / 1000] > home->capacity;
     uint64_t leaves_at = home->now;
     if (fault == 6 || shed) {
-        request->status = 503;
+        request->reply = (key_reply){.type = REPLY_BUSY};
     } else if (fault != 1 && fault != 2) {
         leaves_at = serve(request, home->now);
     }

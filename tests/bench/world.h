@@ -4,6 +4,7 @@
 #define TILLONCE_BENCH_WORLD_H
 
 #include "bench.h"
+#include "key_server/key_server.h"
 #include "medium.h"
 
 #include <tillonce/core.h>
@@ -24,8 +25,8 @@ typedef struct sale {
     tillonce_intent intent;
     uint32_t requests;
     uint64_t submitted_at;
-    uint64_t charged_at; // 0 until a send reaches the server
     uint64_t settled_at;
+    key_record served;
 } sale;
 
 // Resends under one key, after a time-out or an error, one sale at a time.
@@ -66,8 +67,7 @@ struct trip {
     bool is_send;
     bool dropped; // the till has lost interest
     tillonce_reason failure;
-    uint32_t status;
-    const char *key_state; // of a lookup's answer, unless that is "completed"
+    key_reply reply;
 };
 
 struct till {
@@ -99,6 +99,7 @@ void world_schedule(world *self, uint64_t at, void (*run)(void *subject), void *
 void world_run(world *self);
 void world_free(world *self);
 trip *trip_start(till *from, sale *about, bool is_send, bool fresh_connection);
+uint32_t sale_charges(sale *about, uint64_t now);
 
 // world_till.c
 till *till_new(world *home, const retry_loop *loop, const medium_shape *shape, uint32_t exchanges);

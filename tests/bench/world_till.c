@@ -3,8 +3,8 @@
 
 #include "chance.h"
 #include "fast_crc.h"
+#include "key_server/dialect.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +16,7 @@ static void wake_in(till *self, uint64_t wait_ms) {
 }
 
 static void sale_settle(till *self, uint32_t index) {
-    REQUIRE(self->sales[index]->charged_at != 0);
+    REQUIRE(sale_charges(self->sales[index], self->world->now) == 1);
     self->sales[index]->settled_at = self->world->now;
     for (self->sale_count--; index < self->sale_count; index++) {
         self->sales[index] = self->sales[index + 1];
@@ -47,7 +47,7 @@ static void loop_wake(till *self) {
 }
 
 static void loop_receive(till *self, const trip *request) {
-    if (request->failure != TILLONCE_REASON_NONE || request->status != 201) {
+    if (request->failure != TILLONCE_REASON_NONE || request->reply.type != REPLY_RESULT) {
         loop_pause(self);
         return;
     }
@@ -131,25 +131,16 @@ static void transport_abort(void *context, tillonce_exchange *exchange) {
 
 static void core_receive(till *self, const trip *request) {
     char paid[OUTCOME_BYTES + 1];
-    char document[384];
     bench_paid(paid, OUTCOME_BYTES);
-    const char *key = request->sale->intent.key;
-    const char *body = document;
-    if (request->status == 201) {
-        body = paid;
-    } else if (request->key_state != NULL) {
-        snprintf(document, sizeof document, "{\"key\":\"%s\",\"state\":\"%s\"}", key,
-                 request->key_state);
-    } else if (request->status == 200) {
-        bench_found(document, sizeof document, key, paid);
-    } else {
-        body = request->status == 409 ? "{\"error\":{\"code\":\"in_progress\"}}" : "";
-    }
     tillonce_ending ending = {.failure = request->failure};
+    char body[DIALECT_TEXT_MAX];
     if (request->failure == TILLONCE_REASON_NONE) {
-        ending = (tillonce_ending){
-            .http_status = request->status, .kept = body, .kept_size = strlen(body)};
-        tillonce_exchange_body(request->exchange, body, ending.kept_size);
+        key_reply said = request->reply;
+        said.wording = (operation_wording){.status = 201, .body = paid};
+        answer out = answer_in(body, sizeof body);
+        dialect_word_plainly(&said, &out);
+        ending = (tillonce_ending){.http_status = out.status, .kept = body, .kept_size = out.size};
+        tillonce_exchange_body(request->exchange, body, out.size);
     }
     tillonce_time now = time_of(self);
     uint64_t erases = self->flash->counters.erases;

@@ -1,7 +1,8 @@
 add_library(tillonce-rig STATIC rig/message.c rig/network.c rig/rig.c rig/server.c rig/store.c
             rig/story.c)
 target_include_directories(tillonce-rig PUBLIC rig)
-target_link_libraries(tillonce-rig PUBLIC tillonce-medium PkgConfig::CMOCKA PRIVATE tillonce-core)
+target_link_libraries(tillonce-rig PUBLIC tillonce-medium tillonce-key-server PkgConfig::CMOCKA
+                      PRIVATE tillonce-core)
 
 foreach(topic corners promises never_sent evidence resending clocks identity results pacing operations
         input submits failures own_keys)

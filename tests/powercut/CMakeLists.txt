@@ -1,6 +1,7 @@
 add_library(tillonce-test-till STATIC geometries.c ledger.c shift.c till.c till_network.c)
 target_include_directories(tillonce-test-till PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tillonce-test-till PUBLIC tillonce-medium tillonce-core PRIVATE ZLIB::ZLIB)
+target_link_libraries(tillonce-test-till PUBLIC tillonce-medium tillonce-key-server tillonce-core
+                      PRIVATE ZLIB::ZLIB)
 
 add_executable(powercut sweep.c)
 target_compile_definitions(powercut PRIVATE _POSIX_C_SOURCE=200809L)

@@ -1,10 +1,19 @@
 #include "ledger.h"
 
+#include "key_server/dialect.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define REF_PREFIX "T1/2027-01-02/"
+
+// No time passes for it, so it forgets nothing.
+static const key_server server = {.type = SERVER_ATOMIC,
+                                  .retention_ms = 24 * 60 * 60 * 1000,
+                                  .states_retention = true,
+                                  .stores_declines = true,
+                                  .marks_replays = true};
 
 sale *ledger_add(ledger *self, sale_fate fate, uint32_t body_size) {
     sale *oldest = NULL;
@@ -52,10 +61,10 @@ void sale_body(const sale *self, char *body) {
 }
 
 const char *sale_depart(sale *self, tillonce_purpose purpose, const char *key) {
-    if (self->served_key[0] && strncmp(self->served_key, key, TILLONCE_KEY_LENGTH) != 0) {
+    if (self->served.key[0] && strncmp(self->served.key, key, TILLONCE_KEY_LENGTH) != 0) {
         return "double charge: one reference went out under two keys";
     }
-    memcpy(self->served_key, key, TILLONCE_KEY_LENGTH);
+    memcpy(self->served.key, key, TILLONCE_KEY_LENGTH);
     if (purpose != TILLONCE_SEND) {
         return NULL;
     }
@@ -66,54 +75,59 @@ const char *sale_depart(sale *self, tillonce_purpose purpose, const char *key) {
     return tillonce_is_over(self->shown) ? "sent after its verdict" : NULL;
 }
 
-static const char *result_word(const sale *self, bool first) {
-    switch (self->fate) {
-    case SALE_DECLINED:
-        return "declined";
-    case SALE_ODD:
-        return "held_by_risk";
-    default:
-        return self->fate == SALE_SLOW && first ? "pending" : "succeeded";
-    }
+bool sale_is_charged(const sale *self) {
+    return self->served.operation.effects > 0;
 }
 
-const char *sale_serve(sale *self, tillonce_purpose purpose, ledger_answer *answer) {
-    bool first = purpose == TILLONCE_SEND && !self->ran && !self->closed;
-    self->ran = self->ran || first;
-    self->charged = self->ran && self->fate != SALE_DECLINED;
-    self->closed = self->closed || (purpose == TILLONCE_CLOSE && !self->ran);
+void sale_close(sale *self) {
+    key_receive(&server, &self->served, &(key_request){.purpose = TILLONCE_CLOSE});
+}
 
+// Every third id is as long as the store allows.
+static void word_answer(const sale *self, key_reply said, ledger_answer *heard) {
+    static const char *const words[RESULT_COUNT] = {
+        [RESULT_DONE] = "succeeded",
+        [RESULT_DECLINED] = "declined",
+        [RESULT_STRANGE] = "held_by_risk",
+        [RESULT_PROCESSING] = "pending",
+    };
     char result[128];
     int id_digits = self->number % 3 == 0 ? TILLONCE_PROVIDER_ID_MAX - (int)strlen("pay_") : 1;
-    unsigned status = self->fate == SALE_DECLINED ? 402 : 201;
     snprintf(result, sizeof result, "{\"id\":\"pay_%0*u\",\"status\":\"%s\"}", id_digits,
-             (unsigned)self->number, result_word(self, first));
-    answer->replayed = purpose == TILLONCE_SEND && self->ran && !first;
-    if (purpose == TILLONCE_SEND && self->ran) {
-        answer->status = status;
-        snprintf(answer->body, sizeof answer->body, "%s", result);
-    } else if (self->ran) {
-        answer->status = 200;
-        snprintf(answer->body, sizeof answer->body,
-                 "{\"key\":\"%s\",\"retention\":86400,\"state\":\"completed\","
-                 "\"response\":{\"status\":%u,\"body\":%s}}",
-                 self->served_key, status, result);
-    } else {
-        answer->status = !self->closed ? 404 : purpose == TILLONCE_SEND ? 410 : 200;
-        snprintf(answer->body, sizeof answer->body,
-                 "{\"key\":\"%s\",\"retention\":86400,\"state\":\"%s\"}", self->served_key,
-                 self->closed ? "cancelled" : "absent");
+             (unsigned)self->number, words[said.outcome]);
+    said.wording.status = said.outcome == RESULT_DECLINED ? 402 : 201;
+    said.wording.body = result;
+
+    answer out = answer_in(heard->body, sizeof heard->body);
+    dialect_generic.word(&said, &out);
+    answer_print(&out, "%*s", (int)self->answer_padding, "");
+    heard->status = out.status;
+    heard->replayed = said.replayed;
+}
+
+const char *sale_serve(sale *self, tillonce_purpose purpose, ledger_answer *heard) {
+    static const operation_result results[] = {
+        [SALE_APPROVED] = RESULT_DONE,
+        [SALE_DECLINED] = RESULT_DECLINED,
+        [SALE_ODD] = RESULT_STRANGE,
+        [SALE_SLOW] = RESULT_PROCESSING,
+    };
+    key_request asked = {.purpose = purpose};
+    bool runs = key_receive(&server, &self->served, &asked).runs;
+    if (runs) {
+        key_finish(&server, &self->served, operation_ends_as(results[self->fate]));
     }
-    size_t size = strlen(answer->body);
-    memset(answer->body + size, ' ', self->answer_padding);
-    answer->body[size + self->answer_padding] = '\0';
-    return self->charged && self->shown == TILLONCE_FAILED
+    word_answer(self, key_answer(&server, &self->served, &asked, runs), heard);
+    if (runs && self->fate == SALE_SLOW) {
+        operation_settle(&self->served.operation, operation_ends_as(RESULT_DONE));
+    }
+    return sale_is_charged(self) && self->shown == TILLONCE_FAILED
                ? "false verdict: charged after it was shown as failed"
                : NULL;
 }
 
 static const char *judge_identity(const sale *self, const tillonce_intent *intent) {
-    if (self->served_key[0] && strcmp(self->served_key, intent->key) != 0) {
+    if (self->served.key[0] && strcmp(self->served.key, intent->key) != 0) {
         return "double charge: a reference that has gone out has a new key";
     }
     if (self->accepted && (intent->id != self->id || strcmp(intent->key, self->key) != 0)) {
@@ -124,10 +138,10 @@ static const char *judge_identity(const sale *self, const tillonce_intent *inten
 
 static const char *judge_state(const sale *self, const tillonce_intent *intent) {
     tillonce_state state = intent->state;
-    if (state == TILLONCE_SUCCEEDED && !self->charged) {
+    if (state == TILLONCE_SUCCEEDED && !sale_is_charged(self)) {
         return "false verdict: succeeded without a charge";
     }
-    if (state == TILLONCE_FAILED && self->charged) {
+    if (state == TILLONCE_FAILED && sale_is_charged(self)) {
         return "false verdict: failed though charged";
     }
     if (state == TILLONCE_QUEUED && self->sent) {

@@ -3,6 +3,8 @@
 #ifndef TILLONCE_TESTS_LEDGER_H
 #define TILLONCE_TESTS_LEDGER_H
 
+#include "key_server/key_server.h"
+
 #include <tillonce/core.h>
 
 // A finished sale's place goes to a later one.
@@ -24,12 +26,9 @@ typedef struct sale {
     uint32_t answer_padding; // spaces after each answer, up to SALE_PADDING_MAX
 
     // The server's side.
-    char served_key[TILLONCE_KEY_LENGTH + 1]; // of any request that has left the till
+    key_record served; // under the key of any request that has left the till
     bool sent;
     bool delayed; // a send is still on its way
-    bool ran;
-    bool closed;
-    bool charged;
 
     // The till's side. A `tried` call may or may not have taken effect.
     bool accepted;
@@ -65,9 +64,13 @@ void sale_ref(const sale *self, char ref[TILLONCE_REF_MAX + 1]);
 void sale_body(const sale *self, char *body);
 #define SALE_BODY_MIN 24
 
+bool sale_is_charged(const sale *self);
+// Someone at the server makes sure that the sale cannot run later.
+void sale_close(sale *self);
+
 // Each of these returns the promise that was broken, or NULL.
 const char *sale_depart(sale *self, tillonce_purpose purpose, const char *key);
-const char *sale_serve(sale *self, tillonce_purpose purpose, ledger_answer *answer);
+const char *sale_serve(sale *self, tillonce_purpose purpose, ledger_answer *heard);
 const char *sale_show(sale *self, const tillonce_intent *intent);
 
 #endif

@@ -31,7 +31,7 @@ static bool has_every_kind_of_sale(const till *counter) {
     for (const sale *item = books->sales; item < books->sales + LEDGER_SALES; item++) {
         bool open = item->accepted && !tillonce_is_over(item->shown);
         unsent |= open && !item->sent;
-        unknown |= open && item->charged;
+        unknown |= open && sale_is_charged(item);
         over |= tillonce_is_over(item->shown) && !item->acknowledge_tried;
         finished |= item->acknowledged && books->last_number - item->number < 4;
     }

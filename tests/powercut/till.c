@@ -270,9 +270,9 @@ void till_cancel(till *self, sale *item) {
 
 // The person asks the server, and so is right.
 static void resolve(till *self, sale *item) {
-    item->closed = !item->ran;
+    sale_close(item);
     item->resolve_tried = true;
-    tillonce_state truth = item->charged ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
+    tillonce_state truth = sale_is_charged(item) ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
     char note[TILLONCE_NOTE_MAX + 1] = {0};
     memset(note, 'n', item->number % 2 ? TILLONCE_NOTE_MAX : 12);
     if (till_check(self, tillonce_core_resolve(self->core, &self->now, item->id, truth, note),

@@ -1,10 +1,5 @@
-set(tests ${PROJECT_SOURCE_DIR}/tests)
-
-# The simulator's dialects word the providers' answers. provider_server.c defines all that the rig
-# asks of a server, so the linker leaves the rig's own out.
-file(GLOB dialects CONFIGURE_DEPENDS ${tests}/simulator/dialects/*.c)
-add_executable(test_providers_courses courses.c provider_server.c ${tests}/simulator/dialects.c
-               ${dialects})
+# provider_server.c defines all that the rig asks of a server, so the linker leaves the rig's own out.
+add_executable(test_providers_courses courses.c provider_server.c)
 add_executable(test_providers_answers answers.c)
 add_executable(test_providers_rewrite rewrite.c)
 add_executable(test_providers_check check.c)

@@ -1,4 +1,4 @@
-// Takes the place of the rig's server: one operation at a provider, in that provider's dialect.
+// Takes the place of the rig's server.c: the key server as one provider, for one operation.
 #ifndef PROVIDERS_PROVIDER_SERVER_H
 #define PROVIDERS_PROVIDER_SERVER_H
 
@@ -16,8 +16,6 @@ typedef enum after_error {
 typedef struct provider {
     const struct dialect *dialect;
     const char *poll_path; // before the id; NULL if there is no poll
-    const char *changed_body;
-    uint32_t changed_status; // with that, the answer to a key that was used for another request
     uint32_t retention_s;
     after_error error_habit;
     bool claims_keys;

@@ -3,38 +3,14 @@
 import json
 import os
 import pty
-import time
-import uuid
 
-from gateway import CANCEL, LOOKUP, SEND, answer, no_route, reply, result, serve
+from gateway import CANCEL, LOOKUP, SEND, answer, no_route, reply, result, serve, store_late
 from merchant import Server
 from till import COMMAND, Running, TillTest
 
 BODY = '{"order":"check-{trial}","amount":1250}'
 # Eight requests that are released together arrive well within this.
 WORK_S = 0.5
-
-
-class Backend:
-    """Checks the key, charges, and only then stores the key: before its answer, or after."""
-
-    def __init__(self, work_s=0.0, store_after_s=0.0, key_of=lambda request: request.key):
-        self.work_s, self.store_after_s, self.key_of = work_s, store_after_s, key_of
-        self.stored, self.charges = {}, []
-
-    def __call__(self, call):
-        key = self.key_of(call.request)
-        if key in self.stored:
-            call.send(self.stored[key])
-            return
-        time.sleep(self.work_s)
-        self.charges.append(key)
-        paid = answer(201, {"id": f"pay_{uuid.uuid4().hex}", "status": "succeeded"})
-        if not self.store_after_s:
-            self.stored[key] = paid
-        call.send(paid)
-        time.sleep(self.store_after_s)
-        self.stored.setdefault(key, paid)
 
 
 class CheckTest(TillTest):
@@ -50,11 +26,9 @@ class CheckTest(TillTest):
         return {row["trial"]: row["finding"] for row in trials}
 
     def use_backend(self, **habits):
-        backend = Backend(**habits)
-        self.gateway.always(SEND, backend)
+        self.gateway.always(SEND, store_late(**habits))
         self.gateway.always(LOOKUP, no_route)
         self.gateway.always(CANCEL, no_route)
-        return backend
 
 
 class Confirmation(CheckTest):
@@ -111,11 +85,12 @@ class SoundServers(CheckTest):
 
 class FaultyServers(CheckTest):
     def test_keys_that_are_stored_after_the_charge(self):
-        backend = self.use_backend(work_s=WORK_S)
+        self.use_backend(work_s=WORK_S)
         findings = self.check(10)
         self.assertEqual((findings["replay"], findings["concurrent duplicates"]), ("pass", "fail"))
         self.assertIn("stores keys late", self.texts["concurrent duplicates"])
-        self.assertGreater(len(backend.charges), len(set(backend.charges)))
+        keys = [charge.key for charge in self.gateway.charges]
+        self.assertGreater(len(keys), len(set(keys)))
         profile = self.summary["profile"]
         self.assertEqual((profile["atomic"], profile["atomic_with_lookup"]), (False, False))
 
@@ -136,7 +111,7 @@ class FaultyServers(CheckTest):
         self.assertEqual(self.summary["profile"]["key_ttl_s"], 0)
 
     def test_keys_that_are_bound_to_the_body(self):
-        self.use_backend(key_of=lambda request: (request.key, request.body))
+        self.use_backend(key_of=lambda request: f"{request.key} {request.body!r}")
         self.assertEqual(self.check(10)["changed body"], "fail")
 
     def test_a_cancel_that_closes_nothing(self):

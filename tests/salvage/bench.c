@@ -87,12 +87,11 @@ uint32_t bench_harm(bench *self, const medium *store) {
     for (uint32_t number = 1; number <= till->sales; number++) {
         tillonce_intent intent = {0};
         shop_tap(till, number, SHOP_PAID, &intent);
-        bool charged = till->charges[number] != 0;
-        harmed += till->charges[number] > 1 || (intent.state == TILLONCE_FAILED && charged) ||
+        bool charged = shop_charges(till, number) != 0;
+        harmed += shop_charges(till, number) > 1 || (intent.state == TILLONCE_FAILED && charged) ||
                   (intent.state == TILLONCE_SUCCEEDED && !charged);
     }
-    memcpy(till->charges, before.charges, sizeof till->charges);
-    memcpy(till->keys, before.keys, sizeof till->keys);
+    memcpy(till->served, before.served, sizeof till->served);
     return harmed;
 }
 

@@ -1,6 +1,7 @@
 #include "shop.h"
 
 #include "chance.h"
+#include "key_server/dialect.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,14 +31,26 @@ static bool entropy_fill(void *context, uint8_t bytes[16]) {
     return true;
 }
 
-static void charge(shop *self, uint32_t number, const tillonce_request *request) {
-    for (size_t i = 0; i < request->header_count; i++) {
-        const tillonce_header *header = &request->headers[i];
-        if (strcmp(header->name, "Idempotency-Key") == 0 &&
-            strcmp(header->value, self->keys[number]) != 0) {
-            snprintf(self->keys[number], sizeof self->keys[number], "%s", header->value);
-            self->charges[number] += self->fate != SHOP_DECLINED && self->fate != SHOP_PENDING;
-        }
+uint32_t shop_charges(const shop *self, uint32_t number) {
+    return self->served[number].operation.effects;
+}
+
+// A sale has one record, so that a charge under a new key adds to the earlier ones.
+static void charge(shop *self, uint32_t number, const char *key) {
+    static const key_server server = {
+        .type = SERVER_ATOMIC, .retention_ms = KEY_KEPT_FOREVER, .stores_declines = true};
+    static const operation_result results[] = {
+        [SHOP_PAID] = RESULT_DONE,          [SHOP_DECLINED] = RESULT_DECLINED,
+        [SHOP_PENDING] = RESULT_PROCESSING, [SHOP_UNRECOGNISED] = RESULT_STRANGE,
+        [SHOP_UNANSWERED] = RESULT_DONE,
+    };
+    key_record *record = &self->served[number];
+    if (strcmp(record->key, key) != 0) {
+        key_lose(record);
+        snprintf(record->key, sizeof record->key, "%s", key);
+    }
+    if (key_receive(&server, record, &(key_request){.purpose = TILLONCE_SEND}).runs) {
+        key_finish(&server, record, operation_ends_as(results[self->fate]));
     }
 }
 
@@ -47,25 +60,24 @@ static void serve(void *context, tillonce_exchange *exchange, const tillonce_req
     tillonce_ending ending = {.failure = TILLONCE_REASON_OFFLINE};
     shop_sale sale;
     if (request->purpose == TILLONCE_SEND && self->fate != SHOP_OFFLINE) {
-        tillonce_request copy = *request;
         uint32_t number = (uint32_t)strtoul(request->body + strlen(BODY_START), NULL, 10);
         shop_describe(number, &sale);
         const char *answers[] = {sale.answer, "{\"status\":\"declined\"}",
                                  "{\"status\":\"pending\"}", "{\"status\":\"perhaps\"}", ""};
-        char values[TILLONCE_REQUEST_HEADERS_MAX][SHOP_TEXT_BYTES];
-        for (size_t i = 0; i < copy.header_count; i++) {
-            snprintf(values[i], sizeof values[i], "%s", copy.headers[i].value);
-            copy.headers[i].value = values[i];
+        char key[TILLONCE_KEY_LENGTH + 1];
+        if (!dialect_generic.find_key(request, key)) {
+            fputs("broken promise: a send carries no key\n", stderr);
+            abort();
         }
         if (tillonce_exchange_may_send(exchange, &self->now)) {
-            charge(self, number, &copy);
-            const char *answer = answers[self->fate];
-            tillonce_exchange_body(exchange, answer, strlen(answer));
+            charge(self, number, key);
+            const char *text = answers[self->fate];
+            tillonce_exchange_body(exchange, text, strlen(text));
             ending = (tillonce_ending){
-                .failure = answer[0] ? TILLONCE_REASON_NONE : TILLONCE_REASON_NO_ANSWER,
+                .failure = text[0] ? TILLONCE_REASON_NONE : TILLONCE_REASON_NO_ANSWER,
                 .http_status = self->fate == SHOP_DECLINED ? 402 : 201,
-                .kept = answer,
-                .kept_size = strlen(answer),
+                .kept = text,
+                .kept_size = strlen(text),
             };
         }
     }

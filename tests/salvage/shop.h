@@ -1,6 +1,8 @@
-// A till on the real core, and a server in memory that counts each sale's charges.
+// A till on the real core, and the key server to count each sale's charges.
 #ifndef TILLONCE_TESTS_SHOP_H
 #define TILLONCE_TESTS_SHOP_H
+
+#include "key_server/key_server.h"
 
 #include <tillonce/core.h>
 
@@ -23,9 +25,8 @@ typedef struct shop {
     tillonce_core_config config;
     tillonce_time now;
     shop_fate fate;
-    uint32_t sales; // so far, numbered from 1
-    uint32_t charges[SHOP_SALES_MAX];
-    char keys[SHOP_SALES_MAX][TILLONCE_KEY_LENGTH + 1]; // the last that the server saw
+    uint32_t sales;                    // so far, numbered from 1
+    key_record served[SHOP_SALES_MAX]; // under the last key that the server saw
     uint64_t chance;
     tillonce_entropy entropy;
     tillonce_transport transport;
@@ -48,6 +49,9 @@ shop *shop_new(const tillonce_limits *limits);
 void shop_free(shop *self);
 tillonce_error shop_open(shop *self, const tillonce_storage *storage, const tillonce_seal *seal,
                          bool create);
+
+// Under all of its keys.
+uint32_t shop_charges(const shop *self, uint32_t number);
 
 // Submits the sale and lets the core do all that is due now.
 tillonce_error shop_tap(shop *self, uint32_t number, shop_fate fate, tillonce_intent *intent);

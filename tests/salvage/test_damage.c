@@ -152,8 +152,8 @@ static void test_stretches_of_noise_and_blanks(void **state) {
             if (tillonce_core_find(rig.till->core, sale.ref, NULL, &intent) == TILLONCE_OK &&
                 intent.state != TILLONCE_REVIEW) {
                 assert_true(intent.acknowledged);
-                assert_int_equal(intent.state,
-                                 rig.till->charges[number] ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
+                assert_int_equal(intent.state, shop_charges(rig.till, number) ? TILLONCE_SUCCEEDED
+                                                                              : TILLONCE_FAILED);
             }
         }
         tillonce_intent intent;

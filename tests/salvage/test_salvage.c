@@ -32,8 +32,8 @@ static tillonce_intent sale_find(bench *rig, uint32_t number) {
     assert_int_equal(intent.amount, sale.operation.amount);
     assert_string_equal(intent.currency, "EUR");
     assert_string_equal(intent.tag, sale.operation.tag ? sale.operation.tag : "");
-    if (rig->till->keys[number][0]) {
-        assert_string_equal(intent.key, rig->till->keys[number]);
+    if (rig->till->served[number].key[0]) {
+        assert_string_equal(intent.key, rig->till->served[number].key);
     }
     return intent;
 }
@@ -80,7 +80,7 @@ static void trade_expect(bench *rig) {
         tillonce_intent intent;
         assert_int_equal(shop_sell(till, SHOP_PAID, true, &intent), TILLONCE_OK);
         assert_int_equal(intent.state, TILLONCE_SUCCEEDED);
-        assert_int_equal(till->charges[till->sales], 1);
+        assert_int_equal(shop_charges(till, till->sales), 1);
     }
     assert_int_equal(tillonce_core_compact(till->core), TILLONCE_OK);
     assert_int_equal(bench_harm(rig, rig->target), 0);
@@ -173,7 +173,7 @@ static void test_a_garbled_reference_can_still_be_named(void **state) {
     tillonce_intent intent;
     assert_int_equal(tillonce_core_find(rig.till->core, "?\?/caf?\?/13", NULL, &intent),
                      TILLONCE_OK);
-    assert_string_equal(intent.key, rig.till->keys[UNANSWERED]);
+    assert_string_equal(intent.key, rig.till->served[UNANSWERED].key);
     bench_end(&rig);
 }
 

@@ -33,7 +33,7 @@ static void end(world *w, connection *c, const tillonce_ending *ending) {
 }
 
 static void fail(world *w, connection *c, tillonce_reason failure) {
-    TRACE(w, c->request.attempt, "%s ends: %s", purpose_names[c->request.reply.purpose],
+    TRACE(w, c->request.attempt, "%s ends: %s", purpose_names[c->request.asked.purpose],
           tillonce_reason_name(failure));
     end(w, c, &(tillonce_ending){.failure = failure});
 }
@@ -52,7 +52,7 @@ static bool deliver(world *w, connection *c, answer *a) {
         ending.failure = random_one_in(w, 2) ? TILLONCE_REASON_NO_ANSWER : TILLONCE_REASON_NONE;
     }
     TRACE(w, c->request.attempt, "%s gets %" PRIu32 " %.*s%s",
-          purpose_names[c->request.reply.purpose], a->status, (int)a->size, a->body,
+          purpose_names[c->request.asked.purpose], a->status, (int)a->size, a->body,
           whole ? "" : " (truncated)");
     for (size_t i = 0; w->network.carries_headers && i < a->header_count; i++) {
         TRACE(w, c->request.attempt, "    %s: %s", a->headers[i].name, a->headers[i].value);
@@ -69,7 +69,7 @@ static bool deliver(world *w, connection *c, answer *a) {
 }
 
 // A cache that ignores the path serves the document of some other key.
-static void misplace(world *w, reply *said) {
+static void misplace(world *w, key_reply *said) {
     bool about_key = said->type == REPLY_RESULT || said->type == REPLY_ABSENT;
     if (said->purpose != TILLONCE_LOOKUP || !about_key || !w->dialect->names_key ||
         !world_fault(w, FAULT_ANSWER_MISPLACED)) {
@@ -86,7 +86,8 @@ static void receive_answer(world *w, event *e) {
     if (!c) {
         return;
     }
-    answer a = {0};
+    char body[DIALECT_TEXT_MAX];
+    answer a = answer_in(body, sizeof body);
     char date[16];
     char retry_after[16];
     misplace(w, &m->reply);
@@ -118,12 +119,14 @@ static void receive_page(world *w, event *e) {
     if (!c) {
         return;
     }
-    answer a = {.status = e->number};
+    char body[DIALECT_TEXT_MAX];
+    answer a = answer_in(body, sizeof body);
+    a.status = e->number;
     answer_print(&a, "<html><body>status: \"succeeded\"? Please sign in.</body></html>");
     answer_header(&a, "Content-Type", "application/json");
     // Its clock is wrong, except in what nobody could tell from the server's own answer.
     bool passes_for_server =
-        a.status == 403 || a.status == 404 || e->message.reply.purpose == TILLONCE_PROBE;
+        a.status == 403 || a.status == 404 || e->message.asked.purpose == TILLONCE_PROBE;
     uint32_t error_s = passes_for_server ? 0 : (uint32_t)random_below(w, 7200) - 3600;
     char date[16];
     snprintf(date, sizeof date, "@%" PRIu32, e->message.date + error_s);
@@ -148,7 +151,7 @@ static event *send_back(world *w, const message *m, uint64_t delay, handler *han
 
 void network_return(world *w, const message *m) {
     if (w->now < w->network.offline_until || world_fault(w, FAULT_ANSWER_LOST)) {
-        TRACE(w, m->attempt, "network loses the answer to the %s", purpose_names[m->reply.purpose]);
+        TRACE(w, m->attempt, "network loses the answer to the %s", purpose_names[m->asked.purpose]);
         return;
     }
     bool delayed = world_fault(w, FAULT_ANSWER_DELAYED);
@@ -173,8 +176,8 @@ static uint64_t cut_short(world *w, const message *m) {
 static uint64_t draw_transit(world *w, const message *m) {
     uint64_t longest = w->device.config.settings.transit_ms;
     // Chance would seldom find the worst moment to arrive: just as the key is forgotten.
-    if (m->record && m->record->state != RECORD_ABSENT && w->now < w->calm_at) {
-        uint64_t forgotten_at = m->record->claimed_at + w->server.retention_ms + 1;
+    if (m->record && m->record->state != KEY_ABSENT && w->now < w->calm_at) {
+        uint64_t forgotten_at = m->record->claimed_at + w->server.habits.retention_ms;
         if (forgotten_at - w->now <= longest && random_one_in(w, 4)) {
             return forgotten_at - w->now;
         }
@@ -199,8 +202,8 @@ static void keep_late_server_safe(world *w, message *m, uint64_t *transit, uint6
     uint64_t quiet = w->device.config.settings.quiet_ms - 1;
     uint64_t allowed = smaller(cut_after, world_timeout(w)) + quiet;
     *transit = smaller(*transit, allowed);
-    m->work_ms = smaller(m->work_ms, allowed - *transit);
-    uint64_t done_at = w->now + *transit + m->work_ms;
+    m->asked.work_ms = smaller(m->asked.work_ms, allowed - *transit);
+    uint64_t done_at = w->now + *transit + m->asked.work_ms;
     if (done_at > w->network.restart_after + quiet) {
         w->network.restart_after = done_at - quiet;
     }
@@ -217,14 +220,14 @@ static void carry(world *w, message *m) {
     m->left_at = w->now;
     uint64_t cut_after = cut_short(w, m);
     if (world_fault(w, FAULT_REQUEST_LOST)) {
-        TRACE(w, m->attempt, "network loses the %s", purpose_names[m->reply.purpose]);
+        TRACE(w, m->attempt, "network loses the %s", purpose_names[m->asked.purpose]);
         return;
     }
     uint64_t transit = draw_transit(w, m);
-    if (m->reply.purpose == TILLONCE_SEND) {
+    if (m->asked.purpose == TILLONCE_SEND) {
         m->attempt->unfinished++;
-        m->work_ms = draw_work(w);
-        if (w->server.type == SERVER_STORES_LATE) {
+        m->asked.work_ms = draw_work(w);
+        if (w->server.habits.type == SERVER_STORES_LATE) {
             keep_late_server_safe(w, m, &transit, cut_after);
         }
     } else if (world_fault(w, FAULT_REQUEST_COPIED)) {
@@ -249,19 +252,19 @@ static void open_connection(world *w, connection *c) {
     }
     tillonce_time now = device_time(w);
     if (!tillonce_exchange_may_send(c->exchange, &now)) {
-        TRACE(w, m.attempt, "the core holds back the %s", purpose_names[m.reply.purpose]);
+        TRACE(w, m.attempt, "the core holds back the %s", purpose_names[m.asked.purpose]);
         fail(w, c, TILLONCE_REASON_OFFLINE);
         return;
     }
-    TRACE(w, m.attempt, "%s leaves", purpose_names[m.reply.purpose]);
-    if (m.reply.purpose == TILLONCE_SEND) {
+    TRACE(w, m.attempt, "%s leaves", purpose_names[m.asked.purpose]);
+    if (m.asked.purpose == TILLONCE_SEND) {
         w->tally->sends++;
         promise_departure(w, m.attempt, c->hash);
     } else {
         w->tally->queries++;
     }
     carry(w, &m);
-    if (m.reply.purpose == TILLONCE_SEND) {
+    if (m.asked.purpose == TILLONCE_SEND) {
         device_tempt_fate(w);
     }
 }
@@ -303,18 +306,16 @@ static void read_request(world *w, connection *c, const tillonce_request *given)
     char key[TILLONCE_KEY_LENGTH + 1] = "";
     if (request.purpose == TILLONCE_POLL) {
         m->record = server_record_of_id(w, request.path);
-    } else if (request.purpose == TILLONCE_SEND && server_ignores_key(w, m->attempt->sale)) {
+    } else if (request.purpose == TILLONCE_SEND && m->asked.unkeyed) {
         m->record = server_record(w, promise_wire_key(w, m->attempt));
     } else if (request.purpose != TILLONCE_PROBE && w->dialect->find_key(&request, key)) {
         m->record = server_record(w, key);
     }
-    m->reply.key = m->record ? m->record->key : "";
-    m->reply.id = m->record ? m->record->id : "";
-    promise_request(w, m->attempt, &request, m->reply.key);
+    promise_request(w, m->attempt, &request, m->record ? m->record->key : "");
 
     const char *prefer = request_header(&request, "Prefer");
     if (prefer && strncmp(prefer, "wait=", 5) == 0) {
-        m->wait_ms = (uint32_t)(strtoul(prefer + 5, NULL, 10) * SECOND);
+        m->asked.wait_ms = strtoul(prefer + 5, NULL, 10) * SECOND;
     }
     c->hash = request.purpose == TILLONCE_SEND ? hash_request(&request) : 0;
 }
@@ -342,7 +343,10 @@ static void start(void *context, tillonce_exchange *exchange, const tillonce_req
                            .connection = ++w->network.serial,
                            .credential = w->device.credential,
                            .renewals = w->device.renewals,
-                           .reply = {.purpose = request->purpose, .kind = a->sale->kind}};
+                           .asked = {.purpose = request->purpose,
+                                     .kind = a->sale->kind,
+                                     .amount = a->sale->amount,
+                                     .unkeyed = server_ignores_key(w, a->sale)}};
     read_request(w, c, request);
 
     bool hangs = world_fault(w, FAULT_CONNECT_HANGS);
@@ -360,7 +364,7 @@ static void drop(void *context, tillonce_exchange *exchange) {
         connection *c = &w->network.connections[i];
         if (c->exchange == exchange) {
             TRACE(w, c->request.attempt, "the core aborts the %s",
-                  purpose_names[c->request.reply.purpose]);
+                  purpose_names[c->request.asked.purpose]);
             c->exchange = NULL;
             return;
         }

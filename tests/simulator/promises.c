@@ -87,7 +87,7 @@ void promise_effect(world *w, attempt *a) {
     require(w, s, ++s->effects == 1 || s->rewound, NO_SECOND_TAP "the customer paid twice");
 }
 
-static bool came_to(const attempt *a, result outcome) {
+static bool came_to(const attempt *a, operation_result outcome) {
     return a->results & TILLONCE_BIT(outcome);
 }
 

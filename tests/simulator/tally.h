@@ -40,12 +40,6 @@ typedef enum fault {
     FAULT_COUNT,
 } fault;
 
-typedef enum server_type {
-    SERVER_ATOMIC,
-    SERVER_STORES_LATE, // checks the key, acts, and only then stores it
-    SERVER_NO_DEDUPLICATION,
-} server_type;
-
 // Worlds, by how much can be learned in them.
 typedef enum setting {
     // A vouched clock, and an atomic server that looks keys up, closes them and keeps them a day.

@@ -289,9 +289,9 @@ static void renew_credentials(world *w, event *e) {
 }
 
 static setting setting_of(const world *w) {
-    if (w->server.type != SERVER_ATOMIC) {
-        return w->server.type == SERVER_STORES_LATE ? SETTING_STORES_LATE
-                                                    : SETTING_NO_DEDUPLICATION;
+    if (w->server.habits.type != SERVER_ATOMIC) {
+        return w->server.habits.type == SERVER_STORES_LATE ? SETTING_STORES_LATE
+                                                           : SETTING_NO_DEDUPLICATION;
     }
     if (!w->server.answers_queries || !w->dialect->profile->close.path ||
         w->dialect->close_does_nothing) {
@@ -300,7 +300,7 @@ static setting setting_of(const world *w) {
     if (w->device.wall != WALL_TRUE) {
         return SETTING_NO_CLOCK;
     }
-    return w->server.retention_ms >= 24 * HOUR ? SETTING_BEST : SETTING_SHORT_MEMORY;
+    return w->server.habits.retention_ms >= 24 * HOUR ? SETTING_BEST : SETTING_SHORT_MEMORY;
 }
 
 // An intent whose submit never returned may still have reached the store.

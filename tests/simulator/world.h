@@ -3,7 +3,8 @@
 #ifndef SIMULATOR_WORLD_H
 #define SIMULATOR_WORLD_H
 
-#include "dialect.h"
+#include "key_server/dialect.h"
+#include "key_server/key_server.h"
 #include "medium.h"
 #include "tally.h"
 
@@ -34,7 +35,7 @@ typedef struct attempt {
     uint32_t id;
     uint64_t submitted_at;
 
-    // The server's ledger.
+    // What has really happened under the key.
     uint64_t request_hash;
     uint64_t first_sent_at;
     uint32_t sends;
@@ -77,39 +78,20 @@ struct sale {
     bool rewound;            // a restored copy took back something that the till had done to it
 };
 
-typedef enum record_state {
-    RECORD_ABSENT,
-    RECORD_RUNNING,
-    RECORD_STORED,
-    RECORD_CLOSED,
-} record_state;
-
-// What the server holds under a key.
-typedef struct record {
-    char key[TILLONCE_KEY_LENGTH + 1];
-    char id[16];
-    record_state state;
-    result outcome;
-    result first_outcome;
-    uint64_t claimed_at;
-    uint64_t done_at;
-} record;
-
 // A request on its way, and then its answer.
 typedef struct message {
     attempt *attempt;
-    record *record;
+    key_record *record;
+    key_request asked;
     uint32_t connection; // a serial number
     uint32_t credential;
     uint32_t renewals;      // the till's, when the request began
-    uint32_t wait_ms;       // how long the server may hold a lookup
     uint32_t retry_after_s; // 0 for none
     uint32_t date;
     uint64_t left_at;
-    uint64_t work_ms; // how long the server will take over a send
-    bool copy;        // made by the network
-    bool drops_key;   // see server_heard()
-    reply reply;
+    bool copy;      // made by the network
+    bool drops_key; // see server_heard()
+    key_reply reply;
 } message;
 
 typedef struct connection {
@@ -154,13 +136,10 @@ typedef struct agenda {
 } agenda;
 
 typedef struct server {
-    server_type type;
+    key_server habits;
+    key_table keys;
     bool answers_queries;
-    bool stores_declines;
-    bool marks_replays;
-    uint64_t retention_ms;
     uint32_t credential;
-    uint32_t record_count;
 } server;
 
 typedef struct network {
@@ -236,7 +215,7 @@ struct world {
     sale sales[SALES_MAX + 1];
     attempt attempts[ATTEMPTS_MAX];
     attempt backup[ATTEMPTS_MAX];
-    record records[RECORDS_MAX];
+    key_record records[RECORDS_MAX];
 };
 
 // world.c
@@ -281,9 +260,9 @@ void agenda_take(world *w, event *next);
 void server_draw(world *w);
 // Whether the profile says that this kind of operation is not deduplicated.
 bool server_ignores_key(const world *w, const sale *s);
-record *server_record(world *w, const char *key);
+key_record *server_record(world *w, const char *key);
 // The record whose provider id stands in `path`, or NULL.
-record *server_record_of_id(world *w, const char *path);
+key_record *server_record_of_id(world *w, const char *path);
 void server_receive(world *w, event *e);
 // The device has taken in this answer, and lived to act on it.
 void server_heard(world *w, const message *m);

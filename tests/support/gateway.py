@@ -143,6 +143,33 @@ def arrive_after(gate: threading.Event) -> Behaviour:
     return behaviour
 
 
+def store_late(
+    work_s: float = 0.0,
+    store_after_s: float = 0.0,
+    key_of: Callable[[Request], str] = lambda request: request.key,
+) -> Behaviour:
+    """Checks the key, charges, and only then stores the key: before its answer, or after.
+
+    It neither compares bodies nor marks a replay.
+    """
+
+    def behaviour(call: Call) -> None:
+        gateway, request = call.gateway, replace(call.request, key=key_of(call.request))
+        if stored := gateway.stored(request.key):
+            call.send(stored)
+            return
+        time.sleep(work_s)
+        paid = gateway.charge(request)
+        if not store_after_s:
+            gateway.store(request, paid)
+        call.send(paid)
+        time.sleep(store_after_s)
+        if not gateway.stored(request.key):
+            gateway.store(request, paid)
+
+    return behaviour
+
+
 decline = result(402, {"status": "declined", "error": {"code": "card_declined"}}, charge=False)
 unavailable = reply(503, b"<h1>Service Unavailable</h1>")
 no_route = reply(404, b"<h1>Not Found</h1>")
@@ -296,8 +323,20 @@ class Gateway:
         if gate:
             gate.wait(PATIENCE_S)
         with self._changed:
-            paid = answer(201, {"id": f"pay_{len(self.charges) + 1}", "status": "succeeded"})
-            return self._store(claim, stored or paid, charge)
+            return self._store(claim, stored or self._paid(), charge)
+
+    def charge(self, request: Request) -> Answer:
+        """Takes the money, and leaves the key alone."""
+        with self._changed:
+            return self._store(Claim(request), self._paid(), charge=True)
+
+    def store(self, request: Request, final: Answer) -> None:
+        with self._changed:
+            self._claims[request.key] = Claim(request, final)
+
+    def stored(self, key: str) -> Answer | None:
+        with self._changed:
+            return self._claims[key].result if key in self._claims else None
 
     def query(self, request: Request) -> Answer:
         key = request.key
@@ -312,6 +351,9 @@ class Gateway:
     def _accept(self) -> None:
         while not self.closing.is_set():
             self._server.handle_request()
+
+    def _paid(self) -> Answer:
+        return answer(201, {"id": f"pay_{len(self.charges) + 1}", "status": "succeeded"})
 
     def _store(self, claim: Claim, final: Answer, charge: bool) -> Answer:
         claim.result = final
@@ -341,7 +383,7 @@ class Gateway:
 
     def _document(self, key: str) -> bytes:
         head = json.dumps({"key": key, "retention": self.retention, "state": self._state(key)})
-        stored = self._claims[key].result if key in self._claims else None
+        stored = self.stored(key)
         if stored is None:
             return head.encode()
         # The stored bytes go in as they are, so that a test can store malformed ones.

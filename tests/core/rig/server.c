@@ -1,13 +1,22 @@
 #include "server.h"
 
+#include "key_server/dialect.h"
+#include "key_server/key_server.h"
+#include "network.h"
 #include "story.h"
 
 #include <stdlib.h>
 
+#define KEYS_MAX 2048
+
 model_server server;
+
+static key_record records[KEYS_MAX];
+static key_table keys;
 
 void server_reset(void) {
     memset(&server, 0, sizeof server);
+    keys = (key_table){.records = records, .capacity = KEYS_MAX};
     server_charges_with(201, "{\"id\":\"pay_1\",\"status\":\"succeeded\"}");
     server.has_lookup = server.has_close = true;
     server.marks_replays = server.states_retention = true;
@@ -29,102 +38,41 @@ void server_has_replay_only(void) {
     server.stores_late = true;
 }
 
-static server_key *key_find(const char *key) {
-    for (size_t i = 0; i < server.key_count; i++) {
-        server_key *entry = &server.keys[i];
-        if (strcmp(entry->key, key) != 0) {
-            continue;
-        }
-        if (entry->state != KEY_PROCESSING &&
-            rig_now - entry->stored_at >= (uint64_t)server.retention_s * SECOND) {
-            entry->state = KEY_ABSENT;
-        }
-        return entry;
-    }
-    assert_true(server.key_count < SERVER_KEYS_MAX);
-    server_key *entry = &server.keys[server.key_count++];
-    snprintf(entry->key, sizeof entry->key, "%s", key);
-    return entry;
+// A story may change the controls at any moment.
+static key_server habits_now(void) {
+    return (key_server){.type = server.stores_late ? SERVER_STORES_LATE : SERVER_ATOMIC,
+                        .retention_ms = (uint64_t)server.retention_s * SECOND,
+                        .states_retention = server.states_retention,
+                        .stores_declines = true,
+                        .marks_replays = server.marks_replays};
+}
+
+static key_record *record_now(const char *key) {
+    key_server habits = habits_now();
+    key_record *record = key_table_find(&keys, key);
+    assert_non_null(record);
+    key_forget_if_due(&habits, record, rig_now);
+    return record;
 }
 
 uint32_t server_charges_of(const char *key) {
-    return key_find(key)->charges;
+    return record_now(key)->operation.effects;
 }
 
-static void key_complete(server_key *entry, reply result, bool has_effect) {
-    entry->state = KEY_COMPLETED;
-    entry->result = result;
-    entry->charges += has_effect;
-    server.charges += has_effect;
+// Stories word their own results, and say apart from the words whether money moved.
+static operation_outcome outcome_of(uint32_t status, const char *body, bool has_effect) {
+    return (operation_outcome){.result = RESULT_STRANGE,
+                               .has_effect = has_effect,
+                               .wording = {.status = status, .body = body}};
 }
 
 void server_settle(const char *key, const char *body, bool has_effect) {
-    server_key *entry = key_find(key);
-    assert_int_equal(entry->state, KEY_COMPLETED);
-    key_complete(entry, (reply){.status = 201, .body = body}, has_effect);
+    key_record *record = record_now(key);
+    assert_int_equal(record->state, KEY_STORED);
+    operation_settle(&record->operation, outcome_of(201, body, has_effect));
+    server.charges += has_effect;
 }
 
-static void answer_with(request *arrived, uint32_t status, const char *body) {
-    arrived->status = status;
-    arrived->answer = message_fill(body, arrived->key);
-}
-
-static void answer_with_document(request *arrived, uint32_t status, const server_key *entry) {
-    static const char *const states[] = {"absent", "processing", "completed", "cancelled"};
-    const char *body = entry->result.body && entry->result.body[0] ? entry->result.body : "null";
-    size_t size = strlen(body) + 256;
-    char *text = malloc(size);
-    assert_non_null(text);
-    size_t at =
-        (size_t)snprintf(text, size, "{\"key\":\"{key}\",\"state\":\"%s\"", states[entry->state]);
-    if (server.states_retention) {
-        at += (size_t)snprintf(text + at, size - at, ",\"retention\":%lu",
-                               (unsigned long)server.retention_s);
-    }
-    if (entry->state == KEY_COMPLETED) {
-        at += (size_t)snprintf(text + at, size - at, ",\"response\":{\"status\":%lu,\"body\":%s}",
-                               (unsigned long)entry->result.status, body);
-    }
-    snprintf(text + at, size - at, "}");
-    answer_with(arrived, status, text);
-    free(text);
-}
-
-uint64_t server_receive(request *arrived) {
-    static const char prefer[] = "Prefer: wait=";
-    server_key *entry = key_find(arrived->key);
-    if (arrived->purpose == TILLONCE_SEND && entry->state == KEY_ABSENT) {
-        arrived->runs = true;
-        entry->first = arrived;
-        entry->stored_at = rig_now;
-        entry->state = server.stores_late ? KEY_ABSENT : KEY_PROCESSING;
-        return rig_now + server.work_ms;
-    }
-    const char *wait = strstr(arrived->headers, prefer);
-    if (wait && server.has_lookup && entry->state == KEY_PROCESSING) {
-        uint64_t limit = rig_now + strtoul(wait + strlen(prefer), NULL, 10) * SECOND;
-        return entry->first->due < limit ? entry->first->due : limit;
-    }
-    return rig_now;
-}
-
-static void operation_answer(request *arrived, server_key *entry) {
-    if (arrived->runs) {
-        key_complete(entry, server.result, server.has_effect);
-        answer_with(arrived, server.result.status, server.result.body);
-    } else if (entry->state == KEY_CANCELLED) {
-        answer_with_document(arrived, 410, entry);
-    } else if (!request_equals(arrived, entry->first)) {
-        answer_with(arrived, 422, "{\"error\":\"the key names another request\"}");
-    } else if (entry->state == KEY_PROCESSING) {
-        answer_with(arrived, 409, "{\"error\":\"still running\"}");
-    } else {
-        arrived->replayed = server.marks_replays;
-        answer_with(arrived, entry->result.status, entry->result.body);
-    }
-}
-
-// Routes by method and path, so that a query to the wrong place finds nothing.
 static bool request_has_route(const request *arrived, const char *method, const char *route) {
     char *path = message_fill(route, arrived->key);
     bool has_route = strcmp(arrived->method, method) == 0 && strcmp(arrived->path, path) == 0;
@@ -132,19 +80,67 @@ static bool request_has_route(const request *arrived, const char *method, const 
     return has_route;
 }
 
-void server_answer(request *arrived) {
-    server_key *entry = key_find(arrived->key);
-    if (arrived->purpose == TILLONCE_SEND) {
-        operation_answer(arrived, entry);
-    } else if (server.has_lookup && request_has_route(arrived, "GET", "/intents/{key}")) {
-        answer_with_document(arrived, entry->state == KEY_ABSENT ? 404 : 200, entry);
-    } else if (server.has_close && request_has_route(arrived, "POST", "/intents/{key}/cancel")) {
-        if (entry->state == KEY_ABSENT) {
-            entry->state = KEY_CANCELLED;
-            entry->stored_at = rig_now;
-        }
-        answer_with_document(arrived, 200, entry);
-    } else {
-        answer_with(arrived, 404, "<h1>Not Found</h1>");
+// The place in the log of the first request with the same bytes.
+static uint64_t request_fingerprint(const request *arrived) {
+    size_t first = 0;
+    while (!request_equals(net.log[first], arrived)) {
+        first++;
     }
+    return first;
+}
+
+// Routes by method and path, so that a query to the wrong place finds nothing.
+static bool request_route(const request *arrived, key_request *asked) {
+    static const char prefer[] = "Prefer: wait=";
+    *asked = (key_request){.purpose = TILLONCE_SEND, .at = rig_now, .work_ms = server.work_ms};
+    if (arrived->purpose == TILLONCE_SEND) {
+        asked->fingerprint = request_fingerprint(arrived);
+        return true;
+    }
+    if (request_has_route(arrived, "GET", "/intents/{key}")) {
+        const char *wait = strstr(arrived->headers, prefer);
+        asked->purpose = TILLONCE_LOOKUP;
+        asked->wait_ms = wait ? strtoul(wait + strlen(prefer), NULL, 10) * SECOND : 0;
+        return server.has_lookup;
+    }
+    asked->purpose = TILLONCE_CLOSE;
+    return server.has_close && request_has_route(arrived, "POST", "/intents/{key}/cancel");
+}
+
+uint64_t server_receive(request *arrived) {
+    key_server habits = habits_now();
+    key_request asked;
+    if (!request_route(arrived, &asked)) {
+        return rig_now;
+    }
+    key_receipt receipt = key_receive(&habits, record_now(arrived->key), &asked);
+    arrived->runs = receipt.runs;
+    return rig_now + receipt.delay_ms;
+}
+
+static void answer_with(request *arrived, const key_reply *said) {
+    size_t capacity = DIALECT_TEXT_MAX + (said->wording.body ? strlen(said->wording.body) : 0);
+    char *text = malloc(capacity);
+    assert_non_null(text);
+    answer out = answer_in(text, capacity);
+    dialect_word_plainly(said, &out);
+    arrived->status = out.status;
+    arrived->answer = message_fill(text, arrived->key);
+    arrived->replayed = said->replayed;
+    free(text);
+}
+
+void server_answer(request *arrived) {
+    key_server habits = habits_now();
+    key_record *record = record_now(arrived->key);
+    if (arrived->runs) {
+        key_finish(&habits, record,
+                   outcome_of(server.result.status, server.result.body, server.has_effect));
+        server.charges += server.has_effect;
+    }
+    key_request asked;
+    key_reply said = request_route(arrived, &asked)
+                         ? key_answer(&habits, record, &asked, arrived->runs)
+                         : key_answer_with(&habits, record, &asked, REPLY_NO_ROUTE);
+    answer_with(arrived, &said);
 }

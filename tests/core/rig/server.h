@@ -1,24 +1,8 @@
-// A model of a merchant's backend that speaks the generic protocol and counts real effects.
+// The stories' controls for the key server, as a merchant's backend on the generic protocol.
 #ifndef RIG_SERVER_H
 #define RIG_SERVER_H
 
 #include "message.h"
-
-#define SERVER_KEYS_MAX 2048
-
-typedef struct server_key {
-    char key[TILLONCE_KEY_LENGTH + 3];
-    enum {
-        KEY_ABSENT,
-        KEY_PROCESSING,
-        KEY_COMPLETED,
-        KEY_CANCELLED
-    } state;
-    uint64_t stored_at;
-    const request *first; // the request that the key is bound to
-    reply result;
-    uint32_t charges; // outlasts the server's memory of the key
-} server_key;
 
 typedef struct model_server {
     // What it does with a new operation: by default it charges, and answers 201 `succeeded`.
@@ -34,8 +18,6 @@ typedef struct model_server {
     uint32_t retention_s;  // a day
 
     uint32_t charges;
-    server_key keys[SERVER_KEYS_MAX];
-    size_t key_count;
 } model_server;
 
 extern model_server server;

@@ -18,10 +18,11 @@ static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENG
                                              : key_after(request->path, "/v1/payments/", key);
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
         [REPLY_ABSENT] = {404, ERROR("record_not_found", "The payment was not found")},
         [REPLY_RUNNING] = {EXISTS},
+        [REPLY_KEY_REUSED] = {400, "{'type':'invalid_request_error','errors':null}"},
         [REPLY_NO_ROUTE] = {404, "<h1>Not Found</h1>"},
         [REPLY_UNAUTHORIZED] = {401, ERROR("authentication_error", "Invalid authorization")},
         [REPLY_BUSY] = {429, ERROR("rate_limit_error", "Too many requests")},

@@ -22,7 +22,7 @@ static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENG
     return key_after(request_header(request, "PayPal-Request-Id"), "", key);
 }
 
-static void word_result(const reply *said, answer *out) {
+static void word_result(const key_reply *said, answer *out) {
     static const char *const words[RESULT_COUNT] = {
         [RESULT_DONE] = "COMPLETED",   [RESULT_AUTHORIZED] = "CREATED",
         [RESULT_DECLINED] = "FAILED",  [RESULT_PROCESSING] = "PENDING",
@@ -47,9 +47,12 @@ static void word_result(const reply *said, answer *out) {
     }
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
         [REPLY_RUNNING] = {409, ERROR("RESOURCE_CONFLICT", "PREVIOUS_REQUEST_IN_PROGRESS")},
+        [REPLY_KEY_REUSED] = {422,
+                              "{'name':'UNPROCESSABLE_ENTITY',"
+                              "'details':[{'issue':'DUPLICATE_REQUEST_ID'}]}"},
         [REPLY_NO_ROUTE] = {404, ERROR("RESOURCE_NOT_FOUND", "INVALID_RESOURCE_ID")},
         [REPLY_UNAUTHORIZED] = {401, "{'error':'invalid_token'}"},
         [REPLY_BUSY] = {429, "{'name':'RATE_LIMIT_REACHED'}"},

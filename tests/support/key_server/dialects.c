@@ -7,10 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-extern const dialect dialect_generic, dialect_ietf, dialect_key_in_body, dialect_stripe,
-    dialect_adyen, dialect_adyen_terminal, dialect_square, dialect_paypal, dialect_mollie,
-    dialect_checkout_com, dialect_moyasar;
-
 const dialect *const dialects[] = {
     &dialect_generic, &dialect_ietf,           &dialect_key_in_body, &dialect_stripe,
     &dialect_adyen,   &dialect_adyen_terminal, &dialect_square,      &dialect_paypal,
@@ -42,6 +38,11 @@ bool key_after(const char *text, const char *prefix, char key[TILLONCE_KEY_LENGT
     return true;
 }
 
+answer answer_in(char *buffer, size_t capacity) {
+    buffer[0] = '\0';
+    return (answer){.body = buffer, .capacity = capacity};
+}
+
 void answer_header(answer *out, const char *name, const char *value) {
     if (out->header_count == DIALECT_HEADERS_MAX) {
         fputs("an answer has more than DIALECT_HEADERS_MAX headers\n", stderr);
@@ -51,13 +52,13 @@ void answer_header(answer *out, const char *name, const char *value) {
 }
 
 void answer_print(answer *out, const char *format, ...) {
-    size_t room = sizeof out->body - out->size;
+    size_t room = out->capacity - out->size;
     va_list arguments;
     va_start(arguments, format);
     size_t size = (size_t)vsnprintf(out->body + out->size, room, format, arguments);
     va_end(arguments);
     if (size >= room) {
-        fputs("an answer is longer than DIALECT_TEXT_MAX\n", stderr);
+        fputs("an answer is longer than its buffer\n", stderr);
         abort();
     }
     out->size += size;

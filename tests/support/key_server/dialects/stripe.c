@@ -21,7 +21,7 @@ static void compose(const order *wanted, order_text *text) {
              wanted->amount, refund ? "&payment_intent=" : "", refund ? wanted->parent : "");
 }
 
-static void word_object(const reply *said, result outcome, answer *out) {
+static void word_object(const key_reply *said, operation_result outcome, answer *out) {
     bool refund = said->kind == TILLONCE_REFUND;
     bool voids = said->kind == TILLONCE_VOID;
     bool held = outcome == RESULT_AUTHORIZED || outcome == RESULT_PARTIAL;
@@ -43,17 +43,18 @@ static void word_object(const reply *said, result outcome, answer *out) {
     answer_json(out, 200, ",'currency':'eur','status':'%s'}", words[outcome]);
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
         [REPLY_RUNNING] = {409,
                            ERROR("invalid_request_error", "idempotency_key_in_use"),
                            {"Stripe-Should-Retry", "true"}},
+        [REPLY_KEY_REUSED] = {400, "{'error':{'type':'idempotency_error'}}"},
         [REPLY_NO_ROUTE] = {404, ERROR("invalid_request_error", "resource_missing")},
         [REPLY_UNAUTHORIZED] = {401, ERROR("invalid_request_error", "api_key_expired")},
         [REPLY_BUSY] = {429, ERROR("invalid_request_error", "lock_timeout")},
         [REPLY_ERROR] = {500, "{'error':{'type':'api_error','message':'An unknown error.'}}"},
     };
-    result outcome = result_as_stored(said);
+    operation_result outcome = result_as_stored(said);
     if (said->type != REPLY_RESULT) {
         answer_fixed(out, &fixed[said->type]);
     } else if (outcome == RESULT_REJECTED) {

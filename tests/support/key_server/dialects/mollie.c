@@ -22,9 +22,10 @@ static void compose(const order *wanted, order_text *text) {
                wanted->ref, wanted->amount);
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
         [REPLY_RUNNING] = {ERROR(409, "Conflict")},
+        [REPLY_KEY_REUSED] = {ERROR(400, "Bad Request")},
         [REPLY_NO_ROUTE] = {ERROR(404, "Not Found")},
         [REPLY_UNAUTHORIZED] = {ERROR(401, "Unauthorized Request")},
         [REPLY_BUSY] = {ERROR(429, "Too Many Requests")},
@@ -35,7 +36,7 @@ static void word(const reply *said, answer *out) {
         [RESULT_DECLINED] = "failed",           [RESULT_PROCESSING] = "pending",
         [RESULT_ACTION_REQUIRED] = "open",      [RESULT_STRANGE] = "charged_back",
     };
-    result outcome = result_as_stored(said);
+    operation_result outcome = result_as_stored(said);
     if (said->type != REPLY_RESULT) {
         answer_fixed(out, &fixed[said->type]);
     } else if (outcome == RESULT_REJECTED) {

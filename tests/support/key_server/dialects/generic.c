@@ -31,7 +31,10 @@ static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENG
     return key_after(request->path, "/intents/", key);
 }
 
-static uint32_t result_status(const reply *said) {
+static uint32_t result_status(const key_reply *said) {
+    if (said->wording.status != 0) {
+        return said->wording.status;
+    }
     switch (said->outcome) {
     case RESULT_REJECTED:
         return said->variant ? 400 : 422;
@@ -45,13 +48,18 @@ static uint32_t result_status(const reply *said) {
     }
 }
 
-static void word_result(const reply *said, answer *out) {
+static void word_result(const key_reply *said, answer *out) {
     const char *const words[RESULT_COUNT] = {
         [RESULT_DONE] = kinds[said->kind].done, [RESULT_AUTHORIZED] = "authorized",
         [RESULT_PARTIAL] = "approved",          [RESULT_DECLINED] = kinds[said->kind].declined,
         [RESULT_PROCESSING] = "processing",     [RESULT_ACTION_REQUIRED] = "requires_action",
         [RESULT_STRANGE] = "on_hold",
     };
+    if (said->wording.status != 0) {
+        bool needs_value = said->purpose != TILLONCE_SEND && !said->wording.body[0];
+        answer_print(out, "%s", needs_value ? "null" : said->wording.body);
+        return;
+    }
     if (said->outcome == RESULT_REJECTED) {
         answer_print(out, "{\"error\":\"invalid request\"}");
         return;
@@ -63,10 +71,28 @@ static void word_result(const reply *said, answer *out) {
     answer_print(out, "}");
 }
 
-static void word_document(const reply *said, uint32_t status, const char *state, answer *out) {
+static void word_retention(const key_reply *said, answer *out) {
+    if (said->states_retention) {
+        answer_print(out, ",\"retention\":%" PRIu32, said->retention_s);
+    }
+}
+
+static void word_document(const key_reply *said, bool plainly, uint32_t status, answer *out) {
+    static const char *const states[REPLY_COUNT] = {
+        [REPLY_RESULT] = "completed",
+        [REPLY_ABSENT] = "absent",
+        [REPLY_RUNNING] = "processing",
+        [REPLY_CLOSED] = "cancelled",
+    };
     out->status = status;
-    answer_print(out, "{\"key\":\"%s\",\"retention\":%" PRIu32 ",\"state\":\"%s\"", said->key,
-                 said->retention_s, state);
+    answer_print(out, "{\"key\":\"%s\"", said->key);
+    if (!plainly) {
+        word_retention(said, out);
+    }
+    answer_print(out, ",\"state\":\"%s\"", states[said->type]);
+    if (plainly) {
+        word_retention(said, out);
+    }
     if (said->type == REPLY_RESULT) {
         answer_print(out, ",\"response\":{\"status\":%" PRIu32 ",\"body\":", result_status(said));
         word_result(said, out);
@@ -80,12 +106,12 @@ static void word_error(uint32_t status, const char *message, answer *out) {
     answer_print(out, "{\"error\":\"%s\"}", message);
 }
 
-static void word(const reply *said, answer *out) {
+static void word_reply(const key_reply *said, bool plainly, answer *out) {
     bool send = said->purpose == TILLONCE_SEND;
     switch (said->type) {
     case REPLY_RESULT:
         if (!send) {
-            word_document(said, 200, "completed", out);
+            word_document(said, plainly, 200, out);
             return;
         }
         out->status = result_status(said);
@@ -95,13 +121,16 @@ static void word(const reply *said, answer *out) {
         }
         return;
     case REPLY_ABSENT:
-        word_document(said, 404, "absent", out);
+        word_document(said, plainly, 404, out);
         return;
     case REPLY_RUNNING:
-        word_document(said, send ? 409 : 200, "processing", out);
+        word_document(said, plainly, send ? 409 : 200, out);
         return;
     case REPLY_CLOSED:
-        word_document(said, send ? 410 : 200, "cancelled", out);
+        word_document(said, plainly, send ? 410 : 200, out);
+        return;
+    case REPLY_KEY_REUSED:
+        word_error(422, "the key names another request", out);
         return;
     case REPLY_NO_ROUTE:
         word_error(said->variant ? 404 : 405, "no such route", out);
@@ -112,9 +141,23 @@ static void word(const reply *said, answer *out) {
     case REPLY_BUSY:
         word_error(said->variant ? 429 : 503, "try later", out);
         return;
-    case REPLY_ERROR:
+    default:
         word_error(500, "internal error", out);
-        return;
+    }
+}
+
+static void word(const key_reply *said, answer *out) {
+    word_reply(said, false, out);
+}
+
+void dialect_word_plainly(const key_reply *said, answer *out) {
+    if (said->type == REPLY_RUNNING && said->purpose == TILLONCE_SEND) {
+        word_error(409, "still running", out);
+    } else if (said->type == REPLY_NO_ROUTE) {
+        out->status = 404;
+        answer_print(out, "<h1>Not Found</h1>");
+    } else {
+        word_reply(said, true, out);
     }
 }
 

@@ -15,10 +15,11 @@ static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENG
     return key_after(request->body, "\"idempotency_key\":\"", key);
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
         // Unpublished. This is the answer that is most easily mistaken for a failure.
         [REPLY_RUNNING] = {400, ERROR("INVALID_REQUEST_ERROR", "CONFLICT")},
+        [REPLY_KEY_REUSED] = {400, ERROR("INVALID_REQUEST_ERROR", "IDEMPOTENCY_KEY_REUSED")},
         [REPLY_NO_ROUTE] = {404, ERROR("INVALID_REQUEST_ERROR", "NOT_FOUND")},
         [REPLY_UNAUTHORIZED] = {401, ERROR("AUTHENTICATION_ERROR", "ACCESS_TOKEN_EXPIRED")},
         [REPLY_BUSY] = {429, ERROR("RATE_LIMIT_ERROR", "RATE_LIMITED")},
@@ -29,7 +30,7 @@ static void word(const reply *said, answer *out) {
         [RESULT_PARTIAL] = "APPROVED",   [RESULT_DECLINED] = "FAILED",
         [RESULT_PROCESSING] = "PENDING", [RESULT_STRANGE] = "UNKNOWN",
     };
-    result outcome = result_as_stored(said);
+    operation_result outcome = result_as_stored(said);
     bool refund = said->kind == TILLONCE_REFUND;
     if (said->type != REPLY_RESULT) {
         answer_fixed(out, &fixed[said->type]);

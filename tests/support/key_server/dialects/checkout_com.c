@@ -13,17 +13,21 @@ static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENG
     return key_after(request_header(request, "Cko-Idempotency-Key"), "", key);
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
-        [REPLY_RUNNING] = {409, ""}, [REPLY_NO_ROUTE] = {404, ""}, [REPLY_UNAUTHORIZED] = {401, ""},
-        [REPLY_BUSY] = {429, ""},    [REPLY_ERROR] = {502, ""},
+        [REPLY_RUNNING] = {409, ""},
+        [REPLY_KEY_REUSED] = {422, "{'error_type':'request_invalid','error_codes':[]}"},
+        [REPLY_NO_ROUTE] = {404, ""},
+        [REPLY_UNAUTHORIZED] = {401, ""},
+        [REPLY_BUSY] = {429, ""},
+        [REPLY_ERROR] = {502, ""},
     };
     static const char *const words[RESULT_COUNT] = {
         [RESULT_DONE] = "Captured",         [RESULT_AUTHORIZED] = "Authorized",
         [RESULT_PARTIAL] = "Authorized",    [RESULT_DECLINED] = "Declined",
         [RESULT_STRANGE] = "Card Verified",
     };
-    result outcome = result_as_stored(said);
+    operation_result outcome = result_as_stored(said);
     bool send = said->purpose == TILLONCE_SEND;
     if (said->type != REPLY_RESULT) {
         answer_fixed(out, &fixed[said->type]);

@@ -13,12 +13,16 @@ static bool find_quoted_key(const tillonce_request *request, char key[TILLONCE_K
            strcmp(value + 1 + strlen(key), "\"") == 0;
 }
 
-static void word_ietf(const reply *said, answer *out) {
+static void word_ietf(const key_reply *said, answer *out) {
     if (said->type == REPLY_RUNNING) {
         answer_json(out, 409, "{'type':'about:blank','title':'The key is in use','status':409}");
         return;
     }
-    reply stored = *said;
+    if (said->type == REPLY_KEY_REUSED) {
+        answer_json(out, 422, "{'type':'about:blank','title':'The key is already used'}");
+        return;
+    }
+    key_reply stored = *said;
     stored.outcome = result_as_stored(said);
     dialect_generic.word(&stored, out);
 }
@@ -37,9 +41,13 @@ static bool find_key_in_body(const tillonce_request *request, char key[TILLONCE_
     return key_after(request->body, "\"idempotencyKey\":\"", key);
 }
 
-static void word_success(const reply *said, answer *out) {
+static void word_success(const key_reply *said, answer *out) {
     if (said->type == REPLY_RESULT && said->outcome == RESULT_DONE) {
         answer_json(out, 200, "{'status':'success','paymentId':'%s'}", said->id);
+        return;
+    }
+    if (said->type == REPLY_KEY_REUSED) {
+        answer_json(out, 400, "{'status':'error','message':'The key is already used'}");
         return;
     }
     dialect_generic.word(said, out);

@@ -1,6 +1,6 @@
 // What the providers' dialects share. Their JSON is written with ' for ".
-#ifndef SIMULATOR_DIALECTS_PROVIDER_H
-#define SIMULATOR_DIALECTS_PROVIDER_H
+#ifndef KEY_SERVER_DIALECTS_PROVIDER_H
+#define KEY_SERVER_DIALECTS_PROVIDER_H
 
 #include "../dialect.h"
 
@@ -21,9 +21,7 @@ typedef struct fixed_answer {
 } fixed_answer;
 
 // By reply_type.
-typedef fixed_answer fixed_answers[REPLY_ERROR + 1];
-
-extern const dialect dialect_generic;
+typedef fixed_answer fixed_answers[REPLY_COUNT];
 
 void answer_fixed(answer *out, const fixed_answer *fixed);
 // Sets the status, and appends to the body.
@@ -32,7 +30,7 @@ __attribute__((format(printf, 3, 4))) void answer_json(answer *out, uint32_t sta
 __attribute__((format(printf, 2, 3))) void order_json(order_text *text, const char *format, ...);
 
 // A provider that stores answers repeats the first, though the result has moved on.
-result result_as_stored(const reply *said);
+operation_result result_as_stored(const key_reply *said);
 
 bool key_in_usual_header(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]);
 

@@ -14,9 +14,10 @@ static void compose(const order *wanted, order_text *text) {
                wanted->ref, wanted->amount);
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
         [REPLY_RUNNING] = {ERROR(409, "704", "validation")},
+        [REPLY_KEY_REUSED] = {422, "{'status':422,'errorCode':'000','errorType':'validation'}"},
         [REPLY_NO_ROUTE] = {ERROR(404, "000", "security")},
         [REPLY_UNAUTHORIZED] = {ERROR(401, "000", "security")},
         [REPLY_BUSY] = {ERROR(503, "703", "internal"), {"transient-error", "true"}},

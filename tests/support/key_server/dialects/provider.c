@@ -35,7 +35,7 @@ void answer_fixed(answer *out, const fixed_answer *fixed) {
     }
 }
 
-result result_as_stored(const reply *said) {
+operation_result result_as_stored(const key_reply *said) {
     return said->purpose == TILLONCE_SEND ? said->first_outcome : said->outcome;
 }
 

@@ -1,61 +1,24 @@
-// A dialect is the wire format of one provider. The simulated server decides what happens; the
-// dialect says where a request carries its key and how an answer is worded.
+// A dialect is the wire format of one provider. The key server decides what happens; the dialect
+// says where a request carries its key and how an answer is worded.
 //
-// To simulate a profile, add a file to dialects/ and a line to dialects.c.
-#ifndef SIMULATOR_DIALECT_H
-#define SIMULATOR_DIALECT_H
+// To simulate a profile, add a file to dialects/, its name here, and a line to dialects.c.
+#ifndef KEY_SERVER_DIALECT_H
+#define KEY_SERVER_DIALECT_H
+
+#include "reply.h"
 
 #include <tillonce/profile.h>
 
 #define DIALECT_TEXT_MAX 768
 #define DIALECT_HEADERS_MAX 6
 
-// What an operation came to.
-typedef enum result {
-    RESULT_DONE,
-    RESULT_AUTHORIZED, // payments only
-    RESULT_PARTIAL,    // payments only: half the amount was approved
-    RESULT_DECLINED,
-    RESULT_REJECTED, // the request is invalid
-    RESULT_PROCESSING,
-    RESULT_ACTION_REQUIRED, // payments only
-    RESULT_STRANGE,         // a word that the profile does not know
-    RESULT_COUNT,
-} result;
-
-typedef enum reply_type {
-    REPLY_RESULT,  // to a send, a lookup, a close or a poll
-    REPLY_ABSENT,  // to a lookup
-    REPLY_RUNNING, // another request holds the key
-    REPLY_CLOSED,  // the key can never run
-    REPLY_NO_ROUTE,
-    REPLY_UNAUTHORIZED,
-    REPLY_BUSY,  // nothing was done; try later
-    REPLY_ERROR, // the server crashed, before or after the effect
-} reply_type;
-
-// What the server has to say.
-typedef struct reply {
-    reply_type type;
-    tillonce_purpose purpose;
-    tillonce_kind kind;
-    result outcome;       // as it stands now
-    result first_outcome; // as it stood when the operation ran, for servers that replay that
-    bool stored;          // under the key
-    bool replayed;        // an earlier request made it
-    bool variant;         // picks one of two wordings, where the provider has two
-    uint32_t retention_s;
-    int64_t amount; // approved, in minor units
-    const char *key;
-    const char *id;
-} reply;
-
 typedef struct answer {
     uint32_t status;
     tillonce_header headers[DIALECT_HEADERS_MAX];
     size_t header_count;
-    char body[DIALECT_TEXT_MAX];
+    char *body;
     size_t size;
+    size_t capacity;
 } answer;
 
 // What the till wants done.
@@ -93,11 +56,22 @@ typedef struct dialect {
     void (*compose)(const order *wanted, order_text *text);
     // Copies the key out of a send, a lookup or a close. False if the provider would find none.
     bool (*find_key)(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]);
-    void (*word)(const reply *said, answer *out);
+    void (*word)(const key_reply *said, answer *out);
 } dialect;
+
+extern const dialect dialect_generic, dialect_ietf, dialect_key_in_body, dialect_stripe,
+    dialect_adyen, dialect_adyen_terminal, dialect_square, dialect_paypal, dialect_mollie,
+    dialect_checkout_com, dialect_moyasar;
 
 extern const dialect *const dialects[];
 extern const size_t dialect_count;
+
+// An empty answer, whose body goes in `buffer`. DIALECT_TEXT_MAX holds any of a dialect's own.
+answer answer_in(char *buffer, size_t capacity);
+
+// The generic dialect from a plainer backend: a 409 has no status document, a missing route gets a
+// page, and a document has its members in another order.
+void dialect_word_plainly(const key_reply *said, answer *out);
 
 // For writing dialects.
 

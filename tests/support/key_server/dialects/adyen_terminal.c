@@ -30,7 +30,7 @@ static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENG
     return key_after(named, "\"ServiceID\":\"", key);
 }
 
-static void word_payment(const reply *said, bool repeated, answer *out) {
+static void word_payment(const key_reply *said, bool repeated, answer *out) {
     static const char *const responses[RESULT_COUNT] = {
         [RESULT_DONE] = "'Success'",
         [RESULT_DECLINED] = "'Failure','ErrorCondition':'Refusal'",
@@ -44,7 +44,7 @@ static void word_payment(const reply *said, bool repeated, answer *out) {
                 responses[said->outcome], repeated ? "}" : "");
 }
 
-static void word_status(const reply *said, answer *out) {
+static void word_status(const key_reply *said, answer *out) {
     if (said->type == REPLY_ABSENT || said->type == REPLY_RUNNING) {
         answer_json(out, 200,
                     STATUS_RESPONSE "'Response':{'Result':'Failure','ErrorCondition':'%s'}}}}",
@@ -57,8 +57,11 @@ static void word_status(const reply *said, answer *out) {
     answer_json(out, 200, "}}}}");
 }
 
-static void word(const reply *said, answer *out) {
+static void word(const key_reply *said, answer *out) {
     static const fixed_answers fixed = {
+        [REPLY_KEY_REUSED] = {200,
+                              "{'SaleToPOIResponse':{'PaymentResponse':{'Response':{"
+                              "'Result':'Failure','ErrorCondition':'NotAllowed'}}}}"},
         [REPLY_NO_ROUTE] = {404, "Not Found"},
         [REPLY_UNAUTHORIZED] = {401, "{'status':401,'errorCode':'000','errorType':'security'}"},
         [REPLY_BUSY] = {503, "Service Unavailable"},

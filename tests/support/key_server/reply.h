@@ -1,0 +1,39 @@
+// What the key server has to say, before a dialect puts it in words.
+#ifndef KEY_SERVER_REPLY_H
+#define KEY_SERVER_REPLY_H
+
+#include "operation.h"
+
+#include <tillonce/core.h>
+
+typedef enum reply_type {
+    REPLY_RESULT,     // to a send, a lookup, a close or a poll
+    REPLY_ABSENT,     // to a lookup
+    REPLY_RUNNING,    // another request holds the key
+    REPLY_CLOSED,     // the key can never run
+    REPLY_KEY_REUSED, // it belongs to a request with other bytes
+    REPLY_NO_ROUTE,
+    REPLY_UNAUTHORIZED,
+    REPLY_BUSY,  // nothing was done; try later
+    REPLY_ERROR, // the server crashed, before or after the effect
+    REPLY_COUNT,
+} reply_type;
+
+typedef struct key_reply {
+    reply_type type;
+    tillonce_purpose purpose;
+    tillonce_kind kind;
+    operation_result outcome;       // as it stands now
+    operation_result first_outcome; // as it stood when it ran, for servers that replay that
+    operation_wording wording;
+    bool stored;   // under the key
+    bool replayed; // an earlier request made it
+    bool variant;  // picks one of two wordings, where the provider has two
+    bool states_retention;
+    uint32_t retention_s;
+    int64_t amount; // approved, in minor units
+    const char *key;
+    const char *id;
+} key_reply;
+
+#endif
