@@ -21,15 +21,16 @@ endforeach()
 python_test(client_install test_install IMPORTS server ENVIRONMENT CC=${CMAKE_C_COMPILER}
     CMAKE=${CMAKE_COMMAND} SDK_BUILD=${PROJECT_BINARY_DIR}/sdk SANITIZERS=${TILLONCE_SANITIZE})
 
-# Python loads the shared library, so a sanitizer's runtime must be there first. Python's own leaks
-# would hide the library's, which client_named looks for.
+# Python loads the shared library, so AddressSanitizer's runtime must be there first. Python's own
+# leaks would hide the library's, which client_named looks for.
 set(sanitizer_environment "")
-if(TILLONCE_SANITIZE MATCHES "address|thread")
-    set(runtime_address libasan.so)
-    set(runtime_thread libtsan.so)
-    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${runtime_${CMAKE_MATCH_0}}
+if(TILLONCE_SANITIZE MATCHES address)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
                     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
     set(sanitizer_environment LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0)
 endif()
-python_test(client_bindings test_bindings IMPORTS docs server
-    ENVIRONMENT TILLONCE_LIBRARY=$<TARGET_FILE:tillonce> ${sanitizer_environment})
+# Python does not start with ThreadSanitizer's runtime.
+if(NOT TILLONCE_SANITIZE MATCHES thread)
+    python_test(client_bindings test_bindings IMPORTS docs server
+        ENVIRONMENT TILLONCE_LIBRARY=$<TARGET_FILE:tillonce> ${sanitizer_environment})
+endif()

@@ -6,7 +6,7 @@ add_executable(test_https_parts test_https_parts.c)
 target_include_directories(test_https_parts PRIVATE ${PROJECT_SOURCE_DIR}/ports/mbedtls/https
                            ${tests}/support)
 target_compile_options(test_https_parts PRIVATE -Wno-unused-parameter)
-target_link_libraries(test_https_parts PRIVATE tillonce-https tillonce-static PkgConfig::CMOCKA)
+target_link_libraries(test_https_parts PRIVATE tillonce-https-link PkgConfig::CMOCKA)
 add_test(NAME https_parts COMMAND test_https_parts)
 
 add_library(link-swap OBJECT link_swap.c)

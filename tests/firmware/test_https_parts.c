@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <tillonce/https.h>
+#include <tillonce/link.h>
+#include <tillonce/tillonce.h>
 #include <time.h>
 
 static char heard[512];
@@ -214,6 +216,13 @@ static void a_session_ends_with_its_certificate_or_after_three_failed_offers(voi
     tlh_trust_free(&trust);
 }
 
+static void a_links_options_must_leave_their_reserved_room_zero(void **state) {
+    tillonce_http_options options = {.reserved[3] = &options};
+    tillonce_link link;
+    assert_int_equal(tillonce_https_link_open(&options, &link), TILLONCE_ERR_CONFIG);
+    assert_non_null(strstr(tillonce_last_error(), "`reserved` of tillonce_http_options"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_answer_reads_alike_in_pieces_of_any_size),
@@ -224,6 +233,7 @@ int main(void) {
         cmocka_unit_test(a_credential_cannot_start_or_replace_a_header),
         cmocka_unit_test(nothing_opens_unseeded_or_unverified),
         cmocka_unit_test(a_session_ends_with_its_certificate_or_after_three_failed_offers),
+        cmocka_unit_test(a_links_options_must_leave_their_reserved_room_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
