@@ -16,6 +16,9 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
                     -Wmissing-prototypes -Wformat=2 -Wundef -Wvla)
+if(TILLONCE_INVARIANTS)
+    add_compile_definitions(TILLONCE_CHECK_INVARIANTS)
+endif()
 if(TILLONCE_WERROR)
     add_compile_options(-Werror)
 endif()

@@ -21,7 +21,7 @@ static tillonce_core *core_open(const tillonce_https *https) {
         .storage = &storage,
         .entropy = &tillonce_drbg,
         .endpoint = {.url = NETWORK_URL, .profile = &tillonce_profile_generic},
-        .limits = {LIMITS},
+        .limits = {.intents = LIMITS},
         .create = true,
     };
     config.transport = tillonce_https_transport(https);

@@ -22,7 +22,8 @@ extern "C" {
 
 typedef struct tillonce_core tillonce_core;
 
-// How the core divides its memory. Each of the three sizes in bytes is less than 512 MiB.
+// How the core divides its memory. Each of the three sizes in bytes is less than 512 MiB, and
+// the whole less than 4 GiB.
 typedef struct tillonce_limits {
     uint32_t intents;   // unacknowledged at once, 1 to 16,777,215
     uint32_t exchanges; // requests at once, 1 to 255
@@ -34,11 +35,12 @@ typedef struct tillonce_limits {
     // Lets a search for a reference skip most blocks. One byte for each 400 of storage skips
     // about nine in ten; 0 reads the whole store at each submit.
     uint32_t filter_bytes;
+    uintptr_t reserved[4];
 } tillonce_limits;
 
-#define TILLONCE_CORE_FIXED_BYTES (448 + 24 * sizeof(void *))
-#define TILLONCE_CORE_INTENT_BYTES (96 + 5 * sizeof(void *))
-#define TILLONCE_CORE_EXCHANGE_BYTES (512 + 4 * sizeof(void *))
+#define TILLONCE_CORE_FIXED_BYTES (512 + 24 * sizeof(void *))
+#define TILLONCE_CORE_INTENT_BYTES (128 + 5 * sizeof(void *))
+#define TILLONCE_CORE_EXCHANGE_BYTES (640 + 4 * sizeof(void *))
 
 // The memory for a tillonce_limits with these members, as a constant expression.
 #define TILLONCE_CORE_MEMORY(intents, exchanges, record_bytes, write_bytes, filter_bytes)          \
@@ -57,6 +59,7 @@ typedef struct tillonce_endpoint {
     const char *url;
     const char *account; // may be NULL
     const tillonce_profile *profile;
+    uintptr_t reserved[4];
 } tillonce_endpoint;
 
 // The core keeps a pointer to this, so it may live in flash and must outlive the core.
@@ -71,6 +74,7 @@ typedef struct tillonce_core_config {
     tillonce_limits limits;
     bool create;    // format storage that is blank
     bool read_only; // write and send nothing
+    uintptr_t reserved[8];
 } tillonce_core_config;
 
 // Reads and checks the whole store. `memory` is aligned for uint64_t. A store that cannot be
@@ -168,6 +172,7 @@ TILLONCE_API void tillonce_core_check_now(tillonce_core *core, uint32_t id);
 // Resumes the intents that wait for credentials.
 TILLONCE_API void tillonce_core_credentials_ready(tillonce_core *core);
 
+// The figures as of this call.
 TILLONCE_API const tillonce_counters *tillonce_core_counters(tillonce_core *core);
 
 #ifdef __cplusplus

@@ -35,12 +35,14 @@ typedef struct tillonce_storage {
     bool rewritable;
     // The store may be an older copy, so its proof that an intent was never sent is void.
     bool restored;
+    uintptr_t reserved[6];
 } tillonce_storage;
 
 // Fills `bytes` from a cryptographically secure generator, or returns false.
 typedef struct tillonce_entropy {
     void *context;
     bool (*fill)(void *context, uint8_t bytes[16]);
+    uintptr_t reserved[2];
 } tillonce_entropy;
 
 // A 12-byte nonce and a 16-byte tag.
@@ -52,6 +54,7 @@ typedef struct tillonce_seal {
     void *context;
     bool (*seal)(void *context, const void *label, size_t label_size, uint8_t *data, size_t size);
     bool (*open)(void *context, const void *label, size_t label_size, uint8_t *data, size_t size);
+    uintptr_t reserved[2];
 } tillonce_seal;
 
 typedef struct tillonce_time {
@@ -61,6 +64,7 @@ typedef struct tillonce_time {
     uint32_t boot;
     // Unix seconds if the port vouches for them, as after a time sync; otherwise 0.
     uint32_t wall;
+    uintptr_t reserved[2];
 } tillonce_time;
 
 typedef enum tillonce_purpose {
@@ -90,6 +94,7 @@ typedef struct tillonce_request {
     size_t header_count; // entries past it are not set
     // An earlier request went unanswered, so an idle connection may be dead too.
     bool fresh_connection;
+    uintptr_t reserved[4];
 } tillonce_request;
 
 // One request and its answer.
@@ -107,6 +112,7 @@ typedef struct tillonce_transport {
     void (*abort)(void *context, tillonce_exchange *exchange);
     // Optional: an HTTP date as Unix seconds, or 0.
     uint32_t (*parse_date)(const char *text);
+    uintptr_t reserved[6];
 } tillonce_transport;
 
 // Call once, as late as possible before the request's first byte leaves: after connecting and
@@ -131,6 +137,7 @@ typedef struct tillonce_ending {
     // As much of the body's start as the transport could hold, to keep with the outcome.
     const void *kept;
     size_t kept_size;
+    uintptr_t reserved[4];
 } tillonce_ending;
 
 // Ends the exchange. Call tillonce_core_step() soon after.

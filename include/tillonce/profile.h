@@ -69,6 +69,7 @@ typedef struct tillonce_rule {
     uint8_t meaning;  // tillonce_meaning
     uint8_t proof;    // tillonce_proof
     bool any_body;    // fits though the body is empty or not JSON
+    uintptr_t reserved[2];
 } tillonce_rule;
 
 // A query. "{key}" and "{id}" stand for the key and the provider's id. A NULL path: there is none.
@@ -76,6 +77,7 @@ typedef struct tillonce_route {
     const char *path;
     const char *body;
     tillonce_method method;
+    uintptr_t reserved[4];
 } tillonce_route;
 
 // A request in the making: its path, a NUL, then its body.
@@ -91,6 +93,7 @@ typedef struct tillonce_draft {
     size_t ref_size;
     const char *operation; // as submitted: path, NUL, body; for a send it is `text` itself
     size_t operation_size;
+    uintptr_t reserved[4];
 } tillonce_draft;
 
 // Puts `value` in place of `removed` bytes at `at`. False if the draft has no room.
@@ -140,7 +143,7 @@ typedef struct tillonce_profile {
     // Optional: finishes each draft, for a key in the body or a query that quotes the operation.
     // It must give a send the same bytes every time. False refuses the operation at its submit.
     bool (*rewrite)(const struct tillonce_profile *profile, tillonce_draft *draft);
-    uint32_t reserved[4];
+    uintptr_t reserved[16];
 } tillonce_profile;
 
 // What is wrong with a member of a profile. tillonce_profile_problem_text() says it in English.
@@ -162,6 +165,7 @@ typedef enum tillonce_profile_problem {
     TILLONCE_PROFILE_BAD_PLACEHOLDER = 14,
     TILLONCE_PROFILE_BODY_IN_GET = 15,
     TILLONCE_PROFILE_FITS_NOTHING = 16,
+    TILLONCE_PROFILE_NOT_ZERO = 17,
 } tillonce_profile_problem;
 
 typedef struct tillonce_profile_fault {

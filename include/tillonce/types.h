@@ -1,7 +1,8 @@
 // The vocabulary that the core, the ports and the easy API share.
 //
 // Every number in this file is stable: stores and callers rely on them, so none is reused.
-// Members named `reserved` are room to grow; leave them zero.
+// Members named `reserved` are room to grow. Start each struct from an initialiser or its defaults
+// function, which leaves them zero; the library refuses any other value with TILLONCE_ERR_CONFIG.
 #ifndef TILLONCE_TYPES_H
 #define TILLONCE_TYPES_H
 
@@ -138,6 +139,8 @@ typedef enum tillonce_reason {
     // Succeeded or failed, on a person's word.
     TILLONCE_REASON_RESOLVED = 24,
 } tillonce_reason;
+// The highest that this version knows.
+#define TILLONCE_REASON_LAST TILLONCE_REASON_RESOLVED
 
 typedef enum tillonce_kind {
     TILLONCE_PAYMENT = 0,
@@ -255,6 +258,7 @@ typedef struct tillonce_forward_limits {
     uint32_t age_ms; // their send deadline
     int64_t amount;  // of one sale
     int64_t total;   // of the open stored sales in one currency
+    uintptr_t reserved[4];
 } tillonce_forward_limits;
 
 // Events count from the open; the rest describe the store now.

@@ -29,7 +29,10 @@ static void finish(const tillonce_time *now, tillonce_reason failure, uint32_t s
     tillonce_exchange *exchange = current.exchange;
     transport_abort(NULL, exchange);
     tillonce_exchange_finish(exchange, now,
-                             &(tillonce_ending){failure, status, current.kept, current.kept_size});
+                             &(tillonce_ending){.failure = failure,
+                                                .http_status = status,
+                                                .kept = current.kept,
+                                                .kept_size = current.kept_size});
 }
 
 static void take_body(const tillonce_time *now, const void *data, size_t size) {

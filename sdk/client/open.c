@@ -59,8 +59,8 @@ static tillonce_error network_open(tillonce_client *client, const tillonce_confi
     }
     client->transport = tl_calls_transport(client);
     client->core_config.transport = &client->transport;
-    client->core_config.endpoint =
-        (tillonce_endpoint){client->url, client->account, config->profile};
+    client->core_config.endpoint = (tillonce_endpoint){
+        .url = client->url, .account = client->account, .profile = config->profile};
     return error;
 }
 

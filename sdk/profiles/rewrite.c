@@ -2,10 +2,10 @@
 #include <string.h>
 #include <tillonce/providers.h>
 
+#include "../core/engine/draft.h"
 #include "../core/text/json.h"
 #include "../core/text/placeholder.h"
 #include "../core/text/text.h"
-#include "query.h"
 
 #define HEX_DIGITS "0123456789ABCDEF"
 
@@ -181,25 +181,14 @@ static bool placeholders_fill(const tillonce_profile *profile, tillonce_draft *d
     return true;
 }
 
-bool tlo_query_draft(const tillonce_profile *profile, const tillonce_route *route,
-                     tillonce_draft *draft) {
-    size_t at = 0;
-    return put(draft, &at, route->path, strlen(route->path) + 1) &&
-           (route->body == NULL || put_text(draft, &at, route->body)) &&
-           placeholders_fill(profile, draft);
-}
-
-// An operation that could not be asked about is refused before it is sent. Each query is tried
-// in the room behind it, where the core will draft it.
+// An operation that could not be asked about is refused before it is sent.
 static bool queries_fit(const tillonce_profile *profile, const tillonce_draft *send) {
-    const tillonce_route routes[] = {
-        profile->lookup, profile->close, {.path = profile->poll_paths[send->kind]}};
-    for (size_t i = 0; i < sizeof routes / sizeof routes[0]; i++) {
+    static const tillonce_purpose queries[] = {TILLONCE_LOOKUP, TILLONCE_CLOSE, TILLONCE_POLL};
+    for (size_t i = 0; i < sizeof queries / sizeof queries[0]; i++) {
+        tillonce_route route = tlo_route_of(profile, queries[i], send->kind);
         tillonce_draft query = *send;
-        query.text += send->size;
-        query.capacity -= send->size;
-        query.size = 0;
-        if (routes[i].path != NULL && !tlo_query_draft(profile, &routes[i], &query)) {
+        if (route.path != NULL &&
+            !(tlo_draft_query(&query, &route, "{id}") && placeholders_fill(profile, &query))) {
             return false;
         }
     }

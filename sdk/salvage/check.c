@@ -1,24 +1,30 @@
 #include <tillonce/salvage.h>
 
-#include "../core/ledger/ledger.h"
+#include "../core/engine/state.h"
 
-static void record_check(tlo_record *record) {
-    tillonce_core *core = record->core;
-    tillonce_check_report *report = core->search;
-    report->records++;
+typedef struct store_check {
+    tlo_ledger *ledger;
+    tillonce_check_report *report;
+} store_check;
+
+static void record_check(void *context, tlo_record *record) {
+    const store_check *check = context;
+    check->report->records++;
     if (record->type == TLO_HEADER) {
-        report->version = record->value[TLO_VERSION];
-    } else if (record->value[TLO_SECRET] != 0) {
-        report->secrets += tlo_secret_load(core, record->at)->type != 0;
+        check->report->version = record->value[TLO_VERSION];
+    } else if (record->secret.size != 0 && tlo_ledger_open_secret(check->ledger, record)) {
+        check->report->secrets++;
     }
 }
 
 tillonce_error tillonce_core_check(tillonce_core *core, tillonce_check_report *report) {
+    tlo_ledger *ledger = &core->ledger;
     *report = (tillonce_check_report){
-        .unacknowledged = core->counters.live,
-        .sealed = core->config->seal != NULL,
-        .torn_tail = core->counters.torn_tails != 0,
+        .unacknowledged = ledger->table.live,
+        .sealed = ledger->journal.seal != NULL,
+        .torn_tail = ledger->journal.torn_tail,
     };
-    tlo_search_blocks(core, 0, record_check, report);
-    return tlo_error(core);
+    tlo_core_flush(core);
+    tlo_journal_walk_all(&ledger->journal, record_check, &(store_check){ledger, report});
+    return tlo_core_error(core);
 }

@@ -28,20 +28,20 @@ typedef struct tlr_job {
     uint32_t recent;   // how many of the newest ids the source should remember
     bool plain;        // the source is not sealed
 
+    // It holds a core while the two stores are judged, and then the target's ledger.
     void *core_memory;
     size_t core_size;
-    tillonce_core_config core_config;
-    tillonce_core *core; // on the target
+    tlo_ledger *ledger; // NULL until then
     uint32_t last_id;
     bool lean; // bodies and answers are left out, for want of room
 } tlr_job;
 
 // target.c
 //
-// Opens the storage read-only, in the job's `core`.
-tillonce_error tlr_mount(tlr_job *job, const tillonce_storage *storage);
 // Erases the target and starts a store that does not open until `last_id` has been dealt with.
 tillonce_error tlr_target_begin(tlr_job *job);
+void tlr_target_fail(tlr_job *job, tillonce_error error);
+void tlr_target_make_room(tlr_job *job, uint32_t size);
 void tlr_target_write(tlr_job *job, tlo_record *record);
 // Makes the store open even though `last_id` gets no intent record.
 void tlr_target_release(tlr_job *job);

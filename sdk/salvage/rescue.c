@@ -8,24 +8,24 @@
 #define MEMOS_BYTES (2 * TLO_RECORD_HEAD_MAX + 512)
 #define NAMELESS "lost/"
 
-// Where the record's text is, to change it.
-static char *text_of(tlr_job *job, const tlo_record *record, unsigned which) {
+// Where a text of the record that was read last is, to change it.
+static char *text_in_buffer(tlr_job *job, tlo_text text) {
     char *buffer = (char *)job->scanner.buffer;
-    return buffer + (record->text[which] - buffer);
+    return buffer + (text.bytes - buffer);
 }
 
 // Leaves a blank record if there is none.
-static void load(tlr_job *job, tlr_place place, uint32_t type, tlo_record *record) {
+static void load(tlr_job *job, tlr_place place, uint8_t type, tlo_record *record) {
     if (place.trust == TLR_ABSENT) {
-        tlo_record_init(record, type);
+        *record = (tlo_record){0};
     } else if (tlr_read(&job->scanner, place.at, place.sequence, place.expected, record) !=
                place.trust) {
         // Weak bits have read differently this time. Another run will settle on one reading.
-        tlo_fail(job->core, TILLONCE_ERR_STORAGE);
-        tlo_record_init(record, type);
+        tlr_target_fail(job, TILLONCE_ERR_STORAGE);
+        *record = (tlo_record){0};
     }
     record->type = type;
-    if (tlr_is_intent(record)) {
+    if (tlo_holds_terms(record)) {
         record->value[TLO_ACKNOWLEDGES] = 0;
     }
 }
@@ -45,33 +45,27 @@ static void text_tidy(char *text, uint32_t size) {
 
 static void intent_load(tlr_job *job, tlr_place place, tlo_record *record) {
     load(job, place, TLO_INTENT, record);
-    if (record->value[TLO_NAME] != 0) {
-        text_tidy(text_of(job, record, TLO_NAME) + TLO_KEY_BYTES,
-                  record->value[TLO_NAME] - TLO_KEY_BYTES);
-        text_tidy(text_of(job, record, TLO_LABEL), record->value[TLO_LABEL]);
+    if (record->name.size != 0) {
+        tlo_text ref = tlo_ref_in(record->name);
+        text_tidy(text_in_buffer(job, ref), ref.size);
+        text_tidy(text_in_buffer(job, record->label), record->label.size);
     }
 }
 
 bool tlr_secret_opens(tlr_job *job, const tlo_record *record) {
-    const tillonce_seal *seal = job->config->seal;
-    uint32_t size = record->value[TLO_SECRET];
-    if (seal == NULL || size < TILLONCE_SEAL_OVERHEAD) {
+    if (job->config->seal == NULL) {
         return false;
     }
-    uint8_t id[4];
-    tlo_put32(id, record->value[TLO_ID]);
-    bool named = record->type == TLO_INTENT;
-    // Before there is a core, its memory is free.
-    uint8_t *copy = job->core != NULL ? job->core->work : job->core_memory;
-    memcpy(copy, record->text[TLO_SECRET], size);
-    return seal->open(seal->context, named ? (const void *)record->text[TLO_NAME] : id,
-                      named ? record->value[TLO_NAME] : sizeof id, copy,
-                      size - TILLONCE_SEAL_OVERHEAD);
+    // Before there is a ledger, its memory is free.
+    uint8_t *copy = job->ledger != NULL ? job->ledger->journal.work.bytes : job->core_memory;
+    memcpy(copy, record->secret.bytes, record->secret.size);
+    tlo_record opened = *record;
+    return tlo_secret_open(job->config->seal, &opened, copy);
 }
 
 // False if the record had a secret and has none now.
 static bool secret_keep(tlr_job *job, tlo_record *record, tlr_trust trust) {
-    uint32_t *size = &record->value[TLO_SECRET];
+    uint32_t *size = &record->secret.size;
     if (*size == 0) {
         return true;
     }
@@ -79,7 +73,7 @@ static bool secret_keep(tlr_job *job, tlo_record *record, tlr_trust trust) {
     if (job->plain && job->config->seal == NULL ? trust < TLR_MENDED
                                                 : !tlr_secret_opens(job, record)) {
         job->report->secrets_lost++;
-    } else if (job->lean || *size > job->core->counters.request_max + 1 + TILLONCE_SEAL_OVERHEAD) {
+    } else if (job->lean || *size > job->ledger->request_max + 1 + TILLONCE_SEAL_OVERHEAD) {
         job->report->secrets_dropped++;
     } else {
         return true;
@@ -91,17 +85,26 @@ static bool secret_keep(tlr_job *job, tlo_record *record, tlr_trust trust) {
 static void status_review(tlr_job *job, uint32_t id, tlr_place place) {
     tlo_record record;
     load(job, place, TLO_STATUS, &record);
-    uint32_t *value = record.value;
-    uint32_t state = value[TLO_STATE] % 8;
-    if (value[TLO_LABEL] == 0 && tlo_is_settled(state)) {
-        tlo_record_set_text(&record, TLO_LABEL,
-                            state == TILLONCE_SUCCEEDED ? "the old store had it as succeeded"
+    bool answer_is_kept = secret_keep(job, &record, place.trust);
+    tlo_status_record stored;
+    tlo_status_decode(&stored, &record);
+    tlo_status old = stored.status;
+    if (stored.note.size == 0 && tlo_is_settled(old.state)) {
+        stored.note =
+            tlo_text_of(old.state == TILLONCE_SUCCEEDED ? "the old store had it as succeeded"
                                                         : "the old store had it as failed");
     }
-    value[TLO_ID] = id;
-    value[TLO_STATE] = TILLONCE_REVIEW + TILLONCE_REASON_SALVAGED * 8U;
-    value[TLO_FLAGS] &= TLO_CANCEL | TLO_CUT | TLO_FULFILLING;
-    value[TLO_FLAGS] |= secret_keep(job, &record, place.trust) ? 0U : TLO_CUT;
+    stored.id = id;
+    stored.status = (tlo_status){
+        .state = TILLONCE_REVIEW,
+        .reason = TILLONCE_REASON_SALVAGED,
+        .cancelled = old.cancelled,
+        .fulfilling = old.fulfilling,
+        .attempts = old.attempts,
+        .age_at_first_send = old.age_at_first_send,
+    };
+    stored.answer.cut = stored.answer.cut || !answer_is_kept;
+    tlo_status_encode(&record, &stored);
     tlr_target_write(job, &record);
 }
 
@@ -120,9 +123,8 @@ static uint32_t name_invent(char name[TLO_KEY_BYTES + TILLONCE_REF_MAX], uint32_
 
 // The intent comes second, since for the last id it completes the store.
 static void review(tlr_job *job, uint32_t id, const tlr_entry *entry) {
-    tillonce_core *core = job->core;
-    if (id != job->last_id && core->counters.live == job->config->limits.intents) {
-        tlo_fail(core, TILLONCE_ERR_FULL);
+    if (id != job->last_id && job->ledger->table.live == job->config->limits.intents) {
+        tlr_target_fail(job, TILLONCE_ERR_FULL);
         return;
     }
     status_review(job, id, entry->status);
@@ -130,9 +132,8 @@ static void review(tlr_job *job, uint32_t id, const tlr_entry *entry) {
     tlo_record record;
     intent_load(job, entry->intent, &record);
     secret_keep(job, &record, entry->intent.trust);
-    if (record.value[TLO_NAME] == 0) {
-        record.text[TLO_NAME] = name;
-        record.value[TLO_NAME] = name_invent(name, id);
+    if (record.name.size == 0) {
+        record.name = (tlo_text){name, name_invent(name, id)};
         job->report->nameless++;
     }
     if (entry->intent.trust == TLR_DOUBTFUL) {
@@ -144,21 +145,21 @@ static void review(tlr_job *job, uint32_t id, const tlr_entry *entry) {
     job->report->review++;
 }
 
+static void memo_write(tlr_job *job, tlr_place place, uint8_t type) {
+    tlo_record record;
+    load(job, place, type, &record);
+    record.secret.size = 0;
+    tlr_target_write(job, &record);
+}
+
 static void remember(tlr_job *job, uint32_t id, const tlr_entry *entry) {
     // These must share the commit that completes the store.
     if (id == job->last_id) {
-        if (!tlo_journal_make_room(job->core, MEMOS_BYTES, job->lean)) {
-            tlo_fail(job->core, TILLONCE_ERR_FULL);
-        }
+        tlr_target_make_room(job, MEMOS_BYTES);
         tlr_target_release(job);
     }
-    const tlr_place places[] = {entry->intent, entry->status};
-    for (unsigned i = 0; i < 2; i++) {
-        tlo_record record;
-        load(job, places[i], TLO_INTENT_MEMO + i, &record);
-        record.value[TLO_SECRET] = 0;
-        tlr_target_write(job, &record);
-    }
+    memo_write(job, entry->intent, TLO_INTENT_MEMO);
+    memo_write(job, entry->status, TLO_STATUS_MEMO);
     job->report->remembered++;
 }
 
@@ -166,14 +167,14 @@ static void remember(tlr_job *job, uint32_t id, const tlr_entry *entry) {
 static bool is_rescued(tlr_job *job, tlr_place place) {
     tlo_record record;
     intent_load(job, place, &record);
-    if (record.value[TLO_NAME] == 0) {
+    if (record.name.size == 0) {
         return false;
     }
     char key[TILLONCE_KEY_LENGTH + 1];
-    char ref[TILLONCE_REF_MAX + 1] = {0};
-    tlo_format_key((const uint8_t *)record.text[TLO_NAME], key);
-    memcpy(ref, record.text[TLO_NAME] + TLO_KEY_BYTES, record.value[TLO_NAME] - TLO_KEY_BYTES);
-    return tlo_search_ref(job->core, ref, key) != 0;
+    char ref[TILLONCE_REF_MAX + 1];
+    tlo_format_key((const uint8_t *)record.name.bytes, key);
+    tlo_text_copy(ref, tlo_ref_in(record.name));
+    return tlo_ledger_find_ref(job->ledger, ref, key) != 0;
 }
 
 void tlr_rescue(tlr_job *job, uint32_t id, const tlr_entry *entry) {
@@ -185,7 +186,7 @@ void tlr_rescue(tlr_job *job, uint32_t id, const tlr_entry *entry) {
     }
     tlo_record status;
     load(job, entry->status, TLO_STATUS, &status);
-    bool settled = tlo_is_settled(status.value[TLO_STATE] % 8);
+    bool settled = tlo_holds_verdict(&status);
     // Compaction forgets an old intent one record at a time.
     bool recent = job->next_id - id <= job->recent;
     if (entry->intent.trust == TLR_ABSENT) {

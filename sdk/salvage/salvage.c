@@ -28,25 +28,24 @@ typedef struct batch {
 } batch;
 
 static bool is_id(uint32_t id) {
-    return id - 1 < INT32_MAX / 2;
+    return id != 0 && id <= INT32_MAX / 2;
+}
+
+static bool names_an_intent(const tlo_record *record) {
+    return tlo_holds_terms(record) || tlo_holds_status(record) || record->type == TLO_ACKNOWLEDGED;
 }
 
 static void header_note(survey *seen, const tlo_record *header) {
-    const tillonce_storage *source = seen->job->config->source;
     const uint32_t *value = header->value;
-    if (value[TLO_VERSION] != TLO_FORMAT_VERSION) {
-        seen->refusal = TILLONCE_ERR_NEWER;
-    } else if (seen->refusal == TILLONCE_OK &&
-               (value[TLO_BLOCK_SIZE] != source->block_size ||
-                value[TLO_BLOCK_COUNT] != source->block_count ||
-                value[TLO_LAYOUT] != source->unit * 2 + source->rewritable)) {
-        seen->refusal = TILLONCE_ERR_GEOMETRY;
+    tillonce_error error = tlo_header_check(header, seen->job->config->source);
+    if (seen->refusal == TILLONCE_OK || error == TILLONCE_ERR_NEWER) {
+        seen->refusal = error;
     }
     if (value[TLO_SEQUENCE] > seen->newest) {
         seen->newest = value[TLO_SEQUENCE];
         seen->job->home = value[TLO_HOME];
-        seen->sealed = value[TLO_SECRET] == TILLONCE_SEAL_OVERHEAD;
-        memcpy(seen->seal_check, header->text[TLO_SECRET], seen->sealed ? value[TLO_SECRET] : 0);
+        seen->sealed = header->secret.size == TILLONCE_SEAL_OVERHEAD;
+        memcpy(seen->seal_check, header->secret.bytes, seen->sealed ? header->secret.size : 0);
     }
     if (is_id(value[TLO_NEXT_ID])) {
         seen->job->next_id = tlo_max(seen->job->next_id, value[TLO_NEXT_ID]);
@@ -56,8 +55,8 @@ static void header_note(survey *seen, const tlo_record *header) {
 // With every header gone, the requests tell whether the store is sealed, and with this key.
 static void request_note(survey *seen, const tlo_record *record) {
     seen->requests++;
-    seen->plain_requests += record->text[TLO_SECRET][0] == '/' &&
-                            memchr(record->text[TLO_SECRET], 0, record->value[TLO_SECRET]) != NULL;
+    seen->plain_requests += record->secret.bytes[0] == '/' &&
+                            memchr(record->secret.bytes, 0, record->secret.size) != NULL;
     seen->opened = seen->opened || (seen->newest == 0 && tlr_secret_opens(seen->job, record));
 }
 
@@ -72,10 +71,10 @@ static void survey_note(void *context, tlo_record *record, tlr_place place) {
         header_note(seen, record);
     } else if (record->type == TLO_ENDPOINT && job->endpoint == 0) {
         job->endpoint = id;
-    } else if (record->type >= TLO_INTENT && record->type <= TLO_ACKNOWLEDGED && is_id(id)) {
+    } else if (names_an_intent(record) && is_id(id)) {
         job->next_id = tlo_max(job->next_id, id + 1);
-        seen->at_home |= tlr_is_intent(record) && record->value[TLO_ENDPOINT_HASH] == 0;
-        if (record->type == TLO_INTENT && record->value[TLO_SECRET] != 0) {
+        seen->at_home |= tlo_holds_terms(record) && record->value[TLO_ENDPOINT_HASH] == 0;
+        if (record->type == TLO_INTENT && record->secret.size != 0) {
             request_note(seen, record);
         }
     }
@@ -87,7 +86,8 @@ static tillonce_error key_judge(tlr_job *job, survey *seen) {
     if (seen->newest == 0) {
         seen->sealed = seen->plain_requests != seen->requests;
     } else if (seen->sealed && seal != NULL) {
-        seen->opened = seal->open(seal->context, TLO_MAGIC, 8, seen->seal_check, 0);
+        seen->opened =
+            seal->open(seal->context, TLO_MAGIC, sizeof TLO_MAGIC - 1, seen->seal_check, 0);
     }
     job->plain = !seen->sealed;
     if (job->plain) {
@@ -102,7 +102,6 @@ static tillonce_error key_judge(tlr_job *job, survey *seen) {
 
 static tillonce_error source_survey(tlr_job *job, tillonce_salvage_report *findings) {
     survey seen = {.job = job};
-    job->core = NULL;
     job->next_id = 1;
     tlr_scan(&job->scanner, survey_note, &seen);
     job->last_id = job->next_id + job->doubtful - 1;
@@ -160,7 +159,7 @@ static void batch_note(void *context, tlo_record *record, tlr_place place) {
             spare->intent = place;
         }
     }
-    if (record->type < TLO_INTENT || record->type > TLO_ACKNOWLEDGED || id >= ids->job->next_id) {
+    if (!names_an_intent(record) || id >= ids->job->next_id) {
         return;
     }
     if (place.trust == TLR_SOUND && record->type != TLO_STATUS) {
@@ -169,7 +168,7 @@ static void batch_note(void *context, tlo_record *record, tlr_place place) {
     }
     tlr_entry *entry = entry_of(ids, id);
     if (entry != NULL && record->type != TLO_ACKNOWLEDGED) {
-        place_offer(tlr_is_intent(record) ? &entry->intent : &entry->status, place);
+        place_offer(tlo_holds_terms(record) ? &entry->intent : &entry->status, place);
     }
 }
 
@@ -178,9 +177,10 @@ static tillonce_error target_fill(tlr_job *job, batch ids) {
     if (error != TILLONCE_OK) {
         return error;
     }
-    tillonce_core *core = job->core;
+    tlo_ledger *ledger = job->ledger;
     job->report->missing = tlo_min(job->recent, job->next_id - 1);
-    for (ids.first = 1; ids.first != 0 && core->error == TILLONCE_OK; ids.first = ids.following) {
+    for (ids.first = 1; ids.first != 0 && tlo_journal_is_sound(&ledger->journal);
+         ids.first = ids.following) {
         memset(ids.entries, 0, ids.count * sizeof(tlr_entry));
         ids.following = 0;
         ids.doubtful = 0;
@@ -193,19 +193,31 @@ static tillonce_error target_fill(tlr_job *job, batch ids) {
         }
     }
     tlr_target_release(job);
-    const tillonce_counters *counters = &core->counters;
     job->report->percent_full =
-        tlo_max((uint32_t)(100ULL * counters->bytes_used / counters->bytes_capacity),
-                100 * counters->live / job->config->limits.intents);
-    return tillonce_core_commit(core);
+        tlo_max((uint32_t)(100ULL * ledger->bytes_used / ledger->bytes_capacity),
+                100 * ledger->table.live / job->config->limits.intents);
+    return tlo_journal_commit(&ledger->journal);
+}
+
+// Opens the storage read-only, and checks it too if there is a `report`.
+static tillonce_error store_try(tlr_job *job, const tillonce_storage *storage,
+                                tillonce_check_report *report) {
+    tillonce_core_config config = {
+        .storage = storage,
+        .seal = job->config->seal,
+        .settings = tillonce_default_settings(),
+        .limits = job->config->limits,
+        .read_only = true,
+    };
+    tillonce_core *core;
+    tillonce_error error =
+        tillonce_core_open(&config, job->core_memory, job->core_size, &(tillonce_time){0}, &core);
+    return error == TILLONCE_OK && report != NULL ? tillonce_core_check(core, report) : error;
 }
 
 static tillonce_error source_judge(tlr_job *job) {
     tillonce_check_report unused;
-    tillonce_error cause = tlr_mount(job, job->config->source);
-    if (cause == TILLONCE_OK) {
-        cause = tillonce_core_check(job->core, &unused);
-    }
+    tillonce_error cause = store_try(job, job->config->source, &unused);
     if (cause == TILLONCE_OK && job->config->known_damaged) {
         cause = TILLONCE_ERR_DAMAGED;
     }
@@ -225,7 +237,7 @@ static tillonce_error source_judge(tlr_job *job) {
 
 // A finished salvage may have been traded on since.
 static tillonce_error target_judge(tlr_job *job) {
-    tillonce_error error = tlr_mount(job, job->config->target);
+    tillonce_error error = store_try(job, job->config->target, NULL);
     if (error == TILLONCE_ERR_FOREIGN || error == TILLONCE_ERR_DAMAGED) {
         return TILLONCE_OK;
     }
@@ -239,7 +251,8 @@ tillonce_error tillonce_storage_salvage(const tillonce_salvage_config *config, v
     size_t core_size =
         TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges, limits->record_bytes,
                              limits->write_bytes, limits->filter_bytes);
-    if (config->source == NULL || config->target == NULL || config->source == config->target) {
+    if (config->source == NULL || config->target == NULL || config->source == config->target ||
+        !TLO_RESERVED_IS_ZERO(config)) {
         return TILLONCE_ERR_CONFIG;
     }
     if (memory_size < TILLONCE_SALVAGE_MEMORY(core_size, limits->record_bytes, 1)) {

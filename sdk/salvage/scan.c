@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../core/engine/state.h"
+#include "../core/journal/journal.h"
 
 #define CRC_POLYNOMIAL 0xEDB88320U
 // No store lives through this many blocks, so a larger number comes from chance bytes.
@@ -30,30 +30,16 @@ static uint8_t get_byte(tlr_scanner *scanner, uint32_t at) {
     return byte;
 }
 
-static bool is_type(uint32_t byte) {
-    return byte >= TLO_HEADER && byte <= TLO_ENDPOINT && byte != TLO_CHECKPOINT;
-}
-
 // Whether the core could have written it. The target must not refuse what is copied to it.
 static bool decode(tlr_scanner *scanner, uint32_t size, tlo_record *record) {
-    if (!is_type(scanner->buffer[0]) || !tlo_record_decode(record, scanner->buffer, size)) {
+    if (!tlo_is_record_type(scanner->buffer[0]) ||
+        !tlo_record_decode(record, scanner->buffer, size)) {
         return false;
     }
-    const uint32_t *value = record->value;
     if (record->type == TLO_HEADER) {
-        return value[TLO_NAME] == sizeof TLO_MAGIC - 1 &&
-               memcmp(record->text[TLO_NAME], TLO_MAGIC, sizeof TLO_MAGIC - 1) == 0;
+        return tlo_text_equals(record->name, tlo_text_of(TLO_MAGIC));
     }
-    if (tlr_is_intent(record)) {
-        return value[TLO_NAME] - TLO_KEY_BYTES - 1 < TILLONCE_REF_MAX &&
-               value[TLO_LABEL] <= TILLONCE_TAG_MAX &&
-               value[TLO_EXTRA] <= TILLONCE_PROVIDER_ID_MAX &&
-               (value[TLO_TRAITS] & TLO_KIND_MASK) <= TILLONCE_ACTION;
-    }
-    return !tlr_is_status(record) ||
-           (value[TLO_NAME] + value[TLO_EXTRA] <= TILLONCE_PROVIDER_ID_MAX &&
-            value[TLO_LABEL] <= TILLONCE_NOTE_MAX && value[TLO_STATE] % 8 <= TILLONCE_REVIEW &&
-            value[TLO_STATE] / 8 <= TILLONCE_REASON_RESOLVED);
+    return tlo_record_is_plausible(record);
 }
 
 // Loads a frame as if it began with `word`, and returns how its check differs from the right one.
@@ -95,7 +81,7 @@ static uint32_t length_mend(tlr_scanner *scanner, uint32_t at, uint32_t word, ui
             uint32_t guess = word ^ change << shift;
             uint32_t size = (guess >> 8U) + TLO_FRAME_BYTES;
             uint8_t next = size < room ? get_byte(scanner, at + size) : 0;
-            if ((is_type(next) || next == TLO_COMMIT_END) &&
+            if ((tlo_is_record_type(next) || next == TLO_COMMIT_END) &&
                 frame_load(scanner, at, guess, salt) == 0) {
                 return size;
             }
@@ -105,7 +91,7 @@ static uint32_t length_mend(tlr_scanner *scanner, uint32_t at, uint32_t word, ui
 }
 
 static bool has_uuid(const tlo_record *intent) {
-    const uint8_t *key = (const uint8_t *)intent->text[TLO_NAME];
+    const uint8_t *key = (const uint8_t *)intent->name.bytes;
     return key[6] >> 4U == 4 && key[8] >> 6U == 2;
 }
 
@@ -121,8 +107,8 @@ tlr_trust tlr_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, bool ex
     get(scanner, at, scanner->buffer, 4);
     uint32_t word = tlo_get32(scanner->buffer);
     uint32_t size = (word >> 8U) + TLO_FRAME_BYTES;
-    uint32_t salt = offset == 0 ? 0 : tlo_salt(sequence, at);
-    bool typed = is_type(word & 0xFFU);
+    uint32_t salt = tlo_salt(scanner->storage, sequence, at);
+    bool typed = tlo_is_record_type(word & 0xFFU);
     if (!expected && !(typed && size < room)) {
         return TLR_ABSENT;
     }
@@ -139,7 +125,7 @@ tlr_trust tlr_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, bool ex
     }
     size = tlo_min(size, room - 1);
     get(scanner, at, scanner->buffer, size);
-    bool parses = decode(scanner, size, record) && tlr_is_intent(record);
+    bool parses = decode(scanner, size, record) && tlo_holds_terms(record);
     return parses && (expected || has_uuid(record)) ? TLR_DOUBTFUL : TLR_ABSENT;
 }
 
@@ -147,16 +133,12 @@ bool tlr_read_header(tlr_scanner *scanner, uint32_t at, tlo_record *header) {
     return tlr_read(scanner, at, 0, true, header) >= TLR_MENDED && header->type == TLO_HEADER;
 }
 
-static uint32_t align_of(const tlr_scanner *scanner) {
-    return tlo_max(scanner->storage->unit, TLO_FRAME_BYTES);
-}
-
 // The sequence number under which these bytes are a checkpoint, or 0.
 static uint32_t checkpoint_read(tlr_scanner *scanner, uint32_t at, uint32_t *vouched) {
     const tillonce_storage *storage = scanner->storage;
     uint8_t frame[TLO_FRAME_BYTES];
     get(scanner, at, frame, sizeof frame);
-    uint32_t gap = tlo_get32(frame) >> 8U;
+    uint32_t gap = tlo_frame_length(frame);
     if (frame[0] != TLO_CHECKPOINT || gap >= at % storage->block_size) {
         return 0;
     }
@@ -165,7 +147,7 @@ static uint32_t checkpoint_read(tlr_scanner *scanner, uint32_t at, uint32_t *vou
     uint32_t salt = tlo_get32(frame + 4) ^ tlo_crc32(storage, 0, frame, 4);
     uint32_t sequence = 0;
     for (uint32_t bit = 1; bit != 0; bit <<= 1U) {
-        sequence |= (tlo_salt(sequence, at) ^ salt) & bit;
+        sequence |= (tlo_salt(storage, sequence, at) ^ salt) & bit;
     }
     return sequence;
 }
@@ -180,11 +162,11 @@ static uint32_t sequence_find(tlr_scanner *scanner, uint32_t block) {
         return header.value[TLO_SEQUENCE];
     }
     uint32_t found = 0;
-    for (uint32_t at = start; at < start + storage->block_size; at += align_of(scanner)) {
+    for (uint32_t at = start; at < start + storage->block_size; at += tlo_align_of(storage)) {
         uint32_t vouched = 0;
         uint32_t sequence = checkpoint_read(scanner, at, &vouched);
         if (sequence == 0 || sequence >= SEQUENCE_MAX || sequence % storage->block_count != block ||
-            at - vouched > align_of(scanner)) {
+            at - vouched > tlo_align_of(storage)) {
             continue;
         }
         if (sequence == found) {
@@ -254,7 +236,7 @@ static uint32_t stated_end(tlr_scanner *scanner, uint32_t block, uint32_t sequen
 // As in a mount, what lies between a checkpoint and the end that it vouches for never counted.
 static void block_scan(tlr_scanner *scanner, uint32_t block, tlr_visitor *visit, void *context) {
     const tillonce_storage *storage = scanner->storage;
-    uint32_t align = align_of(scanner);
+    uint32_t align = tlo_align_of(storage);
     stretch span = {sequence_find(scanner, block), block * storage->block_size, 0, true};
     uint32_t stated = stated_end(scanner, block, span.sequence);
     uint32_t limit = span.at + (stated != 0 ? stated : storage->block_size);
@@ -262,7 +244,7 @@ static void block_scan(tlr_scanner *scanner, uint32_t block, tlr_visitor *visit,
     for (uint32_t at = span.at + align; at < limit && span.sequence != 0; at += align) {
         if (checkpoint_read(scanner, at, &span.end) == span.sequence) {
             stretch_scan(scanner, span, visit, context);
-            span.at = at + (storage->rewritable ? TLO_FRAME_BYTES : align);
+            span.at = tlo_after_checkpoint(storage, at);
         }
     }
     span.end = limit;

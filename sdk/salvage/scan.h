@@ -2,7 +2,7 @@
 #ifndef TILLONCE_SALVAGE_SCAN_H
 #define TILLONCE_SALVAGE_SCAN_H
 
-#include "../core/journal/record.h"
+#include "../core/ledger/records.h"
 
 typedef enum tlr_trust {
     TLR_ABSENT,
@@ -37,13 +37,5 @@ tlr_trust tlr_read(tlr_scanner *scanner, uint32_t at, uint32_t sequence, bool ex
 bool tlr_read_header(tlr_scanner *scanner, uint32_t at, tlo_record *header);
 // Visits every record of every block, the retired one too, in the order of their offsets.
 void tlr_scan(tlr_scanner *scanner, tlr_visitor *visit, void *context);
-
-static inline bool tlr_is_intent(const tlo_record *record) {
-    return TLO_MEMO_OF(record->type) == TLO_INTENT_MEMO;
-}
-
-static inline bool tlr_is_status(const tlo_record *record) {
-    return TLO_MEMO_OF(record->type) == TLO_STATUS_MEMO;
-}
 
 #endif

@@ -129,6 +129,7 @@ static const char *const profile_problems[] = {
         "can hold only {key}, {ref}, {nonce}, {path}, {path:N}, {body:FIELD} and, in a poll, {id}",
     [TILLONCE_PROFILE_BODY_IN_GET] = "cannot go with a GET",
     [TILLONCE_PROFILE_FITS_NOTHING] = "lets the rule fit no answer",
+    [TILLONCE_PROFILE_NOT_ZERO] = "is room to grow, and must be zero",
 };
 
 static const char *word(const char *const *table, size_t count, size_t index, const char *none) {

@@ -60,7 +60,8 @@ static void loop_receive(till *self, const trip *request) {
 // A device with a boot counter and a synchronised clock, a day after it was switched on.
 static tillonce_time time_of(const till *self) {
     uint64_t now = self->world->now;
-    return (tillonce_time){86400000 + now, 7, (uint32_t)(1798848000 + now / 1000)};
+    return (tillonce_time){
+        .monotonic_ms = 86400000 + now, .boot = 7, .wall = (uint32_t)(1798848000 + now / 1000)};
 }
 
 static uint32_t sale_index(const till *self, uint32_t id) {
@@ -207,8 +208,9 @@ till *till_new(world *home, const retry_loop *loop, const medium_shape *shape, u
     }
     self->flash = medium_new(shape, 1);
     self->flash->storage.crc32 = fast_crc32;
-    self->entropy = (tillonce_entropy){&home->chance, entropy_fill};
-    self->transport = (tillonce_transport){self, transport_start, transport_abort, NULL};
+    self->entropy = (tillonce_entropy){.context = &home->chance, .fill = entropy_fill};
+    self->transport =
+        (tillonce_transport){.context = self, .start = transport_start, .abort = transport_abort};
     uint32_t filter_bytes = self->flash->size / 400;
     self->config = (tillonce_core_config){
         .storage = &self->flash->storage,
@@ -216,7 +218,11 @@ till *till_new(world *home, const retry_loop *loop, const medium_shape *shape, u
         .transport = &self->transport,
         .endpoint = {.url = BENCH_URL, .profile = &tillonce_profile_generic},
         .settings = tillonce_default_settings(),
-        .limits = {TILL_SALES_MAX, exchanges, 1024, 256, filter_bytes},
+        .limits = {.intents = TILL_SALES_MAX,
+                   .exchanges = exchanges,
+                   .record_bytes = 1024,
+                   .write_bytes = 256,
+                   .filter_bytes = filter_bytes},
         .create = true,
     };
     size_t size = TILLONCE_CORE_MEMORY(TILL_SALES_MAX, exchanges, 1024, 256, filter_bytes);

@@ -1,8 +1,7 @@
 // Stores that no writer makes but whose checksums are right, and other rare turns.
 #include "rig.h"
 
-#include "../../sdk/core/journal/record.h"
-#include "../../sdk/core/ledger/ledger.h"
+#include "../../sdk/core/engine/slots.h"
 
 #define BLOCK 32768U
 #define SEQUENCE 16U // lies in block 0 of the rig's store
@@ -11,7 +10,7 @@ static uint32_t forged_to;
 
 static void forge_frame(uint32_t sequence, uint32_t size) {
     uint8_t *frame = store.medium->bytes + forged_to;
-    uint32_t salt = forged_to == 0 ? 0 : tlo_salt(sequence, forged_to);
+    uint32_t salt = tlo_salt(&store.port, sequence, forged_to);
     tlo_put32(frame + size - 4, tlo_crc32(&store.port, 0, frame, size - 4) ^ salt);
     forged_to += size;
 }
@@ -40,14 +39,14 @@ static void forge_header(unsigned which, uint32_t value) {
 }
 
 static void forge_intent(void) {
-    forge((tlo_record){.type = TLO_INTENT, .value = {[TLO_NAME] = 20, [TLO_ID] = 1}});
+    forge((tlo_record){.type = TLO_INTENT, .name.size = 20, .value = {[TLO_ID] = 1}});
 }
 
 // Records of this type, up to exactly this offset.
-static void forge_many(uint32_t type, uint32_t end) {
+static void forge_many(uint8_t type, uint32_t end) {
     while (forged_to < end) {
         uint32_t size = end - forged_to < 2000 ? end - forged_to : 1000;
-        forge((tlo_record){.type = type, .value = {[TLO_SECRET] = size - 9}});
+        forge((tlo_record){.type = type, .secret.size = size - 9});
     }
 }
 
@@ -100,8 +99,8 @@ STORY(traces_of_a_cut_format_do_not_pass_for_a_later_block) {
 
 STORY(copy_of_an_intent_does_not_acknowledge_again) {
     forge_header(TLO_NEXT_ID, 2);
-    forge((tlo_record){.type = TLO_INTENT,
-                       .value = {[TLO_NAME] = 20, [TLO_ID] = 1, [TLO_ACKNOWLEDGES] = 2}});
+    forge((tlo_record){
+        .type = TLO_INTENT, .name.size = 20, .value = {[TLO_ID] = 1, [TLO_ACKNOWLEDGES] = 2}});
     forge_filler(BLOCK - 1024);
     assert_int_equal(rig_pay("A104"), 2);
     // Enough blocks that the first is copied, and the sale's own is not.
@@ -124,8 +123,8 @@ STORY(stored_sale_with_a_negative_amount_leaves_no_room_in_its_currency) {
         rig_case("%lld", (long long)amounts[i]);
         forge_header(TLO_NEXT_ID, 2);
         forge((tlo_record){.type = TLO_INTENT,
-                           .value = {[TLO_NAME] = 20,
-                                     [TLO_ID] = 1,
+                           .name.size = 20,
+                           .value = {[TLO_ID] = 1,
                                      [TLO_TRAITS] = TLO_FORWARDED,
                                      [TLO_CURRENCY] = tlo_get32((const uint8_t *)"SAR"),
                                      [TLO_AMOUNT] = (uint32_t)amounts[i],
@@ -169,27 +168,31 @@ STORY(store_that_lacks_a_block_is_refused) {
 }
 
 STORY(record_with_impossible_numbers_is_refused) {
-    static const struct {
-        uint32_t type;
-        uint32_t value[TLO_VALUES];
-    } rows[] = {
-        {.type = TLO_INTENT, .value = {[TLO_NAME] = 20}},
-        {.type = TLO_INTENT, .value = {[TLO_NAME] = 20, [TLO_ID] = 1U << 31}},
-        {.type = TLO_INTENT, .value = {[TLO_NAME] = TLO_KEY_BYTES, [TLO_ID] = 2}},
-        {.type = TLO_INTENT, .value = {[TLO_NAME] = 20, [TLO_ID] = 2, [TLO_TRAITS] = 6}},
+    static const tlo_record rows[] = {
+        {.type = TLO_INTENT, .name.size = TLO_KEY_BYTES + TILLONCE_REF_MAX + 1, .value[TLO_ID] = 2},
+        {.type = TLO_INTENT,
+         .name.size = 20,
+         .label.size = TILLONCE_TAG_MAX + 1,
+         .value[TLO_ID] = 2},
+        {.type = TLO_INTENT,
+         .name.size = 20,
+         .extra.size = TILLONCE_PROVIDER_ID_MAX + 1,
+         .value[TLO_ID] = 2},
+        {.type = TLO_INTENT, .name.size = 20},
+        {.type = TLO_INTENT, .name.size = 20, .value = {[TLO_ID] = 1U << 31}},
+        {.type = TLO_INTENT, .name.size = TLO_KEY_BYTES, .value = {[TLO_ID] = 2}},
+        {.type = TLO_INTENT, .name.size = 20, .value = {[TLO_ID] = 2, [TLO_TRAITS] = 6}},
         {.type = TLO_STATUS, .value = {[TLO_ID] = 1, [TLO_STATE] = TILLONCE_REVIEW + 1}},
         {.type = TLO_STATUS, .value = {[TLO_ID] = 1, [TLO_STATE] = 100 * 8}},
-        {.type = TLO_STATUS, .value = {[TLO_ID] = 1, [TLO_NAME] = TILLONCE_PROVIDER_ID_MAX + 1}},
-        {.type = TLO_STATUS, .value = {[TLO_ID] = 1, [TLO_LABEL] = TILLONCE_NOTE_MAX + 1}},
+        {.type = TLO_STATUS, .value = {[TLO_ID] = 1}, .name.size = TILLONCE_PROVIDER_ID_MAX + 1},
+        {.type = TLO_STATUS, .value = {[TLO_ID] = 1}, .label.size = TILLONCE_NOTE_MAX + 1},
         {.type = TLO_STATUS, .value = {[TLO_ID] = 2, [TLO_STATE] = TILLONCE_SUCCEEDED}},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
         rig_case("row %zu", i);
         forge_header(TLO_NEXT_ID, 1);
         forge_intent();
-        tlo_record record = {.type = rows[i].type};
-        memcpy(record.value, rows[i].value, sizeof record.value);
-        forge(record);
+        forge(rows[i]);
         expect_refused_untouched(TILLONCE_ERR_DAMAGED);
     }
 }
@@ -234,7 +237,9 @@ STORY(copy_that_outgrows_its_block_is_not_written_past_it) {
     for (uint32_t id = 1; forged_to < end; id++) {
         uint32_t size = end - forged_to < 4000 ? end - forged_to : 3000;
         forge((tlo_record){.type = TLO_INTENT,
-                           .value = {[TLO_SECRET] = size - 31, [TLO_NAME] = 20, [TLO_ID] = id}});
+                           .secret.size = size - 31,
+                           .name.size = 20,
+                           .value = {[TLO_ID] = id}});
     }
     forge_checkpoint(SEQUENCE);
     expect_error(tillonce_core_compact(rig_core()), DAMAGED);
@@ -260,20 +265,18 @@ STORY(format_beside_an_old_checkpoint_opens_again) {
     expect_paid_once(id);
 }
 
-// Nothing is written or compacted any more, so the write position runs past the store's end.
 STORY(statuses_of_a_failed_core_touch_no_memory_out_of_range) {
     static uint8_t filter[64 * 1024];
     uint32_t id = rig_pay("A104");
     rig_settle(id);
     tillonce_core *core = rig_core();
-    core->filter = filter;
+    core->ledger.filter.bits = filter;
     medium_plan(store.medium, MEDIUM_ERROR, 0);
     expect_error(rig_submit(rig_sale("A105")), STORAGE);
     uint32_t writes = store_writes();
+    tlo_slot *slot = tlo_slot_find(core, id);
     for (unsigned i = 0; i < 100000; i++) {
-        core->note = "a note that is gone after its call";
-        tlo_status_write(tlo_slot_find(core, id), NULL);
-        assert_null(core->note);
+        tlo_slot_adopt(core, slot, tlo_on_fulfilment(&slot->facts));
     }
     for (size_t i = rig.config.limits.filter_bytes; i < sizeof filter; i++) {
         assert_int_equal(filter[i], 0);

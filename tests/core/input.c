@@ -146,18 +146,29 @@ static tillonce_error open_in_little_memory(tillonce_limits limits) {
 STORY(limits_whose_memory_could_wrap_32_bits_are_refused) {
     const uint32_t intents = 1U << 24U;
     const uint32_t bytes = 1U << 29U;
-    const tillonce_limits refused[] = {
-        {intents, 1, 1024, 512, 0}, {1, 1, bytes, 512, 0},        {1, 1, 1024, bytes, 0},
-        {1, 1, 1024, 512, bytes},   {1U << 30U, 1, 1024, 512, 0}, {1, 1, 1024, 512, UINT32_MAX},
+    const uint32_t refused[][4] = {
+        {intents, 1024, 512, 0}, {1, bytes, 512, 0},        {1, 1024, bytes, 0},
+        {1, 1024, 512, bytes},   {1U << 30U, 1024, 512, 0}, {1, 1024, 512, UINT32_MAX},
     };
     for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
-        expect_error(open_in_little_memory(refused[i]), CONFIG);
+        const tillonce_limits limits = {.intents = refused[i][0],
+                                        .exchanges = 1,
+                                        .record_bytes = refused[i][1],
+                                        .write_bytes = refused[i][2],
+                                        .filter_bytes = refused[i][3]};
+        expect_error(open_in_little_memory(limits), CONFIG);
     }
-    const tillonce_limits most = {intents - 1, 255, bytes - 1, bytes - 512, bytes - 1};
-    expect_error(open_in_little_memory(most), MEMORY);
+    tillonce_limits most = {.intents = intents - 1,
+                            .exchanges = 255,
+                            .record_bytes = bytes - 1,
+                            .write_bytes = bytes - 512,
+                            .filter_bytes = bytes - 1};
     uint64_t needed = TILLONCE_CORE_MEMORY(0, most.exchanges, 0, 0, 0) + 3ULL * bytes +
                       (uint64_t)intents * TILLONCE_CORE_INTENT_BYTES;
-    assert_true(needed <= UINT32_MAX);
+    assert_int_equal(open_in_little_memory(most),
+                     needed > UINT32_MAX ? TILLONCE_ERR_CONFIG : TILLONCE_ERR_MEMORY);
+    most.intents = 1U << 22U;
+    expect_error(open_in_little_memory(most), MEMORY);
 }
 
 static tillonce_error body_submit(const char *body) {

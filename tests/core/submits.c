@@ -4,7 +4,8 @@
 #define KEY "0b6f7c1e-52d4-4a3b-9d0e-7f1c2a9e8b44"
 
 static tillonce_error forward_within(tillonce_operation sale, uint32_t count) {
-    const tillonce_forward_limits limits = {count, HOUR, sale.amount, sale.amount * count};
+    const tillonce_forward_limits limits = {
+        .count = count, .age_ms = HOUR, .amount = sale.amount, .total = sale.amount * count};
     tillonce_core *core = rig_core();
     return tillonce_core_forward(core, rig_time(), &sale, &limits, &rig.intent);
 }

@@ -52,8 +52,14 @@ static void core_open(bool create) {
         .storage = &storage,
         .entropy = &tour_entropy,
         .transport = &tour_transport,
-        .endpoint = {"https://shop.test", "north", &tillonce_profile_generic},
-        .limits = {8, 1, 1024, 256, 80},
+        .endpoint = {.url = "https://shop.test",
+                     .account = "north",
+                     .profile = &tillonce_profile_generic},
+        .limits = {.intents = 8,
+                   .exchanges = 1,
+                   .record_bytes = 1024,
+                   .write_bytes = 256,
+                   .filter_bytes = 80},
     };
     config.settings = tillonce_default_settings();
     config.create = create;
@@ -81,8 +87,11 @@ static void answer(uint32_t status, const char *body) {
     REQUIRE(going);
     GAUGED(tillonce_exchange_header(exchange, "Content-Type", "application/json"));
     GAUGED(tillonce_exchange_body(exchange, body, strlen(body)));
-    tillonce_ending ending = {status == 0 ? TILLONCE_REASON_NO_ANSWER : TILLONCE_REASON_NONE,
-                              status, body, strlen(body)};
+    tillonce_ending ending = {.failure =
+                                  status == 0 ? TILLONCE_REASON_NO_ANSWER : TILLONCE_REASON_NONE,
+                              .http_status = status,
+                              .kept = body,
+                              .kept_size = strlen(body)};
     GAUGED(tillonce_exchange_finish(exchange, &now, &ending));
 }
 
@@ -116,7 +125,8 @@ static uint32_t submit(tillonce_operation operation) {
 
 // With no idle call, compaction falls inside the calls that write, where the stack is deepest.
 static void round_trade(int round) {
-    static const tillonce_forward_limits limits = {8, 3600000, LARGE_AMOUNT, 8 * LARGE_AMOUNT};
+    static const tillonce_forward_limits limits = {
+        .count = 8, .age_ms = 3600000, .amount = LARGE_AMOUNT, .total = 8 * LARGE_AMOUNT};
     char ref[48];
     snprintf(ref, sizeof ref, "sale-%0*d", 3 + round % 29, round);
     tillonce_operation operation = sale(ref);

@@ -2,8 +2,11 @@
 
 #include <string.h>
 
-#include "../../sdk/core/journal/record.h"
+#include "../../sdk/core/journal/checksum.h"
+#include "../../sdk/core/ledger/records.h"
 #include "terminal.h"
+
+#define TEXTS 4
 
 static struct {
     uint32_t first;
@@ -30,7 +33,7 @@ static void put_frame(uint32_t type, uint32_t length, const void *payload, size_
     uint8_t *frame = terminal.bytes + pen.at;
     tlo_put32(frame, type | length << 8U);
     memcpy(frame + 4, payload, size);
-    uint32_t salt = pen.at == block_start() ? 0 : tlo_salt(pen.sequence, pen.at);
+    uint32_t salt = tlo_salt(&terminal.storage, pen.sequence, pen.at);
     tlo_put32(frame + 4 + size, tlo_crc32(&terminal.storage, 0, frame, 4 + size) ^ salt);
     pen.at += (uint32_t)size + TLO_FRAME_BYTES;
     pen.image.endpoint_bytes += type == TLO_ENDPOINT ? (uint32_t)size + TLO_FRAME_BYTES : 0;
@@ -38,29 +41,30 @@ static void put_frame(uint32_t type, uint32_t length, const void *payload, size_
 }
 
 static void put_record(input *in, tlo_record *record, uint32_t edits) {
-    static char texts[TLO_TEXTS][TERMINAL_BLOCK];
+    static char bytes[TEXTS][TERMINAL_BLOCK];
+    tlo_text *texts[TEXTS] = {&record->secret, &record->name, &record->label, &record->extra};
     for (; edits > 0; edits--) {
         uint32_t edit = input_byte(in);
         uint32_t which = edit % TLO_VALUES;
-        if (which >= TLO_TEXTS) {
+        if (which >= TEXTS) {
             record->value[which] = input_number(in);
             continue;
         }
-        memset(texts[which], 'x', TERMINAL_BLOCK);
-        size_t size = input_text(in, texts[which]);
-        record->text[which] = texts[which];
-        record->value[which] = edit < 0xC0 ? (uint32_t)size : input_number(in) % TERMINAL_BLOCK;
+        memset(bytes[which], 'x', TERMINAL_BLOCK);
+        size_t size = input_text(in, bytes[which]);
+        texts[which]->bytes = bytes[which];
+        texts[which]->size = edit < 0xC0 ? (uint32_t)size : input_number(in) % TERMINAL_BLOCK;
     }
-    uint8_t frame[TLO_RECORD_HEAD_MAX + TLO_TEXTS * TERMINAL_BLOCK + TILLONCE_SEAL_OVERHEAD];
+    uint8_t frame[TLO_RECORD_HEAD_MAX + TEXTS * TERMINAL_BLOCK + TILLONCE_SEAL_OVERHEAD];
     uint32_t size = tlo_record_encode_head(record, frame);
-    for (unsigned i = TLO_NAME; i <= TLO_TEXTS; i++) {
-        uint32_t which = i % TLO_TEXTS;
-        if (record->value[which] != 0) {
-            memcpy(frame + size, record->text[which], record->value[which]);
-            size += record->value[which];
+    const tlo_text in_order[TEXTS] = {record->name, record->label, record->extra, record->secret};
+    for (unsigned i = 0; i < TEXTS; i++) {
+        if (in_order[i].size != 0) {
+            memcpy(frame + size, in_order[i].bytes, in_order[i].size);
+            size += in_order[i].size;
         }
     }
-    bool has_secret = record->type == TLO_HEADER || record->value[TLO_SECRET] != 0;
+    bool has_secret = record->type == TLO_HEADER || record->secret.size != 0;
     if (terminal.config.seal != NULL && has_secret) {
         terminal_seal.seal(NULL, NULL, 0, frame + size, 0);
         size += TILLONCE_SEAL_OVERHEAD;
@@ -83,7 +87,7 @@ static void put_checkpoint(uint32_t extra_gap) {
 static void put_header(input *in, uint32_t edits) {
     const tillonce_storage *storage = &terminal.storage;
     tlo_record record = {.type = TLO_HEADER};
-    tlo_record_set_text(&record, TLO_NAME, TLO_MAGIC);
+    record.name = tlo_text_of(TLO_MAGIC);
     record.value[TLO_VERSION] = TLO_FORMAT_VERSION;
     record.value[TLO_SEQUENCE] = pen.sequence;
     record.value[TLO_FIRST_SEQUENCE] = pen.first;
@@ -101,18 +105,18 @@ static void put_header(input *in, uint32_t edits) {
 static void put_plausible(input *in, uint32_t type, uint32_t edits) {
     static const char request[] = "/payments\0{\"of\":\"{parent}\"}";
     char name[] = "0123456789abcde?ref-?";
-    tlo_record record = {.type = type};
-    if (TLO_MEMO_OF(type) == TLO_INTENT_MEMO) {
+    tlo_record record = {.type = (uint8_t)type};
+    if (tlo_holds_terms(&record)) {
         pen.id++;
         name[15] = name[20] = (char)('0' + pen.id % 64);
-        tlo_record_set_text(&record, TLO_NAME, name);
-        record.text[TLO_SECRET] = request;
-        record.value[TLO_SECRET] = type == TLO_INTENT ? sizeof request - 1 : 0;
+        record.name = tlo_text_of(name);
+        record.secret.bytes = request;
+        record.secret.size = type == TLO_INTENT ? sizeof request - 1 : 0;
         record.value[TLO_BOOT] = terminal.now.boot;
-    } else if (TLO_MEMO_OF(type) == TLO_STATUS_MEMO) {
+    } else if (tlo_holds_status(&record)) {
         record.value[TLO_STATE] = input_byte(in);
     }
-    record.value[TLO_ID] = type == TLO_LINK || type == TLO_ENDPOINT ? pen.home : pen.id;
+    record.value[TLO_ID] = type == TLO_NETWORK || type == TLO_ENDPOINT ? pen.home : pen.id;
     put_record(in, &record, edits);
 }
 

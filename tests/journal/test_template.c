@@ -104,9 +104,13 @@ static void a_sale_waits_for_the_network_and_is_sent_once(void **state) {
         .storage = &storage,
         .entropy = &port_entropy,
         .transport = &port_transport,
-        .endpoint = {"https://pay.example", NULL, &tillonce_profile_generic},
+        .endpoint = {.url = "https://pay.example", .profile = &tillonce_profile_generic},
         .settings = tillonce_default_settings(),
-        .limits = {4, 1, 1024, 256, 0},
+        .limits = {.intents = 4,
+                   .exchanges = 1,
+                   .record_bytes = 1024,
+                   .write_bytes = 256,
+                   .filter_bytes = 0},
         .create = true,
     };
     static uint64_t memory[TILLONCE_CORE_MEMORY(4, 1, 1024, 256, 0) / 8 + 1];

@@ -87,7 +87,11 @@ int main(void) {
         .transport = &transport,
         .endpoint = {.url = getenv("TILLONCE_URL"), .profile = &tillonce_profile_generic},
         .settings = tillonce_default_settings(),
-        .limits = {4, 1, 1024, 256, 0},
+        .limits = {.intents = 4,
+                   .exchanges = 1,
+                   .record_bytes = 1024,
+                   .write_bytes = 256,
+                   .filter_bytes = 0},
         .create = true};
     tillonce_operation sale = {.ref = "104", .path = "/payments", .body = "{\"amount\": 1250}"};
     tillonce_core *core;

@@ -50,7 +50,7 @@ static bool unseal(void *context, const void *label, size_t label_size, uint8_t 
 }
 
 void till_seal(till *self) {
-    static const tillonce_seal stand_in = {NULL, seal, unseal};
+    static const tillonce_seal stand_in = {.seal = seal, .open = unseal};
     self->config.seal = &stand_in;
 }
 
@@ -72,13 +72,13 @@ till *till_new(const medium_shape *shape, uint64_t seed) {
         .write_bytes = shape->unit > 256 ? 2 * shape->unit : 256,
         .filter_bytes = self->store->size / 400,
     };
-    self->entropy = (tillonce_entropy){self, entropy_fill};
+    self->entropy = (tillonce_entropy){.context = self, .fill = entropy_fill};
     self->transport = till_transport(self);
     self->config = (tillonce_core_config){
         .storage = &self->store->storage,
         .entropy = &self->entropy,
         .transport = &self->transport,
-        .endpoint = {"https://pay.example", NULL, &tillonce_profile_generic},
+        .endpoint = {.url = "https://pay.example", .profile = &tillonce_profile_generic},
         .settings = tillonce_default_settings(),
         .limits = limits,
         .create = true,

@@ -60,7 +60,10 @@ static uint32_t transport_parse_date(const char *text) {
 }
 
 tillonce_transport till_transport(till *self) {
-    return (tillonce_transport){self, transport_start, transport_abort, transport_parse_date};
+    return (tillonce_transport){.context = self,
+                                .start = transport_start,
+                                .abort = transport_abort,
+                                .parse_date = transport_parse_date};
 }
 
 static void answer_with(till *self, tillonce_exchange *exchange, const ledger_answer *answer) {
@@ -72,9 +75,11 @@ static void answer_with(till *self, tillonce_exchange *exchange, const ledger_an
     }
     size_t size = strlen(answer->body);
     tillonce_exchange_body(exchange, answer->body, size);
-    tillonce_exchange_finish(
-        exchange, &self->now,
-        &(tillonce_ending){TILLONCE_REASON_NONE, answer->status, answer->body, size});
+    tillonce_exchange_finish(exchange, &self->now,
+                             &(tillonce_ending){.failure = TILLONCE_REASON_NONE,
+                                                .http_status = answer->status,
+                                                .kept = answer->body,
+                                                .kept_size = size});
 }
 
 static void carry(till *self, till_flight flight) {

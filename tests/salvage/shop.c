@@ -90,7 +90,11 @@ static void drop(void *context, tillonce_exchange *exchange) {
 }
 
 shop *shop_new(const tillonce_limits *limits) {
-    static const tillonce_limits small = {32, 1, 1024, 512, 256};
+    static const tillonce_limits small = {.intents = 32,
+                                          .exchanges = 1,
+                                          .record_bytes = 1024,
+                                          .write_bytes = 512,
+                                          .filter_bytes = 256};
     limits = limits ? limits : &small;
     size_t size = TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges, limits->record_bytes,
                                        limits->write_bytes, limits->filter_bytes);
@@ -101,12 +105,14 @@ shop *shop_new(const tillonce_limits *limits) {
     self->memory = self + 1;
     self->memory_size = size;
     self->now = (tillonce_time){.monotonic_ms = 1000, .boot = 1, .wall = SHOP_EPOCH};
-    self->entropy = (tillonce_entropy){&self->chance, entropy_fill};
+    self->entropy = (tillonce_entropy){.context = &self->chance, .fill = entropy_fill};
     self->transport = (tillonce_transport){.context = self, .start = serve, .abort = drop};
     self->config = (tillonce_core_config){
         .entropy = &self->entropy,
         .transport = &self->transport,
-        .endpoint = {"https://pay.example", "shop-7", &tillonce_profile_generic},
+        .endpoint = {.url = "https://pay.example",
+                     .account = "shop-7",
+                     .profile = &tillonce_profile_generic},
         .settings = tillonce_default_settings(),
         .limits = *limits,
     };

@@ -1,5 +1,6 @@
 // Salvage from one storage into another, judged by the charges of a second tap on every sale.
-#include "../../sdk/core/journal/record.h"
+#include "../../sdk/core/journal/checksum.h"
+#include "../../sdk/core/ledger/records.h"
 #include "bench.h"
 #include "unit.h"
 
@@ -353,11 +354,11 @@ static void test_a_made_up_status_does_not_stop_the_salvage(void **state) {
     }
     uint32_t covered = bytes[1] + 4U;
     uint32_t salt = tlo_get32(bytes + covered) ^ tlo_crc32(rig.config.source, 0, bytes, covered);
-    tlo_record status = {.type = TLO_STATUS,
-                         .value = {[TLO_ID] = 1, [TLO_EXTRA] = TILLONCE_PROVIDER_ID_MAX + 1}};
+    tlo_record status = {
+        .type = TLO_STATUS, .value = {[TLO_ID] = 1}, .extra.size = TILLONCE_PROVIDER_ID_MAX + 1};
     tlo_record_encode_head(&status, bytes);
     assert_true(status.size <= covered + 4);
-    status.value[TLO_SECRET] = covered + 4 - status.size;
+    status.secret.size = covered + 4 - status.size;
     tlo_record_encode_head(&status, bytes);
     tlo_put32(bytes + covered, salt ^ tlo_crc32(rig.config.source, 0, bytes, covered));
     assert_int_equal(bench_salvage(&rig), TILLONCE_OK);

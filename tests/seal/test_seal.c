@@ -1,5 +1,6 @@
 // The Mbed TLS seal, alone and under the core.
-#include "../../sdk/core/journal/record.h"
+#include "../../sdk/core/journal/checksum.h"
+#include "../../sdk/core/ledger/records.h"
 #include "bench.h"
 #include "unit.h"
 
@@ -85,7 +86,7 @@ static void test_unusable_options(void **state) {
     tillonce_sealer_close(&sealer);
 
     bool works = false;
-    tillonce_entropy fickle = {&works, stuck_fill};
+    tillonce_entropy fickle = {.context = &works, .fill = stuck_fill};
     tillonce_seal_options options = {.get_key = key_give, .entropy = &fickle};
     // More often than PSA has key slots, so that a leaked one shows.
     for (int i = 0; i < 40; i++) {
@@ -230,7 +231,7 @@ static void restores_watch(witness *seen, const tillonce_entropy *entropy) {
     bench rig;
     bench_begin(&rig, &bench_flash, bench_seal(0), FINISHED);
     medium_copy(rig.target, rig.source, 0);
-    tillonce_seal seal = {seen, witness_seal, bench_seal(0)->open};
+    tillonce_seal seal = {.context = seen, .seal = witness_seal, .open = bench_seal(0)->open};
     for (uint32_t turn = 0; turn < 240; turn++) {
         sealer_expect((tillonce_seal_options){.get_key = key_give, .entropy = entropy},
                       &seen->sealer, TILLONCE_OK);
@@ -321,8 +322,7 @@ static secret secret_find(const medium *store, uint32_t type, uint32_t id) {
         if (frame[0] == type && tlo_get32(frame) >> 8U < 248 &&
             tlo_record_decode(&record, frame, frame[1] + TLO_FRAME_BYTES) &&
             record.value[TLO_ID] == id) {
-            return (secret){frame, record.size, (uint8_t *)record.text[TLO_SECRET],
-                            record.value[TLO_SECRET]};
+            return (secret){frame, record.size, (uint8_t *)record.secret.bytes, record.secret.size};
         }
     }
     abort();

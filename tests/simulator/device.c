@@ -306,12 +306,14 @@ void device_draw(world *w) {
     d->wall = RANDOM_PICK(w, walls);
     d->has_boot_id = d->wall == WALL_SET_BY_HAND || random_one_in(w, 2);
     d->idles = !random_one_in(w, 4);
-    d->entropy = (tillonce_entropy){w, fill_entropy};
+    d->entropy = (tillonce_entropy){.context = w, .fill = fill_entropy};
     d->config = (tillonce_core_config){
         .storage = &d->store->storage,
         .entropy = &d->entropy,
         .transport = &w->network.port,
-        .endpoint = {"https://shop.example", "shop", w->dialect->profile},
+        .endpoint = {.url = "https://shop.example",
+                     .account = "shop",
+                     .profile = w->dialect->profile},
         .limits = {.record_bytes = RECORD_BYTES, .write_bytes = WRITE_BYTES},
         .create = true,
     };

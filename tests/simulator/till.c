@@ -134,7 +134,8 @@ static tillonce_error submit(world *w, const sale *s, const char *replaces, bool
     };
     tillonce_time now = device_time(w);
     if (s->forwarded) {
-        tillonce_forward_limits limits = {4, s->send_within_ms, 9000, 20000};
+        tillonce_forward_limits limits = {
+            .count = 4, .age_ms = s->send_within_ms, .amount = 9000, .total = 20000};
         return tillonce_core_forward(w->device.core, &now, &operation, &limits, intent);
     }
     return tillonce_core_submit(w->device.core, &now, &operation,

@@ -51,9 +51,11 @@ static void exchange_finish(const tillonce_https *https, tillonce_exchange *exch
         config->log(config->context, ending->detail, ending->tls_error);
     }
     tillonce_time now = time_now(https);
-    tillonce_exchange_finish(
-        exchange, &now,
-        &(tillonce_ending){ending->failure, ending->status, https->kept, https->kept_size});
+    tillonce_exchange_finish(exchange, &now,
+                             &(tillonce_ending){.failure = ending->failure,
+                                                .http_status = ending->status,
+                                                .kept = https->kept,
+                                                .kept_size = https->kept_size});
 }
 
 // False if the application has no usable credential.
@@ -178,7 +180,10 @@ tillonce_error tillonce_https_open(const tillonce_https_config *config, tillonce
         return TILLONCE_ERR_MEMORY;
     }
     made->config = config;
-    made->transport = (tillonce_transport){made, transport_start, transport_abort, tlh_date_parse};
+    made->transport = (tillonce_transport){.context = made,
+                                           .start = transport_start,
+                                           .abort = transport_abort,
+                                           .parse_date = tlh_date_parse};
     tillonce_error error = tlh_trust_init(&made->trust, &config->tls);
     if (error == TILLONCE_OK &&
         !tlh_connection_init(&made->connection, &config->stream, &made->trust,

@@ -1,9 +1,9 @@
 #include "check_wire.h"
 
 #include "../../../ports/curl/fetch.h"
-#include "../../core/engine/engine.h"
-#include "../../profiles/query.h"
-#include "../profile_files/schema.h"
+#include "../../core/engine/draft.h"
+#include "../../core/engine/judge.h"
+#include "../../core/engine/request.h"
 #include "../url.h"
 
 #include <pthread.h>
@@ -29,7 +29,7 @@ struct attempt {
     struct wire_request request;
     struct wire_answer *answer;
     struct gate *gate; // NULL once it has been passed
-    tillonce_exchange exchange;
+    tlo_answer reading;
     size_t kept;
 };
 
@@ -55,49 +55,19 @@ void wire_close(struct wire *wire) {
     free(wire->url);
 }
 
-// The operation, with a name of the trial's own for each "{trial}".
-static tillonce_draft operation_draft(const struct attempt *attempt) {
-    const tl_check_config *options = &attempt->wire->config;
+// The operation, with a name of the trial's own for each "{trial}". Its text is NULL without
+// memory.
+static tillonce_draft operation_draft(const struct attempt *attempt, tlo_text name) {
+    const char *path = attempt->wire->config.path;
     const char *body = attempt->request.body;
-    size_t path_size = strlen(options->path) + 1;
-    size_t capacity = 2 * (path_size + strlen(body)) + DRAFT_SPARE;
-    tillonce_draft draft = {
-        .text = malloc(capacity),
-        .capacity = capacity,
-        .purpose = attempt->request.purpose,
-        .kind = options->kind,
-        .key = attempt->exchange.key,
-        .nonce = (uint32_t)tillonce_now().monotonic_ms * 2654435761U,
-        .ref = attempt->request.key,
-        .ref_size = TRIAL_DIGITS,
-    };
-    if (!draft.text) {
-        return draft;
+    size_t capacity = 2 * (strlen(path) + 1 + strlen(body)) + DRAFT_SPARE;
+    tillonce_draft draft = {.text = malloc(capacity), .capacity = capacity};
+    if (draft.text) {
+        tillonce_draft_splice(&draft, 0, 0, path, strlen(path) + 1);
+        tillonce_draft_splice(&draft, draft.size, 0, body, strlen(body));
+        tlo_draft_fill(&draft, TRIAL_MARK, name);
     }
-    tillonce_draft_splice(&draft, 0, 0, options->path, path_size);
-    tillonce_draft_splice(&draft, path_size, 0, body, strlen(body));
-    const char *mark;
-    while ((mark = memmem(draft.text, draft.size, TRIAL_MARK, strlen(TRIAL_MARK)))) {
-        tillonce_draft_splice(&draft, (size_t)(mark - draft.text), strlen(TRIAL_MARK), draft.ref,
-                              draft.ref_size);
-    }
-    draft.operation = draft.text;
-    draft.operation_size = draft.size;
     return draft;
-}
-
-static bool request_draft(const tillonce_profile *profile, tillonce_draft *draft,
-                          tillonce_method *method) {
-    if (draft->purpose == TILLONCE_SEND) {
-        return !profile->rewrite || profile->rewrite(profile, draft);
-    }
-    const tillonce_route *route =
-        draft->purpose == TILLONCE_LOOKUP ? &profile->lookup : &profile->close;
-    *method = route->method;
-    draft->text += draft->size;
-    draft->capacity -= draft->size;
-    draft->size = 0;
-    return tlo_query_draft(profile, route, draft);
 }
 
 static void gate_arrive(struct gate *gate, bool waits) {
@@ -127,7 +97,7 @@ static bool on_connected(void *context) {
 
 static void on_header(void *context, const char *name, const char *value) {
     struct attempt *attempt = context;
-    tillonce_exchange_header(&attempt->exchange, name, value);
+    tlo_answer_header(&attempt->reading, name, value, NULL);
 }
 
 static bool on_body(void *context, const void *data, size_t size) {
@@ -135,18 +105,18 @@ static bool on_body(void *context, const void *data, size_t size) {
     size_t taken = size < WIRE_KEPT - attempt->kept ? size : WIRE_KEPT - attempt->kept;
     memcpy(attempt->answer->text + attempt->kept, data, taken);
     attempt->kept += taken;
-    return !attempt->request.hang_up && tillonce_exchange_body(&attempt->exchange, data, size);
+    return !attempt->request.hang_up && tlo_answer_body(&attempt->reading, data, size);
 }
 
 static void answer_judge(struct attempt *attempt) {
     struct wire_answer *answer = attempt->answer;
-    tillonce_exchange *exchange = &attempt->exchange;
-    exchange->kind = (uint8_t)attempt->wire->config.kind;
-    tlo_evidence_judge(exchange, &(tillonce_ending){.http_status = answer->status});
-    answer->meaning = (tillonce_meaning)exchange->meaning;
-    answer->replayed = exchange->replayed;
-    answer->retention_ms = exchange->retention_ms;
-    memcpy(answer->id, exchange->provider_id, sizeof answer->id);
+    tlo_answer_end(&attempt->reading);
+    tlo_evidence evidence = tlo_judge((tlo_trip){.left = true}, &attempt->reading,
+                                      &(tillonce_ending){.http_status = answer->status});
+    answer->meaning = evidence.meaning;
+    answer->replayed = attempt->reading.replayed;
+    answer->retention_ms = evidence.retention_ms;
+    tlo_text_copy(answer->id, evidence.kept.provider_id);
 }
 
 static void request_perform(struct attempt *attempt, const tillonce_call_request *request) {
@@ -161,69 +131,60 @@ static void request_perform(struct attempt *attempt, const tillonce_call_request
     }
 }
 
-static bool header_fill(tl_headers *headers, const char *name, const char *value) {
-    return !name || !value || tl_headers_fill(headers, &(tillonce_header){name, value}, 1);
-}
-
-static void request_send(struct attempt *attempt, const tillonce_draft *draft,
-                         tillonce_method method) {
+static void request_send(struct attempt *attempt, const tillonce_request *request) {
     const struct wire *wire = attempt->wire;
-    const tillonce_profile *profile = wire->config.profile;
-    size_t path_size = strlen(draft->text) + 1;
-    char key[TILLONCE_KEY_LENGTH + 3];
-    snprintf(key, sizeof key, profile->key_quoted ? "\"%s\"" : "%s", attempt->exchange.key);
-    tl_headers headers = {.profile = profile};
-    bool filled =
-        tl_headers_fill(&headers, wire->headers.items, wire->headers.count) &&
-        header_fill(&headers, profile->key_header, draft->purpose == TILLONCE_SEND ? key : NULL) &&
-        header_fill(&headers, "Content-Type",
-                    draft->size > path_size ? profile->content_type : NULL);
-    for (size_t i = 0; filled && i < TL_PROFILE_HEADERS; i++) {
-        filled = header_fill(&headers, profile->headers[i].name, profile->headers[i].value);
-    }
+    tl_headers headers = {.profile = wire->config.profile};
     char *url;
-    if (!filled || asprintf(&url, "%s%s", wire->url, draft->text) < 0) {
+    if (tl_headers_fill(&headers, wire->headers.items, wire->headers.count) &&
+        tl_headers_fill(&headers, request->headers, request->header_count) &&
+        asprintf(&url, "%s%s", wire->url, request->path) >= 0) {
+        request_perform(attempt, &(tillonce_call_request){.method = request->method,
+                                                          .url = url,
+                                                          .body = request->body,
+                                                          .body_size = request->body_size,
+                                                          .headers = headers.items,
+                                                          .header_count = headers.count});
+        free(url);
+    } else {
         attempt_fail(attempt, TILLONCE_ERR_MEMORY);
-        tl_headers_clear(&headers);
-        return;
     }
-    request_perform(attempt, &(tillonce_call_request){.method = tl_method_words[method],
-                                                      .url = url,
-                                                      .body = draft->text + path_size,
-                                                      .body_size = draft->size - path_size,
-                                                      .headers = headers.items,
-                                                      .header_count = headers.count});
-    free(url);
     tl_headers_clear(&headers);
 }
 
 static void *attempt_run(void *context) {
     struct attempt *attempt = context;
-    const tillonce_profile *profile = attempt->wire->config.profile;
-    // Judging an answer needs no more of a core than this.
-    const tillonce_core_config config = {.transport = &(tillonce_transport){0}};
-    tillonce_core core = {.config = &config, .profile = profile};
-    attempt->exchange = (tillonce_exchange){.core = &core,
-                                            .purpose = (uint8_t)attempt->request.purpose,
-                                            .retention_ms = TILLONCE_UNSTATED};
-    tlo_json_init(&attempt->exchange.json);
-    size_t unsent = profile->key_length ? TILLONCE_KEY_LENGTH - (size_t)profile->key_length : 0;
-    snprintf(attempt->exchange.key, sizeof attempt->exchange.key, "%s",
-             attempt->request.key + unsent);
+    const tl_check_config *config = &attempt->wire->config;
+    const char *key = tlo_key_for_provider(config->profile, attempt->request.key);
+    tlo_question question = {
+        .profile = config->profile, .purpose = attempt->request.purpose, .kind = config->kind};
+    tlo_text_copy(question.key, tlo_text_of(key));
+    tlo_answer_begin(&attempt->reading, &question, "");
     *attempt->answer = (struct wire_answer){0};
 
-    tillonce_draft draft = operation_draft(attempt);
-    char *memory = draft.text;
-    tillonce_method method = attempt->wire->config.method;
-    if (!memory) {
+    tlo_text name = {attempt->request.key, TRIAL_DIGITS};
+    tillonce_draft operation = operation_draft(attempt, name);
+    const tlo_request_source source = {
+        .profile = config->profile,
+        .purpose = attempt->request.purpose,
+        .kind = config->kind,
+        .method = config->method,
+        .key = key,
+        .ref = name,
+        .operation = operation.text,
+        .operation_size = operation.size,
+        .capacity = operation.capacity,
+        .nonce = (uint32_t)tillonce_now().monotonic_ms * 2654435761U,
+    };
+    char key_header[TLO_KEY_HEADER_BYTES];
+    tillonce_request request;
+    if (!operation.text) {
         attempt_fail(attempt, TILLONCE_ERR_MEMORY);
-    } else if (request_draft(profile, &draft, &method)) {
-        request_send(attempt, &draft, method);
+    } else if (tlo_request_build(&source, key_header, &request)) {
+        request_send(attempt, &request);
     } else {
         attempt_fail(attempt, TILLONCE_ERR_BAD_BODY);
     }
-    free(memory);
-    attempt->exchange.core = NULL;
+    free(operation.text);
     if (attempt->gate) {
         gate_arrive(attempt->gate, false);
     }

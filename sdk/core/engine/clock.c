@@ -1,116 +1,98 @@
 #include "clock.h"
 
-#include "../journal/journal.h"
-
-// The shortest retention that any provider was found to publish.
-#define ASSUMED_KEY_TTL_MS (30U * 60 * 1000)
+// Records hold the monotonic clock in ticks.
+#define TICK_MS 128U
 // 0.128 as a 32-bit fraction, since a 64-bit division would need a library.
 #define SECONDS_PER_TICK 549755814ULL
+// A stamp's wall clock may have come from a server's Date that was this old.
+#define STAMP_SLACK_S 60U
 
-static void wall_set(tillonce_core *core, uint32_t wall, uint32_t slack) {
-    core->wall_known = true;
-    core->wall_ticks = core->ticks;
-    core->wall = wall;
-    core->wall_slack = (uint8_t)slack;
+static uint32_t ticks_of(const tlo_clock *clock) {
+    return (uint32_t)(clock->monotonic_ms / TICK_MS);
 }
 
-void tlo_clock_advance(tillonce_core *core, const tillonce_time *now) {
-    uint64_t gap = now->monotonic_ms - core->monotonic_ms;
-    if (now->monotonic_ms >= core->monotonic_ms) {
-        uint32_t passed = gap >> 32U == 0 ? tlo_min((uint32_t)gap, TLO_AGE_MAX) : TLO_AGE_MAX;
-        core->monotonic_ms = now->monotonic_ms;
-        core->ticks = (uint32_t)(now->monotonic_ms >> TLO_TICK_SHIFT);
-        core->now += passed;
-        core->gate = tlo_left_of(core->gate, passed);
-        core->hold = tlo_left_of(core->hold, passed);
-    }
-    core->boot = now->boot;
-    core->wall_vouched = false;
-    if (now->wall != 0) {
-        core->wall_vouched = true;
-        wall_set(core, now->wall, 1);
-    }
+static void set_wall(tlo_clock *clock, uint32_t wall, uint32_t slack) {
+    clock->wall_known = true;
+    clock->wall = wall;
+    clock->wall_ticks = ticks_of(clock);
+    clock->wall_slack = (uint8_t)slack;
 }
 
-uint32_t tlo_wall_now(const tillonce_core *core) {
-    uint32_t ticks = core->wall_known ? core->ticks - core->wall_ticks : 0;
-    return core->wall + (uint32_t)(ticks * SECONDS_PER_TICK >> 32U);
+uint32_t tlo_clock_advance(tlo_clock *clock, const tillonce_time *time) {
+    uint32_t passed = 0;
+    if (time->monotonic_ms >= clock->monotonic_ms) {
+        uint64_t gap = time->monotonic_ms - clock->monotonic_ms;
+        passed = gap < TLO_AGE_MAX ? (uint32_t)gap : TLO_AGE_MAX;
+        clock->monotonic_ms = time->monotonic_ms;
+        clock->now += passed;
+    }
+    clock->boot = time->boot;
+    clock->wall_vouched = time->wall != 0;
+    if (clock->wall_vouched) {
+        set_wall(clock, time->wall, 1);
+    }
+    return passed;
 }
 
-void tlo_wall_learn(const tillonce_exchange *exchange) {
-    tillonce_core *core = exchange->core;
-    uint32_t slack = (core->now - exchange->started) / 1000 + 3;
-    // Stamps are trusted to a minute, and an answer may have waited out a sleep.
-    if (exchange->date != 0 && !core->wall_vouched && slack < 58) {
-        if (!core->wall_known || exchange->date - tlo_wall_now(core) + 60 > 120) {
-            core->link_changed = true;
-        }
-        wall_set(core, exchange->date, slack);
-    }
+uint32_t tlo_clock_wall(const tlo_clock *clock) {
+    uint32_t ticks = clock->wall_known ? ticks_of(clock) - clock->wall_ticks : 0;
+    return clock->wall + (uint32_t)(ticks * SECONDS_PER_TICK >> 32U);
 }
 
-tlo_record *tlo_stamp(tlo_record *record) {
-    const tillonce_core *core = record->core;
-    record->value[TLO_BOOT] = core->boot;
-    record->value[TLO_TICKS] = core->boot != 0 ? core->ticks : 0;
-    if (!core->wall_known) {
-        record->value[TLO_TRAITS] |= TLO_WALL_IS_FLOOR;
+bool tlo_clock_learn_date(tlo_clock *clock, uint32_t date, uint32_t taken_ms) {
+    // An answer may have waited out a sleep, and each reading rounds a second away.
+    uint32_t slack = taken_ms / 1000 + 3;
+    if (date == 0 || clock->wall_vouched || slack + 2 >= STAMP_SLACK_S) {
+        return false;
     }
-    record->value[TLO_WALL] = tlo_wall_now(core);
-    return record;
+    uint32_t believed = tlo_clock_wall(clock);
+    uint32_t error = date > believed ? date - believed : believed - date;
+    bool is_news = !clock->wall_known || error > STAMP_SLACK_S;
+    set_wall(clock, date, slack);
+    return is_news;
 }
 
-bool tlo_age_of(const tlo_record *record, tlo_age *age) {
-    const tillonce_core *core = record->core;
-    const uint32_t *value = record->value;
-    age->least = 0;
-    age->most = TLO_AGE_MAX;
-    age->this_boot = false;
-    uint32_t unit;
-    uint32_t most;
-    uint32_t doubt;
-    if (core->boot != 0 && core->boot == value[TLO_BOOT] && core->ticks >= value[TLO_TICKS]) {
-        age->this_boot = true;
-        unit = 1U << TLO_TICK_SHIFT;
-        most = core->ticks - value[TLO_TICKS] + 1;
-        doubt = 2;
-    } else {
-        unit = 1000;
-        most = tlo_wall_now(core) - value[TLO_WALL] + core->wall_slack;
-        if (value[TLO_WALL] == 0 || most > INT32_MAX || !core->wall_known) {
-            return false;
-        }
-        // A stamp that came from a server's Date may itself have been a minute old.
-        doubt = value[TLO_TRAITS] & TLO_WALL_IS_FLOOR ? most : core->wall_slack + 60U;
-    }
-    most = tlo_min(most, TLO_AGE_MAX / unit);
-    age->most = most * unit;
-    if (most > doubt) {
-        age->least = (most - doubt) * unit;
-    }
-    return true;
+tlo_stamp tlo_clock_stamp(const tlo_clock *clock) {
+    return (tlo_stamp){
+        .wall = tlo_clock_wall(clock),
+        .wall_is_floor = !clock->wall_known,
+        .boot = clock->boot,
+        .ticks = clock->boot != 0 ? ticks_of(clock) : 0,
+    };
 }
 
-void tlo_date(tlo_slot *slot) {
-    if (slot->dated) {
-        return;
+// From its greatest value, and by how much it may be less, both in units of this many milliseconds.
+static tlo_age age_within(uint32_t most, uint32_t doubt, uint32_t unit_ms) {
+    most = tlo_min(most, TLO_AGE_MAX / unit_ms);
+    return (tlo_age){
+        .known = true, .least = tlo_less(most, doubt) * unit_ms, .most = most * unit_ms};
+}
+
+tlo_age tlo_clock_age_of(const tlo_clock *clock, const tlo_stamp *stamp) {
+    if (clock->boot != 0 && clock->boot == stamp->boot && ticks_of(clock) >= stamp->ticks) {
+        tlo_age age = age_within(ticks_of(clock) - stamp->ticks + 1, 2, TICK_MS);
+        age.this_boot = true;
+        return age;
     }
-    tlo_age age;
-    slot->dated = tlo_age_of(tlo_journal_load(slot->core, slot->intent_at), &age);
-    if (slot->dated || slot->futile[TILLONCE_PROBE]) {
-        uint32_t now = slot->core->now;
-        slot->born = now - age.most;
-        if (now - slot->born_late < age.least) {
-            slot->born_late = now - age.least;
-        }
+    uint32_t latest_wall = tlo_clock_wall(clock) + clock->wall_slack;
+    if (!clock->wall_known || stamp->wall == 0 || !tlo_is_due(stamp->wall, latest_wall)) {
+        return (tlo_age){.most = TLO_AGE_MAX};
+    }
+    uint32_t most = latest_wall - stamp->wall;
+    return age_within(most, stamp->wall_is_floor ? most : clock->wall_slack + STAMP_SLACK_S, 1000);
+}
+
+void tlo_clock_recall(tlo_clock *clock, const tlo_stamp *stamp) {
+    if (!clock->wall_vouched) {
+        clock->wall_known = !stamp->wall_is_floor && tlo_clock_age_of(clock, stamp).this_boot;
+        clock->wall = stamp->wall;
+        clock->wall_ticks = stamp->ticks;
+        clock->wall_slack = STAMP_SLACK_S;
     }
 }
 
-uint32_t tlo_milliseconds(uint32_t seconds) {
-    return tlo_min(seconds, TILLONCE_DURATION_MAX_MS / 1000) * 1000;
-}
-
-uint32_t tlo_key_ttl(const tlo_slot *slot) {
-    return slot->key_ttl == TILLONCE_UNSTATED ? ASSUMED_KEY_TTL_MS
-                                              : tlo_min(slot->key_ttl, TILLONCE_DURATION_MAX_MS);
+void tlo_clock_recall_floor(tlo_clock *clock, uint32_t wall) {
+    if (!clock->wall_known) {
+        clock->wall = tlo_max(clock->wall, wall);
+    }
 }

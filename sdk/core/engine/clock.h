@@ -1,52 +1,32 @@
-// Ages, on devices whose clocks start in 1970, jump, and forget at each boot.
-#ifndef TILLONCE_CLOCK_H
-#define TILLONCE_CLOCK_H
+// Time, on devices whose clocks start in 1970, jump, and forget at each boot.
+#ifndef TILLONCE_ENGINE_CLOCK_H
+#define TILLONCE_ENGINE_CLOCK_H
 
-#include "state.h"
+#include "../ledger/records.h"
+#include "times.h"
 
-// Records hold the monotonic clock in ticks of 128 ms.
-#define TLO_TICK_SHIFT 7U
+typedef struct tlo_clock {
+    uint64_t monotonic_ms;
+    uint32_t now; // see times.h
+    uint32_t boot;
+    // Unix seconds, as of `wall_ticks`. Only a floor unless `wall_known`.
+    uint32_t wall;
+    uint32_t wall_ticks;
+    uint8_t wall_slack; // seconds by which it may be behind
+    bool wall_known;
+    bool wall_vouched; // by the port, at the last call
+} tlo_clock;
 
-// What is left of a wait once some time has passed. Neither is longer than TLO_AGE_MAX.
-static inline uint32_t tlo_left_of(uint32_t wait, uint32_t passed) {
-    uint32_t left = wait - passed;
-    return left <= INT32_MAX ? left : 0;
-}
+// Returns the milliseconds that have passed.
+uint32_t tlo_clock_advance(tlo_clock *clock, const tillonce_time *time);
+uint32_t tlo_clock_wall(const tlo_clock *clock);
+// Takes the Date of an answer that took this long. True if that is news worth journalling.
+bool tlo_clock_learn_date(tlo_clock *clock, uint32_t date, uint32_t taken_ms);
 
-void tlo_clock_advance(tillonce_core *core, const tillonce_time *now);
-// Unix seconds. Unless the core has `wall_known`, they are only a floor.
-uint32_t tlo_wall_now(const tillonce_core *core);
-// Takes the Date of an answer that has just ended.
-void tlo_wall_learn(const tillonce_exchange *exchange);
-
-// Gives the record the time, and returns it.
-tlo_record *tlo_stamp(tlo_record *record);
-typedef struct tlo_age {
-    // In milliseconds, up to TLO_AGE_MAX.
-    uint32_t least;
-    uint32_t most;
-    bool this_boot; // so the monotonic clock has told it
-} tlo_age;
-
-// False if nothing is known, and the bounds are the widest.
-bool tlo_age_of(const tlo_record *record, tlo_age *age);
-// Works out when a reloaded intent was submitted, if that can be known by now.
-void tlo_date(tlo_slot *slot);
-
-// Seconds as milliseconds, capped at the longest duration.
-uint32_t tlo_milliseconds(uint32_t seconds);
-
-// The least that the settings and the profile state, or TILLONCE_UNSTATED.
-static inline uint32_t tlo_stated_key_ttl(const tillonce_core *core) {
-    uint32_t stated = core->config->settings.key_ttl_ms;
-    if (core->profile == NULL || core->profile->key_ttl_s == TILLONCE_UNSTATED) {
-        return stated;
-    }
-    return tlo_min(tlo_milliseconds(core->profile->key_ttl_s), stated);
-}
-
-// How long the server keeps the intent's key, as stated or else as assumed, up to the longest
-// duration.
-uint32_t tlo_key_ttl(const tlo_slot *slot);
+tlo_stamp tlo_clock_stamp(const tlo_clock *clock);
+tlo_age tlo_clock_age_of(const tlo_clock *clock, const tlo_stamp *stamp);
+// At an open: goes on from the wall clock of this stamp, or knows that it has passed that time.
+void tlo_clock_recall(tlo_clock *clock, const tlo_stamp *stamp);
+void tlo_clock_recall_floor(tlo_clock *clock, uint32_t wall);
 
 #endif

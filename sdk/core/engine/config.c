@@ -1,19 +1,19 @@
 // The default settings, and the checks of a configuration.
 #include "config.h"
 
+#include "../ledger/ledger.h"
 #include "profile_check.h"
 
-#define UNIT_MAX (64U * 1024)
-#define BLOCK_MIN 2048U
-#define BLOCK_MAX (8U * 1024 * 1024)
-#define STORAGE_MAX (1024U * 1024 * 1024)
-// With fewer intents and smaller buffers than these, the memory's size fits in 32 bits.
-#define INTENTS_BITS 24U
-#define BUFFER_BITS 29U
+#define STORAGE_UNIT_MAX (64U * 1024)
+#define STORAGE_BLOCK_MIN 2048U
+#define STORAGE_BLOCK_MAX (8U * 1024 * 1024)
+#define STORAGE_BYTES_MAX (1024U * 1024 * 1024)
+#define INTENTS_MAX 16777215U
+#define BUFFER_BYTES_MAX (512U * 1024 * 1024 - 1)
 
 tillonce_settings tillonce_default_settings(void) {
-    static const tillonce_settings defaults = {
-        .send_within_ms = TLO_USUAL_SEND_WITHIN,
+    return (tillonce_settings){
+        .send_within_ms = 5 * 60 * 1000,
         .give_up_ms = 24 * 60 * 60 * 1000,
         .key_ttl_ms = TILLONCE_UNSTATED,
         .transit_ms = 2 * 60 * 1000,
@@ -21,53 +21,77 @@ tillonce_settings tillonce_default_settings(void) {
         .connect_timeout_ms = 10 * 1000,
         .request_timeout_ms = 30 * 1000,
     };
-    return defaults;
 }
 
 static bool is_duration(uint32_t ms) {
-    return ms - 1 < TILLONCE_DURATION_MAX_MS;
+    return ms != 0 && ms <= TILLONCE_DURATION_MAX_MS;
+}
+
+// Settings that were left zeroed would let a replay overtake a request.
+static bool has_sound_durations(const tillonce_settings *settings) {
+    return is_duration(settings->give_up_ms) && is_duration(settings->connect_timeout_ms) &&
+           is_duration(settings->request_timeout_ms) &&
+           settings->transit_ms <= TILLONCE_DURATION_MAX_MS &&
+           settings->quiet_ms <= TILLONCE_DURATION_MAX_MS;
+}
+
+static bool leaves_room_to_grow(const tillonce_core_config *config) {
+    return TLO_RESERVED_IS_ZERO(config) && TLO_RESERVED_IS_ZERO(&config->settings) &&
+           TLO_RESERVED_IS_ZERO(&config->limits) && TLO_RESERVED_IS_ZERO(&config->endpoint) &&
+           TLO_RESERVED_IS_ZERO(config->storage) &&
+           (config->entropy == NULL || TLO_RESERVED_IS_ZERO(config->entropy)) &&
+           (config->seal == NULL || TLO_RESERVED_IS_ZERO(config->seal)) &&
+           (config->transport == NULL || TLO_RESERVED_IS_ZERO(config->transport));
+}
+
+static bool has_sound_geometry(const tillonce_storage *storage) {
+    uint32_t unit = storage->unit;
+    uint32_t block = storage->block_size;
+    bool unit_is_power_of_two = unit != 0 && (unit & (unit - 1)) == 0;
+    return unit_is_power_of_two && unit <= STORAGE_UNIT_MAX && block >= STORAGE_BLOCK_MIN &&
+           block <= STORAGE_BLOCK_MAX && block >= 8 * unit && block % tlo_align_of(storage) == 0 &&
+           storage->block_count >= 2 && storage->block_count <= STORAGE_BYTES_MAX / block;
+}
+
+// On a 32-bit machine the caller's own sum would have wrapped past this.
+static uint64_t memory_needed(const tillonce_limits *limits) {
+    uint64_t for_intents = (uint64_t)limits->intents * TILLONCE_CORE_INTENT_BYTES;
+    return for_intents + TILLONCE_CORE_MEMORY(0, limits->exchanges, limits->record_bytes,
+                                              limits->write_bytes, limits->filter_bytes);
+}
+
+static bool has_sound_limits(const tillonce_limits *limits, const tillonce_storage *storage) {
+    return limits->intents != 0 && limits->intents <= INTENTS_MAX && limits->exchanges != 0 &&
+           limits->exchanges <= UINT8_MAX && limits->record_bytes >= 2 * TLO_RECORD_SPARE &&
+           limits->record_bytes <= BUFFER_BYTES_MAX && limits->write_bytes != 0 &&
+           limits->write_bytes <= BUFFER_BYTES_MAX &&
+           limits->write_bytes % tlo_align_of(storage) == 0 &&
+           limits->filter_bytes <= BUFFER_BYTES_MAX && memory_needed(limits) <= UINT32_MAX;
+}
+
+// An endpoint needs a profile and keys, and a transport needs an endpoint.
+static bool has_matching_ports(const tillonce_core_config *config) {
+    if (config->endpoint.url == NULL) {
+        return config->transport == NULL;
+    }
+    return config->endpoint.profile != NULL && config->entropy != NULL;
 }
 
 tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memory_size) {
-    const tillonce_storage *storage = config->storage;
-    const tillonce_limits *limits = &config->limits;
-    const tillonce_settings *settings = &config->settings;
-    const tillonce_profile *profile = config->endpoint.profile;
-    // Settings that were left zeroed would let a replay overtake a request.
-    if (!is_duration(settings->give_up_ms) || !is_duration(settings->connect_timeout_ms) ||
-        !is_duration(settings->request_timeout_ms) ||
-        settings->transit_ms > TILLONCE_DURATION_MAX_MS ||
-        settings->quiet_ms > TILLONCE_DURATION_MAX_MS) {
+    if (!has_sound_durations(&config->settings)) {
         return TILLONCE_ERR_BAD_DURATION;
     }
-    if (storage == NULL) {
+    if (config->storage == NULL || !leaves_room_to_grow(config)) {
         return TILLONCE_ERR_CONFIG;
     }
-    uint32_t unit = storage->unit;
-    uint32_t block = storage->block_size;
-    uint32_t misaligned = (unit - 1) | 7U; // the bits that a multiple of the unit and of 8 lacks
-    if (unit - 1 >= UNIT_MAX || (unit & (unit - 1)) != 0 || block < BLOCK_MIN ||
-        storage->block_count < 2 || block > BLOCK_MAX || block < 8 * unit ||
-        (block & misaligned) != 0 || storage->block_count > STORAGE_MAX / block) {
+    if (!has_sound_geometry(config->storage)) {
         return TILLONCE_ERR_GEOMETRY;
     }
-    uint32_t buffers = limits->record_bytes | limits->write_bytes | limits->filter_bytes;
-    if (limits->write_bytes == 0 || (limits->write_bytes & misaligned) != 0 ||
-        limits->intents == 0 || limits->exchanges - 1 >= UINT8_MAX ||
-        limits->record_bytes < 2 * TLO_RECORD_SPARE ||
-        (limits->intents | buffers >> (BUFFER_BITS - INTENTS_BITS)) >> INTENTS_BITS != 0) {
+    if (!has_sound_limits(&config->limits, config->storage) || !has_matching_ports(config)) {
         return TILLONCE_ERR_CONFIG;
     }
-    if (config->endpoint.url != NULL ? profile == NULL || config->entropy == NULL
-                                     : config->transport != NULL) {
-        return TILLONCE_ERR_CONFIG;
-    }
-    if (profile != NULL && !tlo_profile_is_sound(profile)) {
+    if (config->endpoint.profile != NULL && !tlo_profile_is_sound(config->endpoint.profile)) {
         return TILLONCE_ERR_BAD_PROFILE;
     }
-    if (memory_size < TILLONCE_CORE_MEMORY(limits->intents, limits->exchanges, limits->record_bytes,
-                                           limits->write_bytes, limits->filter_bytes)) {
-        return TILLONCE_ERR_MEMORY;
-    }
-    return TILLONCE_OK;
+    return memory_size < memory_needed(&config->limits) ? TILLONCE_ERR_MEMORY : TILLONCE_OK;
 }

@@ -1,112 +1,118 @@
-// What the application can say about an intent, or about the link.
-#include "../ledger/ledger.h"
-#include "../text/text.h"
+// What the application can say about an intent, or about the network.
 #include "../text/utf8.h"
-#include "clock.h"
-#include "pace.h"
+#include "slots.h"
+#include "timing.h"
 
 // Whether the store may be changed, and has ever had this intent. If so and it has no slot, it is
 // acknowledged.
-static tillonce_error check_change(const tillonce_core *core, uint32_t id) {
-    bool known = id - 1 < core->next_id - 1;
-    tillonce_error error = tlo_ledger_writable(core);
-    return error != TILLONCE_OK || known ? error : TILLONCE_ERR_NOT_FOUND;
+static tillonce_error find_to_change(const tillonce_core *core, uint32_t id, tlo_slot **slot) {
+    *slot = tlo_slot_find(core, id);
+    tillonce_error error = tlo_core_writable(core);
+    if (error == TILLONCE_OK && (id == 0 || id >= core->ledger.next_id)) {
+        return TILLONCE_ERR_NOT_FOUND;
+    }
+    return error;
 }
 
 tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
-    tillonce_error error = check_change(core, id);
-    tlo_slot *slot = tlo_slot_find(core, id);
-    if (error != TILLONCE_OK || slot == NULL || slot->state >= TILLONCE_SUCCEEDED) {
+    tlo_slot *slot;
+    tillonce_error error = find_to_change(core, id, &slot);
+    if (error != TILLONCE_OK || slot == NULL || tillonce_is_over(slot->facts.status.state)) {
         return error;
     }
-    if (slot->endpoint != core->endpoint) {
+    if (slot->entry->endpoint != core->ledger.endpoint) {
         return TILLONCE_ERR_OTHER_ENDPOINT;
     }
-    tlo_pace_favour(slot);
-    if ((core->offline || !slot->doubt) && !slot->sent) {
-        slot->flags |= TLO_CANCEL;
-        tlo_conclude(slot, TILLONCE_REASON_CANCELLED, NULL);
-    } else {
-        tlo_status_mark(slot, TLO_CANCEL);
-    }
-    return tillonce_core_commit(core);
+    tlo_slot_favour(core, slot);
+    tlo_slot_adopt(core, slot, tlo_on_cancel(&slot->facts, core->pace.offline));
+    return tlo_core_commit(core);
 }
 
 tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
                                          tillonce_durability durability) {
-    tillonce_error error = check_change(core, id);
+    tlo_slot *slot;
+    tillonce_error error = find_to_change(core, id, &slot);
     if (error != TILLONCE_OK) {
         return error;
     }
-    const tlo_slot *slot = tlo_slot_find(core, id);
     if (slot != NULL) {
-        if (!tlo_is_settled(slot->state)) {
+        if (!tlo_is_settled(slot->facts.status.state)) {
             return TILLONCE_ERR_NOT_SETTLED;
         }
-        tlo_journal_make_room(core, 16, true);
-        tlo_ledger_write(tlo_record_begin(core, TLO_ACKNOWLEDGED, id));
+        tlo_ledger_acknowledge(&core->ledger, slot->entry);
+        if (tlo_core_error(core) == TILLONCE_OK) {
+            tlo_slot_release(core, slot);
+        }
     }
-    return durability == TILLONCE_SYNC ? tillonce_core_commit(core) : tlo_error(core);
+    return durability == TILLONCE_SYNC ? tlo_core_commit(core) : tlo_core_error(core);
 }
 
 tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
-    tillonce_error error = check_change(core, id);
+    tlo_slot *slot;
+    tillonce_error error = find_to_change(core, id, &slot);
     if (error != TILLONCE_OK) {
         return error;
     }
-    tlo_slot *slot = tlo_slot_find(core, id);
     if (slot == NULL) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
-    if (slot->state != TILLONCE_SUCCEEDED) {
+    if (slot->facts.status.state != TILLONCE_SUCCEEDED) {
         return TILLONCE_ERR_NOT_SUCCEEDED;
     }
-    if (tlo_has(slot, TLO_FULFILLING)) {
+    if (slot->facts.status.fulfilling) {
         return TILLONCE_ERR_ALREADY_BEGUN;
     }
-    tlo_status_mark(slot, TLO_FULFILLING);
-    return tillonce_core_commit(core);
+    tlo_slot_adopt(core, slot, tlo_on_fulfilment(&slot->facts));
+    return tlo_core_commit(core);
 }
 
 tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now, uint32_t id,
                                      tillonce_state as, const char *note) {
-    tlo_clock_advance(core, now);
+    tlo_timing_advance(core, now);
     if (!tlo_is_settled(as)) {
         return TILLONCE_ERR_NOT_SETTLED;
     }
-    if (note == NULL || *note == '\0' || !tlo_is_text(note, TILLONCE_NOTE_MAX)) {
+    if (note == NULL || note[0] == '\0' || !tlo_is_text(note, TILLONCE_NOTE_MAX)) {
         return TILLONCE_ERR_BAD_NOTE;
     }
-    tillonce_error error = check_change(core, id);
+    tlo_slot *slot;
+    tillonce_error error = find_to_change(core, id, &slot);
     if (error != TILLONCE_OK) {
         return error;
     }
-    tlo_slot *slot = tlo_slot_find(core, id);
-    if (slot == NULL || slot->state != TILLONCE_REVIEW) {
+    if (slot == NULL || slot->facts.status.state != TILLONCE_REVIEW) {
         return TILLONCE_ERR_NOT_IN_REVIEW;
     }
     // Its reference is remembered from now, however long the review has taken.
-    slot->dated = false;
-    tlo_date(slot);
-    tlo_slot_show(slot, as, TILLONCE_REASON_RESOLVED);
-    core->settled = true;
-    core->note = note;
-    tlo_status_write(slot, NULL);
-    return tillonce_core_commit(core);
+    tlo_slot_date(core, slot, false);
+    tlo_change change = tlo_on_verdict(&slot->facts, (tlo_verdict){as, TILLONCE_REASON_RESOLVED});
+    tlo_slot_adopt_with(core, slot, &change, NULL, note);
+    return tlo_core_commit(core);
 }
 
 void tillonce_core_check_now(tillonce_core *core, uint32_t id) {
     tlo_slot *slot = tlo_slot_find(core, id);
     if (slot != NULL) {
-        tlo_pace_favour(slot);
+        tlo_slot_favour(core, slot);
+    }
+}
+
+void tillonce_core_network_is_back(tillonce_core *core) {
+    tlo_pace_network_is_back(&core->pace);
+    for (tlo_slot *slot = core->slots; slot < tlo_slots_end(core); slot++) {
+        if (slot->entry != NULL) {
+            tlo_slot_adopt(core, slot, tlo_on_hurry(&slot->facts));
+        }
     }
 }
 
 void tillonce_core_credentials_ready(tillonce_core *core) {
-    core->credentials++;
-    for (tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
-        slot->paused = false;
-        slot->wake = core->now;
+    core->credentials_renewals++;
+    tlo_pace_refill(&core->pace);
+    for (tlo_slot *slot = core->slots; slot < tlo_slots_end(core); slot++) {
+        if (slot->entry != NULL) {
+            tlo_slot_adopt(core, slot, tlo_on_fresh_credentials(&slot->facts));
+            slot->wake_at = core->clock.now;
+        }
     }
-    tlo_pace_refill(core);
 }

@@ -1,120 +1,89 @@
-// Shows intents to the application, from their records and, while they live, their slots.
-#include <string.h>
+#include "describe.h"
 
-#include "../journal/journal.h"
-#include "../ledger/ledger.h"
-#include "../text/text.h"
 #include "../text/utf8.h"
-#include "clock.h"
+#include "slots.h"
 
 #define REMEMBER_MS (72U * 60 * 60 * 1000)
 
-void tlo_describe_request(const tlo_record *record, tillonce_intent *intent) {
-    const uint32_t *value = record->value;
+static void describe_progress(const tlo_status *status, tillonce_intent *intent) {
+    intent->state = status->state;
+    intent->reason = status->reason;
+    intent->attempts = status->attempts;
+    intent->cancel_requested = status->cancelled;
+    intent->fulfilment_begun = status->fulfilling;
+}
+
+void tlo_describe_terms(const tillonce_core *core, const tlo_terms *terms,
+                        tillonce_intent *intent) {
     memset(intent, 0, sizeof *intent);
-    const tillonce_core *core = record->core;
-    uint32_t traits = value[TLO_TRAITS];
-    intent->amount = tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
-    intent->id = value[TLO_ID];
-    intent->parent = value[TLO_PARENT];
-    if ((traits & TLO_WALL_IS_FLOOR) == 0) {
-        intent->created_at = value[TLO_WALL];
-    }
-    intent->kind = (tillonce_kind)(traits & TLO_KIND_MASK);
-    intent->forwarded = (traits & TLO_FORWARDED) != 0;
-    intent->moved = (traits & TLO_MOVED) != 0;
-    intent->other_endpoint = (value[TLO_ENDPOINT_HASH] ^ core->home) != core->endpoint;
-    uint32_t currency = value[TLO_CURRENCY];
-    intent->currency[0] = (char)currency;
-    intent->currency[1] = (char)(currency >> 8U);
-    intent->currency[2] = (char)(currency >> 16U);
-    tlo_format_key((const uint8_t *)record->text[TLO_NAME], intent->key);
-    if (value[TLO_LABEL] != 0) {
-        memcpy(intent->tag, record->text[TLO_LABEL], tlo_min(value[TLO_LABEL], TILLONCE_TAG_MAX));
-    }
-    memcpy(intent->ref, record->text[TLO_NAME] + TLO_KEY_BYTES,
-           tlo_min(value[TLO_NAME] - TLO_KEY_BYTES, TILLONCE_REF_MAX));
-    const tlo_slot *slot = tlo_slot_find(record->core, intent->id);
-    if (slot == NULL) {
+    intent->id = terms->id;
+    intent->kind = terms->kind;
+    intent->parent = terms->parent;
+    intent->amount = terms->amount;
+    memcpy(intent->currency, terms->currency, sizeof intent->currency);
+    intent->created_at = terms->submitted.wall_is_floor ? 0 : terms->submitted.wall;
+    intent->forwarded = terms->forwarded;
+    intent->moved = terms->moved;
+    intent->other_endpoint = terms->endpoint != core->ledger.endpoint;
+    tlo_format_key(tlo_terms_key(terms), intent->key);
+    tlo_text_copy(intent->ref, tlo_ref_in(terms->name));
+    tlo_text_copy(intent->tag, terms->tag);
+    const tlo_slot *slot = tlo_slot_find(core, terms->id);
+    if (slot != NULL) {
+        describe_progress(&slot->facts.status, intent);
+    } else {
         intent->acknowledged = true;
-        return;
     }
-    intent->state = (tillonce_state)slot->state;
-    intent->reason = (tillonce_reason)slot->reason;
-    intent->attempts = slot->attempts;
 }
 
-static void describe_status(const tlo_record *record, tillonce_intent *intent) {
-    const uint32_t *value = record->value;
-    uint32_t flags = value[TLO_FLAGS];
-    intent->approved_amount = tlo_join64(value[TLO_APPROVED], value[TLO_APPROVED_HIGH]);
-    intent->http_status = value[TLO_HTTP_STATUS];
-    intent->cancel_requested = (flags & TLO_CANCEL) != 0;
-    intent->fulfilment_begun = (flags & TLO_FULFILLING) != 0;
-    intent->response_cut = (flags & TLO_CUT) != 0;
-    memcpy(intent->provider_id, record->text[TLO_NAME],
-           tlo_min(value[TLO_NAME], TILLONCE_PROVIDER_ID_MAX));
+static void describe_answer(const tlo_kept_answer *answer, tillonce_intent *intent) {
+    intent->approved_amount = answer->approved;
+    intent->http_status = answer->http_status;
+    intent->response_cut = answer->cut;
+    tlo_text_copy(intent->provider_id, answer->provider_id);
 }
 
-// Whether the store may still speak of a finished intent, given its verdict and its age.
-static bool is_remembered(const tillonce_core *core, const tlo_record *verdict,
-                          const tillonce_intent *intent, uint32_t age) {
+// Whether the store may still speak of a finished intent of this age.
+static bool is_remembered(const tillonce_core *core, const tlo_status_record *verdict,
+                          tlo_age age) {
     // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
-    if (verdict->type == 0 ||
-        (intent->state == TILLONCE_FAILED && !tlo_is_recent(core, intent->id))) {
+    if (verdict->status.state == TILLONCE_FAILED &&
+        !tlo_ledger_is_recent(&core->ledger, verdict->id)) {
         return false;
     }
     // The 72 hours count from the verdict, and are rounded up to its units.
-    return age >> TLO_AGE_SHIFT <= verdict->value[TLO_AGE] + (REMEMBER_MS >> TLO_AGE_SHIFT) + 1;
+    return age.least / TLO_AGE_UNIT_MS <= verdict->age_units + REMEMBER_MS / TLO_AGE_UNIT_MS + 1;
 }
 
 // What the store still holds is filled in, even if it is too old to count as found.
-static tillonce_error describe(tillonce_core *core, const uint32_t place[TLO_HALVES],
-                               tillonce_intent *intent) {
-    const tlo_record *record = tlo_journal_load(core, place[TLO_INTENT_HALF]);
-    if (record->type == 0) {
-        return TILLONCE_ERR_NOT_FOUND;
+static bool describe_at(tillonce_core *core, tlo_places places, tillonce_intent *intent) {
+    if (places.terms_at == 0) {
+        return false;
     }
-    tlo_describe_request(record, intent);
-    tlo_age age;
-    tlo_age_of(record, &age);
-    record = tlo_journal_load(core, place[TLO_STATUS_HALF]);
-    describe_status(record, intent);
+    tlo_terms terms;
+    tlo_core_flush(core);
+    if (!tlo_ledger_load_terms(&core->ledger, places.terms_at, TLO_AS_STORED, &terms)) {
+        return false;
+    }
+    tlo_describe_terms(core, &terms, intent);
+    tlo_status_record stored;
+    bool has_status =
+        tlo_ledger_load_status(&core->ledger, places.status_at, TLO_AS_STORED, &stored);
+    describe_answer(&stored.answer, intent);
     if (!intent->acknowledged) {
-        return TILLONCE_OK;
+        return true;
     }
-    intent->attempts = record->value[TLO_ATTEMPTS];
-    uint32_t state = record->value[TLO_STATE];
-    intent->state = (tillonce_state)(state % 8);
-    intent->reason = (tillonce_reason)(state / 8);
-    return is_remembered(core, record, intent, age.least) ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
+    describe_progress(&stored.status, intent);
+    return has_status &&
+           is_remembered(core, &stored, tlo_clock_age_of(&core->clock, &terms.submitted));
 }
 
 tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_intent *intent) {
-    tillonce_error error = describe(core, tlo_locate(core, id), intent);
-    return core->error != TILLONCE_OK ? tlo_error(core) : error;
-}
-
-tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, size_t scratch_count,
-                                     tillonce_intent *intent, void (*visit)(void *context),
-                                     void *context) {
-    uint32_t remembered = core->counters.refs_remembered;
-    uint32_t oldest = core->next_id > remembered ? core->next_id - remembered : 1;
-    tlo_id_search batch = {TLO_INTENT, oldest, scratch_count / TLO_HALVES, scratch};
-    if (batch.count == 0) {
-        return TILLONCE_ERR_MEMORY;
+    bool found = describe_at(core, tlo_ledger_locate(&core->ledger, id), intent);
+    if (tlo_core_error(core) != TILLONCE_OK) {
+        return tlo_core_error(core);
     }
-    for (size_t i = batch.count; batch.first < core->next_id; batch.first++, i++) {
-        if (i == batch.count) {
-            i = 0;
-            tlo_search_ids(core, &batch);
-        }
-        if (describe(core, &batch.places[i * TLO_HALVES], intent) == TILLONCE_OK &&
-            intent->acknowledged) {
-            visit(context);
-        }
-    }
-    return tlo_error(core);
+    return found ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
 }
 
 tillonce_error tillonce_core_find(tillonce_core *core, const char *ref, const char *key,
@@ -122,5 +91,41 @@ tillonce_error tillonce_core_find(tillonce_core *core, const char *ref, const ch
     if (ref == NULL || ref[0] == '\0' || !tlo_is_text(ref, TILLONCE_REF_MAX)) {
         return TILLONCE_ERR_BAD_REF;
     }
-    return tillonce_core_get(core, tlo_search_ref(core, ref, key), intent);
+    return tillonce_core_get(core, tlo_ledger_find_ref(&core->ledger, ref, key), intent);
+}
+
+tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cursor, tillonce_intent *intent) {
+    const tlo_table *table = &core->ledger.table;
+    uint32_t id = 0;
+    while (id == 0 && *cursor < table->touched) {
+        id = table->entries[(*cursor)++].id;
+    }
+    return tillonce_core_get(core, id, intent);
+}
+
+tillonce_error tillonce_core_next_change(tillonce_core *core, tillonce_intent *intent) {
+    const tlo_slot *slot = tlo_slot_take_unreported(core);
+    return tillonce_core_get(core, slot != NULL ? slot->entry->id : 0, intent);
+}
+
+tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, size_t scratch_count,
+                                     tillonce_intent *intent, void (*visit)(void *context),
+                                     void *context) {
+    tlo_ledger *ledger = &core->ledger;
+    tlo_places *batch = (void *)scratch;
+    size_t batch_size = scratch_count / (sizeof *batch / sizeof *scratch);
+    if (batch_size == 0) {
+        return TILLONCE_ERR_MEMORY;
+    }
+    uint32_t oldest = tlo_max(1, tlo_less(ledger->next_id, ledger->refs_remembered));
+    for (uint32_t id = oldest; id < ledger->next_id; id++) {
+        size_t index = (id - oldest) % batch_size;
+        if (index == 0) {
+            tlo_ledger_find_ids(ledger, id, batch, batch_size);
+        }
+        if (describe_at(core, batch[index], intent) && intent->acknowledged) {
+            visit(context);
+        }
+    }
+    return tlo_core_error(core);
 }

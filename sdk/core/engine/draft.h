@@ -1,17 +1,20 @@
-// An intent as a draft, for its requests and for the dry run at its submit.
-#ifndef TILLONCE_DRAFT_H
-#define TILLONCE_DRAFT_H
+// Drafts a query from its route.
+#ifndef TILLONCE_ENGINE_DRAFT_H
+#define TILLONCE_ENGINE_DRAFT_H
 
-#include "../journal/record.h"
+#include <tillonce/profile.h>
 
-// A draft, and the key that it points to.
-typedef struct tlo_draft {
-    tillonce_draft draft;
-    const char *lasting_key; // a request's: the exchange's copy of the draft's key
-    char key_room[1 + TILLONCE_KEY_LENGTH + 2]; // with a place for a quote on each side
-} tlo_draft;
+#include "../basics.h"
 
-// Drafts a send of the intent's operation, which lies at `text` in the core's work buffer.
-void tlo_draft_init(tlo_draft *keyed, const tlo_record *intent, char *text);
+// False if the placeholder is there and has no value, or no room.
+bool tlo_draft_fill(tillonce_draft *draft, const char *placeholder, tlo_text value);
+
+// The query of this purpose. Its path is NULL if the profile has none.
+tillonce_route tlo_route_of(const tillonce_profile *profile, tillonce_purpose purpose,
+                            tillonce_kind kind);
+
+// Turns the draft of an operation into that of a query about it, in the room behind it. "{key}" and
+// "{id}" are filled in; the profile's `rewrite` does the rest.
+bool tlo_draft_query(tillonce_draft *draft, const tillonce_route *route, const char *provider_id);
 
 #endif

@@ -1,225 +1,238 @@
-// The life of a request: its turn, its first byte, its time-out and its end.
-#include <string.h>
+#include "exchange.h"
 
-#include "../ledger/ledger.h"
-#include "clock.h"
-#include "engine.h"
-#include "pace.h"
+#include "outcome.h"
+#include "slots.h"
+#include "timing.h"
 
-#define EXCHANGES_PER_INTENT 4
-
-// Whether the answer is still needed. If so, and only then, `slot` is still the intent's: ids are
+// Whether the answer is still needed. If so, and only then, the slot is still the intent's: ids are
 // never used twice.
 static bool is_wanted(const tillonce_exchange *exchange) {
-    if (exchange->slot->id != exchange->id || exchange->core->error != TILLONCE_OK) {
-        return false;
-    }
-    return tlo_slot_is_open(exchange->slot);
+    return tlo_core_error(exchange->core) == TILLONCE_OK &&
+           tlo_slot_is_open(exchange->core, exchange->slot) &&
+           exchange->slot->entry->id == exchange->intent_id;
 }
 
-bool tlo_exchange_release(tillonce_exchange *exchange) {
-    bool wanted = is_wanted(exchange);
-    tillonce_core *core = exchange->core;
-    exchange->id = 0;
-    core->open_exchanges--;
-    core->sleep = 0;
-    return wanted;
+static void release_exchange(tillonce_exchange *exchange) {
+    TLO_INVARIANT(exchange->intent_id != 0 && exchange->core->open_exchanges != 0);
+    exchange->intent_id = 0;
+    exchange->core->open_exchanges--;
+    exchange->core->requests_moved = true;
 }
 
-// Aborts and frees it. False if its answer is needed no more.
-static bool drop(tillonce_exchange *exchange) {
+static void abort_transfer(tillonce_exchange *exchange) {
     const tillonce_transport *transport = exchange->core->config->transport;
     transport->abort(transport->context, exchange);
-    return tlo_exchange_release(exchange);
 }
 
-// Frees an exchange for a request that matters more.
-static void give_way(tillonce_exchange *exchange) {
-    drop(exchange);
-    if (exchange->purpose == TILLONCE_SEND && exchange->sent) {
-        tlo_link_time(exchange->core, TILLONCE_FOREVER); // its answer is late
-        // The server may work on it for as long as it would have been waited for.
-        exchange->slot->lost = true;
-        exchange->slot->last_lost = exchange->deadline;
+static void end_exchange(tillonce_exchange *exchange, const tillonce_ending *ending) {
+    bool wanted = is_wanted(exchange);
+    release_exchange(exchange);
+    if (wanted) {
+        tlo_outcome_take(exchange, ending);
     }
 }
 
-// A backlog takes half of the exchanges, which leaves the rest for recovery and for a new sale.
-bool tlo_has_room(const tlo_slot *slot) {
-    const tillonce_core *core = slot->core;
-    uint32_t limit = core->config->limits.exchanges;
-    if ((slot->tries == 0 || !slot->sent) && slot != core->newest) {
-        limit = (limit + 1) / 2;
-    }
-    return core->open_exchanges < limit;
-}
-
-// A customer's first request does not wait behind another intent's recovery. No exchange is free.
-static void make_way_for_sale(tillonce_core *core) {
-    for (tillonce_exchange *exchange = core->exchanges; exchange < core->exchanges_end;
-         exchange++) {
-        // An intent's first send stays. A send counts as an attempt only once it has left.
-        if (exchange->purpose != TILLONCE_SEND || exchange->slot->attempts > exchange->sent) {
-            // Its intent may have been waiting for this request alone.
-            exchange->slot->blocked = true;
-            give_way(exchange);
-            return;
-        }
-    }
-}
-
-// Whether the intent may start a request now. If so an exchange is free, perhaps by giving way.
-static bool take_turn(tlo_slot *slot) {
-    tillonce_core *core = slot->core;
-    uint32_t limit = core->config->limits.exchanges;
-    if (tlo_pace_is_closed(core)) {
-        return false;
-    }
-    if (slot->requests != EXCHANGES_PER_INTENT && core->open_exchanges != limit) {
-        return tlo_has_room(slot);
-    }
-    // A send that can never be repeated is worth more than any question about it.
-    tillonce_exchange *spare = slot->query == NULL && slot->key_ttl != 0 ? slot->send : slot->query;
-    if (spare == NULL) {
-        if (slot == core->newest && !slot->sent) {
-            make_way_for_sale(core);
-        }
-        return tlo_has_room(slot);
-    }
-    give_way(spare);
-    // An intent that is stuck must not keep the last exchange from the others.
-    if (!core->some_blocked || limit >= EXCHANGES_PER_INTENT) {
-        return true;
-    }
-    if (slot == core->newest) {
-        core->newest = tlo_slot_after(core, slot);
-    }
-    return false;
-}
-
-void tlo_exchange_start(tlo_slot *slot, unsigned purpose) {
-    tillonce_core *core = slot->core;
-    if (!take_turn(slot)) {
-        slot->blocked = true;
-        return;
-    }
+static tillonce_exchange *claim_exchange(tillonce_core *core, tlo_slot *slot,
+                                         tillonce_purpose purpose) {
+    TLO_INVARIANT(core->open_exchanges < core->config->limits.exchanges);
     tillonce_exchange *exchange = core->exchanges;
-    while (exchange->id != 0) {
+    while (exchange->intent_id != 0) {
         exchange++;
     }
-    memset(exchange, 0, sizeof *exchange);
     core->open_exchanges++;
+    memset(exchange, 0, sizeof *exchange);
     exchange->core = core;
     exchange->slot = slot;
-    exchange->id = slot->id;
-    exchange->purpose = (uint8_t)purpose;
-    exchange->kind = slot->kind;
-    exchange->deadline = core->now + core->config->settings.connect_timeout_ms;
-    exchange->attempts = slot->attempts;
-    exchange->credentials = core->credentials;
-    exchange->retention_ms = TILLONCE_UNSTATED;
-    tlo_json_init(&exchange->json);
+    exchange->intent_id = slot->entry->id;
+    exchange->purpose = purpose;
+    exchange->deadline = core->clock.now + core->config->settings.connect_timeout_ms;
+    exchange->attempts = slot->facts.status.attempts;
+    exchange->tries = slot->facts.tries;
+    exchange->credentials_renewals = core->credentials_renewals;
     // A first try is paid for only if it fails.
-    exchange->tries = slot->tries;
-    if (slot->tries != 0 || !tlo_pace_is_easy(core)) {
-        tlo_pace_spend(core);
+    if (slot->facts.tries != 0 || tlo_pace_is_spent(&core->pace)) {
+        tlo_pace_spend(&core->pace);
     }
-    exchange->trouble = core->trouble;
-    // At its cap the count still alternates, for a close and a query to take turns.
-    if (++slot->tries > 32) {
-        slot->tries = 31;
+    exchange->unanswered = core->pace.unanswered;
+    return exchange;
+}
+
+static void recall_provider_id(tillonce_core *core, const tlo_slot *slot,
+                               char id[TILLONCE_PROVIDER_ID_MAX + 1]) {
+    tlo_status_record stored;
+    uint32_t at = slot->facts.status.has_result ? slot->entry->status_at : 0;
+    tlo_ledger_load_status(&core->ledger, at, TLO_AS_STORED, &stored);
+    tlo_text_copy(id, stored.answer.provider_id);
+}
+
+// Keys are random, so stirring one in also makes each till's jitter its own.
+static uint32_t next_nonce(tillonce_core *core, const tlo_terms *terms) {
+    core->pace.random += tlo_get32(tlo_terms_key(terms));
+    return core->pace.random + core->clock.now + core->clock.boot + core->clock.wall;
+}
+
+// Every request is built from the journal's bytes, so nothing unrecorded can be sent.
+static bool build_request(tillonce_exchange *exchange, tillonce_request *request) {
+    tillonce_core *core = exchange->core;
+    tlo_ledger *ledger = &core->ledger;
+    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+    tlo_terms terms;
+    tlo_core_flush(core);
+    recall_provider_id(core, exchange->slot, provider_id);
+    if (!tlo_ledger_load_terms(ledger, exchange->slot->entry->terms_at, TLO_OPENED, &terms)) {
+        return false;
     }
-    if (slot->state == TILLONCE_SENDING) {
-        tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
+    tlo_question question = {
+        .amount = terms.amount,
+        .profile = core->profile,
+        .purpose = exchange->purpose,
+        .kind = terms.kind,
+    };
+    char uuid[TILLONCE_KEY_LENGTH + 1];
+    tlo_format_key(tlo_terms_key(&terms), uuid);
+    tlo_text_copy(question.key, tlo_text_of(tlo_key_for_provider(core->profile, uuid)));
+    tlo_answer_begin(&exchange->answer, &question, provider_id);
+
+    char *operation = tlo_ledger_writable_text(ledger, terms.request);
+    const char *work_end = (const char *)ledger->journal.work.bytes + ledger->journal.work.capacity;
+    tlo_request_source source = {
+        .profile = core->profile,
+        .purpose = exchange->purpose,
+        .kind = terms.kind,
+        .method = terms.method,
+        .key = question.key,
+        .ref = tlo_ref_in(terms.name),
+        .operation = operation,
+        .operation_size = terms.request.size,
+        .capacity = (size_t)(work_end - operation),
+        .parent_id = terms.parent != 0 ? &terms.parent_provider_id : NULL,
+        .provider_id = provider_id,
+        .nonce = next_nonce(core, &terms),
+        // A held answer must not take the exchange that a new sale would need.
+        .may_hold_answer = core->open_exchanges <= core->config->limits.exchanges * 3 / 4,
+    };
+    return tlo_request_build(&source, exchange->key_header, request);
+}
+
+// A connection that has just brought an answer is known to be good.
+static bool distrusts_idle_connections(const tillonce_core *core, const tlo_facts *facts) {
+    return facts->status.state == TILLONCE_UNKNOWN && facts->tries > 1 && facts->ask_first &&
+           core->pace.unanswered != 0;
+}
+
+void tlo_exchange_start(tillonce_core *core, tlo_slot *slot, tillonce_purpose purpose) {
+    tillonce_exchange *exchange = claim_exchange(core, slot, purpose);
+    tlo_slot_adopt(core, slot, tlo_on_start(&slot->facts));
+    tillonce_request request;
+    if (!build_request(exchange, &request)) {
+        release_exchange(exchange);
+        tlo_slot_adopt(core, slot, tlo_on_unbuildable(&slot->facts, purpose));
+        slot->wake_at = core->clock.now;
+        return;
     }
-    // The transport may end the request before this returns. One that cannot be built never will
-    // be.
-    if (!tlo_request_start(slot, exchange)) {
-        tlo_exchange_release(exchange);
-        if (purpose == TILLONCE_SEND) {
-            slot->flags |= TLO_REJECTED;
-        }
-        slot->futile[purpose] = true;
-        slot->wake = core->now;
+    request.intent = exchange->intent_id;
+    request.fresh_connection = distrusts_idle_connections(core, &slot->facts);
+    const tillonce_transport *transport = core->config->transport;
+    transport->start(transport->context, exchange, &request);
+}
+
+void tlo_exchange_give_way(tillonce_exchange *exchange) {
+    tillonce_core *core = exchange->core;
+    abort_transfer(exchange);
+    release_exchange(exchange);
+    if (exchange->purpose == TILLONCE_SEND && exchange->left) {
+        tlo_network_time_answer(&core->network, TILLONCE_FOREVER); // its answer is late
+        tlo_slot_adopt(core, exchange->slot,
+                       tlo_on_send_dropped(&exchange->slot->facts, exchange->deadline));
     }
 }
 
-void tlo_exchanges_reap(tillonce_core *core) {
-    for (tillonce_exchange *exchange = core->exchanges; exchange < core->exchanges_end;
+uint32_t tlo_exchanges_reap(tillonce_core *core) {
+    static const tillonce_ending timed_out = {.failure = TILLONCE_REASON_NO_ANSWER};
+    uint32_t wait = TILLONCE_FOREVER;
+    for (tillonce_exchange *exchange = core->exchanges; exchange < tlo_exchanges_end(core);
          exchange++) {
-        if (exchange->id == 0) {
+        if (exchange->intent_id == 0) {
             continue;
         }
-        if (!is_wanted(exchange) || tlo_is_due(core, exchange->deadline)) {
-            exchange->http_status = 0; // an unfinished body may have named one
-            if (drop(exchange)) {
-                tlo_obstacle_apply(exchange, TILLONCE_REASON_NO_ANSWER);
-            }
+        if (!is_wanted(exchange) || tlo_is_due(exchange->deadline, core->clock.now)) {
+            abort_transfer(exchange);
+            end_exchange(exchange, &timed_out);
             continue;
         }
-        uint32_t wait = exchange->deadline - core->now;
+        wait = tlo_min(wait, exchange->deadline - core->clock.now);
         // It may connect at any moment, and its patience runs from then, with or without a step.
-        if (!exchange->sent) {
+        if (!exchange->left) {
             wait = tlo_min(wait, TLO_PATIENCE_MIN_MS);
         }
-        tlo_step_within(core, wait);
     }
+    return wait;
 }
 
-// The journal must stop saying "never sent" before the first byte leaves.
-static void note_send(tillonce_core *core, tlo_slot *slot) {
-    if (!slot->sent) {
-        slot->first_sent = core->now - slot->born_late;
-        tlo_slot_show(slot, TILLONCE_SENDING, TILLONCE_REASON_NONE);
+static void note_leaving(tillonce_exchange *exchange, uint32_t open_requests) {
+    tillonce_core *core = exchange->core;
+    tlo_slot *slot = exchange->slot;
+    uint32_t now = core->clock.now;
+    if (exchange->purpose == TILLONCE_SEND) {
+        core->counters.sends++;
+    } else {
+        core->counters.queries++;
     }
-    slot->sent = true;
-    slot->ask_first = true;
-    if (tlo_has(slot, TLO_REFUSED)) {
-        slot->futile[TILLONCE_SEND] = true;
-    }
-    // Tries that never left do not lengthen the back-off of a link that works again.
-    uint32_t most_tries = 2 * slot->attempts++ + 1;
-    if (slot->tries > most_tries) {
-        slot->tries = (uint8_t)most_tries;
-    }
-    if (tlo_has(slot, TLO_PARKED)) {
-        tlo_clear(slot, TLO_PARKED);
-        tlo_status_write(slot, NULL);
-        tlo_journal_flush(core);
-    }
-}
-
-static void note_leaving(tillonce_core *core, tlo_slot *slot, tillonce_exchange *exchange) {
-    exchange->sent = true;
-    core->sleep = 0;
-    uint32_t timeout = tlo_milliseconds(core->profile->timeout_s);
-    exchange->deadline = core->now + tlo_max(timeout, core->config->settings.request_timeout_ms);
-    exchange->started = core->now;
-    slot->wake = core->now;
-    slot->next_try = core->now + tlo_patience(slot, exchange->purpose);
+    core->requests_moved = true;
+    exchange->left = true;
+    exchange->left_at = now;
+    exchange->deadline = now + tlo_max(tlo_milliseconds(core->profile->timeout_s),
+                                       core->config->settings.request_timeout_ms);
+    uint32_t patience = tlo_network_patience(&core->network, &slot->facts, exchange->purpose,
+                                             open_requests, core->config->limits.exchanges == 1);
+    slot->retry_not_before =
+        now + tlo_max(patience, tlo_pace_backoff(&core->pace, slot->facts.tries));
+    slot->wake_at = now;
 }
 
 bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time *now) {
     tillonce_core *core = exchange->core;
-    tlo_clock_advance(core, now);
-    if (exchange->sent || !is_wanted(exchange)) {
+    tlo_slot *slot = exchange->slot;
+    tlo_timing_advance(core, now);
+    if (exchange->left || !is_wanted(exchange)) {
         return false;
     }
-    tlo_slot *slot = exchange->slot;
-    core->offline = false;
-    tlo_assess(slot);
-    uint32_t *count = &core->counters.queries;
+    core->pace.offline = false;
+    tlo_situation situation = tlo_slot_situation(core, slot);
     if (exchange->purpose == TILLONCE_SEND) {
-        if (!slot->may_send) {
+        if (!tlo_may_send(&slot->facts, &situation)) {
             exchange->withheld = true;
             return false;
         }
-        note_send(core, slot);
-        count = &core->counters.sends;
+        bool was_parked = slot->facts.status.parked;
+        tlo_slot_adopt(core, slot, tlo_on_send(&slot->facts, situation.now));
+        if (was_parked) {
+            tlo_core_flush(core);
+        }
     }
-    if (core->error == TILLONCE_OK) {
-        ++*count;
-        note_leaving(core, slot, exchange);
+    if (tlo_core_error(core) != TILLONCE_OK) {
+        return false;
     }
-    return exchange->sent;
+    note_leaving(exchange, situation.requests);
+    return true;
+}
+
+void tillonce_exchange_header(tillonce_exchange *exchange, const char *name, const char *value) {
+    tlo_answer_header(&exchange->answer, name, value,
+                      exchange->core->config->transport->parse_date);
+}
+
+bool tillonce_exchange_body(tillonce_exchange *exchange, const void *data, size_t size) {
+    return tlo_answer_body(&exchange->answer, data, size);
+}
+
+void tillonce_exchange_finish(tillonce_exchange *exchange, const tillonce_time *now,
+                              const tillonce_ending *ending) {
+    tlo_timing_advance(exchange->core, now);
+    if (!TLO_RESERVED_IS_ZERO(ending)) {
+        tlo_journal_fail(&exchange->core->ledger.journal, TILLONCE_ERR_CONFIG);
+    }
+    if (exchange->intent_id != 0) {
+        end_exchange(exchange, ending);
+    }
 }

@@ -1,56 +1,48 @@
-// Store and forward: a longer deadline, within the limits of the risk that a shop will take.
-#include "../ledger/ledger.h"
-#include "submit.h"
+#include "forward.h"
 
-// Takes the new sale from the limits, and then each stored one.
-static tillonce_error limits_check(const tlo_submission *given,
-                                   const tillonce_forward_limits *limits) {
-    const uint32_t *value = given->record.value;
-    int64_t amount = tlo_join64(value[TLO_AMOUNT], value[TLO_AMOUNT_HIGH]);
-    if (amount == 0 || value[TLO_CURRENCY] == 0) {
-        return TILLONCE_ERR_BAD_AMOUNT;
-    }
-    if (amount > limits->amount) {
-        return TILLONCE_ERR_FORWARD_AMOUNT;
-    }
-    tillonce_forward_limits left = *limits;
-    const tlo_record *sale = &given->record;
-    const tlo_slot *slot = given->record.core->slots;
-    while (left.count-- > 0) {
-        if (sale->value[TLO_CURRENCY] == value[TLO_CURRENCY]) {
-            amount = tlo_join64(sale->value[TLO_AMOUNT], sale->value[TLO_AMOUNT_HIGH]);
-            // A made-up store may hold any amount, and a negative one must not add room.
-            if (amount < 0 || amount > left.total) {
-                return TILLONCE_ERR_FORWARD_TOTAL;
-            }
-            left.total -= amount;
-        }
-        // On to the next stored sale. One in review is as much at risk as one that is open.
-        for (;; slot++) {
-            if (slot == given->record.core->slots_end) {
-                return TILLONCE_OK;
-            }
-            if (slot->stored_sale && !tlo_is_settled(slot->state)) {
-                break;
-            }
-        }
-        sale = tlo_journal_load(given->record.core, slot++->intent_at);
-    }
-    return TILLONCE_ERR_FORWARD_COUNT;
+// One in review is as much at risk as one that is open.
+static bool is_at_risk(const tlo_slot *slot) {
+    return slot->entry != NULL && slot->facts.stored_sale &&
+           !tlo_is_settled(slot->facts.status.state);
 }
 
-tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *now,
-                                     const tillonce_operation *operation,
-                                     const tillonce_forward_limits *limits,
-                                     tillonce_intent *intent) {
-    tlo_submission given;
-    tillonce_error error = tlo_submission_init(core, now, operation, &given);
-    if (error != TILLONCE_OK) {
-        return error;
+// Takes one sale from what is left of the limits.
+static tillonce_error take_from_limits(tillonce_forward_limits *left, int64_t amount) {
+    if (left->count == 0) {
+        return TILLONCE_ERR_FORWARD_COUNT;
     }
-    given.record.value[TLO_SEND_WITHIN] = limits->age_ms;
-    given.record.value[TLO_TRAITS] |= TLO_FORWARDED;
-    // A second tap adds no risk, so it joins its sale even when the limits are reached.
-    given.refusal = limits_check(&given, limits);
-    return tlo_submit(&given, TILLONCE_SYNC, intent);
+    // A made-up store may hold any amount, and a negative one must not add room.
+    if (amount < 0 || amount > left->total) {
+        return TILLONCE_ERR_FORWARD_TOTAL;
+    }
+    left->count--;
+    left->total -= amount;
+    return TILLONCE_OK;
+}
+
+// 0 for a sale in another currency.
+static int64_t amount_in_currency(tillonce_core *core, const tlo_slot *slot, const char *currency) {
+    tlo_terms terms;
+    tlo_core_flush(core);
+    bool loaded =
+        tlo_ledger_load_terms(&core->ledger, slot->entry->terms_at, TLO_AS_STORED, &terms);
+    return loaded && strcmp(terms.currency, currency) == 0 ? terms.amount : 0;
+}
+
+tillonce_error tlo_forward_check(tillonce_core *core, const tlo_submission *given) {
+    if (given->amount == 0 || given->currency[0] == '\0') {
+        return TILLONCE_ERR_BAD_AMOUNT;
+    }
+    if (given->amount > given->forward->amount) {
+        return TILLONCE_ERR_FORWARD_AMOUNT;
+    }
+    tillonce_forward_limits left = *given->forward;
+    tillonce_error error = take_from_limits(&left, given->amount);
+    for (const tlo_slot *slot = core->slots; error == TILLONCE_OK && slot < tlo_slots_end(core);
+         slot++) {
+        if (is_at_risk(slot)) {
+            error = take_from_limits(&left, amount_in_currency(core, slot, given->currency));
+        }
+    }
+    return error;
 }

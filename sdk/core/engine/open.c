@@ -1,133 +1,109 @@
 // Lays out the memory, and takes up what the journal holds.
-#include <string.h>
-
-#include "../ledger/ledger.h"
-#include "clock.h"
 #include "config.h"
-#include "engine.h"
-#include "pace.h"
+#include "endpoint.h"
+#include "exchange.h"
+#include "slots.h"
+#include "timing.h"
 
 _Static_assert(sizeof(tillonce_core) <= TILLONCE_CORE_FIXED_BYTES, "core size");
-_Static_assert(sizeof(tlo_slot) <= TILLONCE_CORE_INTENT_BYTES, "slot size");
+_Static_assert(sizeof(tlo_slot) + sizeof(tlo_entry) <= TILLONCE_CORE_INTENT_BYTES, "intent size");
 _Static_assert(sizeof(tillonce_exchange) <= TILLONCE_CORE_EXCHANGE_BYTES, "exchange size");
 
-// 256 KiB remember 400 references.
-#define STORAGE_PER_REF 655U
-
-static tillonce_core *lay_out(const tillonce_core_config *config, void *memory) {
+static tillonce_core *lay_out_core(const tillonce_core_config *config, void *memory) {
     const tillonce_limits *limits = &config->limits;
     tillonce_core *core = memory;
     tillonce_exchange *exchanges = (void *)(core + 1);
     tlo_slot *slots = (void *)(exchanges + limits->exchanges);
-    uint8_t *filter = (void *)(slots + limits->intents);
-    uint8_t *out = filter + limits->filter_bytes;
-    memset(core, 0, (size_t)(out - (uint8_t *)memory));
-    core->exchanges = exchanges;
-    core->exchanges_end = (void *)slots;
-    core->slots = slots;
-    core->slots_end = slots;
-    core->newest = slots;
-    core->change_cursor = slots;
-    core->record.core = core;
-    core->out = out;
+    uint8_t *ledger_memory = (void *)(slots + limits->intents);
+    memset(memory, 0, (size_t)(ledger_memory - (uint8_t *)memory));
     core->config = config;
-    core->read_only = config->read_only;
-    core->storage = config->storage;
     core->profile = config->endpoint.profile;
-    core->block_size = config->storage->block_size;
-    core->block_count = config->storage->block_count;
-    core->rewritable = config->storage->rewritable;
-    core->layout = config->storage->unit * 2 + core->rewritable;
-    core->align = tlo_max(config->storage->unit, 8);
-    core->work = out + limits->write_bytes;
-    core->filter_size = limits->filter_bytes / core->block_count;
-    core->filter = filter;
+    core->exchanges = exchanges;
+    core->slots = slots;
+    core->favoured = slots;
+    core->last_reported = slots;
+    tlo_ledger_init(&core->ledger, config->storage, config->seal, limits, ledger_memory);
+    tlo_network_init(&core->network);
     return core;
 }
 
-// Were every block but the spare as full as this allows, one would still have room for a verdict.
-// An eighth is left over so that compaction always gains something, and a share is set aside for
-// the memory of finished references.
-static void measure_capacity(tillonce_core *core) {
-    tillonce_counters *counters = &core->counters;
-    uint32_t per_block = core->block_size - 160 - 3 * core->align - TLO_VERDICT_BYTES;
-    uint32_t usable = (core->block_count - 1) * per_block / 8 * 7;
-    counters->refs_remembered = core->block_size * core->block_count / STORAGE_PER_REF;
-    counters->bytes_capacity = usable - tlo_min(counters->refs_remembered * 192, usable / 8 * 5);
-    // However small the store, the largest request fits in it when it is empty.
-    counters->bytes_capacity = tlo_max(counters->bytes_capacity, 1200);
-    core->checkout_size = TLO_RECORD_SPARE;
-    uint32_t record = tlo_min(core->config->limits.record_bytes, core->block_size / 2);
-    counters->request_max = tlo_min(record, counters->bytes_capacity - 104) - TLO_RECORD_SPARE;
+static tillonce_error open_ledger(tillonce_core *core) {
+    const tillonce_core_config *config = core->config;
+    tlo_ledger_opening opening = {
+        .create = config->create,
+        .read_only = config->read_only,
+        .observe = tlo_timing_recall,
+        .context = core,
+    };
+    if (config->endpoint.url != NULL) {
+        tlo_endpoint_record endpoint = tlo_endpoint_at(core, config->endpoint.url);
+        if (tlo_endpoint_text_bytes(&endpoint) > core->ledger.request_max) {
+            return TILLONCE_ERR_BAD_URL;
+        }
+        opening.endpoint = tlo_endpoint_hash(&core->ledger, &endpoint);
+    }
+    tlo_ledger_open(&core->ledger, &opening);
+    return tlo_core_error(core);
 }
 
-// Only the journal's own word proves that a reloaded intent was never sent.
-static void take_up(tillonce_core *core, tlo_slot *slot) {
-    if (slot->id == 0 || slot->state >= TILLONCE_SUCCEEDED) {
+static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
+    tlo_ledger *ledger = &core->ledger;
+    tlo_status_record stored;
+    tlo_terms terms;
+    tlo_ledger_load_status(ledger, entry->status_at, TLO_AS_STORED, &stored);
+    if (!tlo_ledger_load_terms(ledger, entry->terms_at, TLO_AS_STORED, &terms)) {
         return;
     }
-    if (tlo_has(slot, TLO_PARKED) && !core->storage->restored && core->counters.torn_tails == 0) {
-        slot->doubt = true;
-        return;
-    }
-    slot->sent = true;
-    slot->lost = true;
-    slot->ask_first = true;
-    if (!tlo_has(slot, TLO_HAS_RESULT)) {
-        tlo_slot_show(slot, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
-    }
-    if (tlo_has(slot, TLO_PARKED)) {
-        tlo_clear(slot, TLO_PARKED);
-        if (!core->read_only) {
-            tlo_status_write(slot, NULL);
-        }
-    }
+    terms.key_ttl = tlo_min(terms.key_ttl, tlo_endpoint_key_ttl(core));
+    // A lost write, or a later copy of the store, may have said that it was sent after all.
+    bool proof_holds = !core->config->storage->restored && !ledger->journal.torn_tail;
+    tlo_slot_adopt(core, tlo_slot_claim(core, entry),
+                   tlo_on_reload(&terms, &stored.status, proof_holds, core->clock.now));
 }
 
-static void start(tillonce_core *core, const tillonce_time *now) {
-    tlo_clock_advance(core, now);
-    tlo_pace_init(core);
-    core->key_ttl = tlo_stated_key_ttl(core);
-    const char *url = core->config->endpoint.url;
-    if (url != NULL) {
-        const tlo_record *endpoint = tlo_endpoint_draft(core, url);
-        core->endpoint = endpoint->value[TLO_ID];
-        if (endpoint->size > core->counters.request_max) {
-            core->error = TILLONCE_ERR_BAD_URL;
-            return;
+static tillonce_error reload_intents(tillonce_core *core) {
+    const tlo_table *table = &core->ledger.table;
+    for (uint32_t i = 0; i < table->touched; i++) {
+        if (table->entries[i].id != 0) {
+            tlo_core_flush(core);
+            reload_intent(core, &table->entries[i]);
         }
     }
-    tlo_journal_mount(core);
-    for (tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
-        take_up(core, slot);
+    (void)tlo_core_commit(core);
+    if (!core->config->read_only) {
+        tlo_ledger_vouch_for_parked(&core->ledger);
     }
-    (void)tillonce_core_commit(core);
-    core->opened = !core->read_only;
-    tlo_journal_vouch(core);
+    return tlo_core_error(core);
 }
 
 tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memory,
                                   size_t memory_size, const tillonce_time *now,
                                   tillonce_core **core) {
+    *core = NULL;
     tillonce_error error = tlo_config_check(config, memory_size);
-    if (error == TILLONCE_OK) {
-        tillonce_core *opening = lay_out(config, memory);
-        measure_capacity(opening);
-        start(opening, now);
-        error = tlo_error(opening);
+    if (error != TILLONCE_OK) {
+        return error;
     }
-    *core = error == TILLONCE_OK ? memory : NULL;
+    tillonce_core *opening = lay_out_core(config, memory);
+    tlo_timing_advance(opening, now);
+    error = open_ledger(opening);
+    if (error == TILLONCE_OK) {
+        error = reload_intents(opening);
+    }
+    if (error == TILLONCE_OK) {
+        *core = opening;
+    }
     return error;
 }
 
 tillonce_error tillonce_core_close(tillonce_core *core) {
-    for (tlo_slot *slot = core->slots; slot < core->slots_end && !core->read_only; slot++) {
-        if (tlo_slot_is_open(slot)) {
-            tlo_park(slot);
+    for (tlo_slot *slot = core->slots; slot < tlo_slots_end(core); slot++) {
+        if (tlo_slot_is_open(core, slot)) {
+            tlo_slot_adopt(core, slot, tlo_on_shutdown(&slot->facts));
         }
     }
-    tillonce_error error = tillonce_core_commit(core);
-    tlo_fail(core, TILLONCE_ERR_CLOSED);
+    tillonce_error error = tlo_core_commit(core);
+    tlo_journal_fail(&core->ledger.journal, TILLONCE_ERR_CLOSED);
     tlo_exchanges_reap(core);
     return error;
 }

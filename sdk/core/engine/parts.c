@@ -1,51 +1,62 @@
 // Reads the longer texts of an intent.
-#include <string.h>
+#include "state.h"
 
-#include "../journal/journal.h"
-#include "../ledger/ledger.h"
+static tlo_text part_of_status(tlo_ledger *ledger, uint32_t at, tillonce_part part) {
+    tlo_status_record stored;
+    tlo_ledger_load_status(ledger, at, TLO_OPENED, &stored);
+    return part == TILLONCE_PART_NOTE ? stored.note : stored.answer.body;
+}
 
-// Loads the record that holds the part; a blank one if the store keeps it no more.
-static const tlo_record *part_load(tillonce_core *core, const uint32_t *place, unsigned part) {
-    uint32_t at = place[TLO_INTENT_HALF];
+// A NUL divides the path from the body.
+static tlo_text part_of_request(tlo_text request, tillonce_part part) {
+    const char *nul = memchr(request.bytes, '\0', request.size);
+    if (nul == NULL) {
+        return tlo_text_of("");
+    }
+    uint32_t path_size = (uint32_t)(nul - request.bytes);
+    return part == TILLONCE_PART_PATH ? (tlo_text){request.bytes, path_size}
+                                      : (tlo_text){nul + 1, request.size - path_size - 1};
+}
+
+static tlo_text part_of_endpoint(tlo_ledger *ledger, uint32_t hash, tillonce_part part) {
+    tlo_endpoint_record endpoint;
+    if (!tlo_ledger_load_endpoint(ledger, hash, &endpoint)) {
+        return tlo_text_of("");
+    }
+    if (part == TILLONCE_PART_URL) {
+        return endpoint.url;
+    }
+    return part == TILLONCE_PART_ACCOUNT ? endpoint.account : endpoint.profile;
+}
+
+// Empty if the store keeps it no more.
+static tlo_text load_part(tlo_ledger *ledger, tlo_places places, tillonce_part part) {
     if (part == TILLONCE_PART_RESPONSE || part == TILLONCE_PART_NOTE) {
-        at = place[TLO_STATUS_HALF];
+        return part_of_status(ledger, places.status_at, part);
     }
-    const tlo_record *record = tlo_secret_load(core, at);
-    if (part < TILLONCE_PART_URL) {
-        return record;
+    tlo_terms terms;
+    if (!tlo_ledger_load_terms(ledger, places.terms_at, TLO_OPENED, &terms)) {
+        return tlo_text_of("");
     }
-    uint32_t hash = record->value[TLO_ENDPOINT_HASH] ^ core->home;
-    return tlo_journal_load(core, *tlo_search_one(core, hash, TLO_ENDPOINT));
+    if (part == TILLONCE_PART_PATH || part == TILLONCE_PART_BODY) {
+        return part_of_request(terms.request, part);
+    }
+    return part_of_endpoint(ledger, terms.endpoint, part);
 }
 
 tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_part part,
                                   const char **text, size_t *size) {
-    const uint32_t *place = tlo_locate(core, id);
-    if (place[TLO_INTENT_HALF] == 0 || part > TILLONCE_PART_PROFILE) {
-        *text = (const char *)core->work; // as for any other empty part
-        *size = 0;
-        return core->error != TILLONCE_OK ? tlo_error(core) : TILLONCE_ERR_NOT_FOUND;
+    tlo_places places = tlo_ledger_locate(&core->ledger, id);
+    bool found = places.terms_at != 0 && (unsigned)part <= TILLONCE_PART_PROFILE;
+    tlo_text loaded = tlo_text_of("");
+    if (found) {
+        tlo_core_flush(core);
+        loaded = load_part(&core->ledger, places, part);
     }
-    const tlo_record *record = part_load(core, place, part);
-    unsigned which = part >= TILLONCE_PART_URL    ? TLO_NAME + part - TILLONCE_PART_URL
-                     : part == TILLONCE_PART_NOTE ? TLO_LABEL
-                                                  : TLO_SECRET;
-    const char *start = record->text[which];
-    size_t length = record->value[which];
-    // A NUL divides the path from the body.
-    for (size_t i = 0; i < length; i++) {
-        if (start[i] != '\0') {
-            continue;
-        }
-        if (part == TILLONCE_PART_PATH) {
-            length = i;
-        } else if (part == TILLONCE_PART_BODY) {
-            start += i + 1;
-            length -= i + 1;
-        }
-        break;
+    *text = loaded.bytes;
+    *size = loaded.size;
+    if (tlo_core_error(core) != TILLONCE_OK) {
+        return tlo_core_error(core);
     }
-    *text = start;
-    *size = length;
-    return tlo_error(core);
+    return found ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
 }

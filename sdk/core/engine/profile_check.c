@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "../basics.h"
 #include "../text/header.h"
 #include "../text/json.h"
 #include "../text/placeholder.h"
@@ -236,6 +237,9 @@ static bool vet_condition(tillonce_profile_fault *fault, const char *field_membe
 
 static bool vet_rule(tillonce_profile_fault *fault, const tillonce_profile *profile,
                      const tillonce_rule *rule) {
+    if (!TLO_RESERVED_IS_ZERO(rule)) {
+        return vet(fault, "rules[].reserved", TILLONCE_PROFILE_NOT_ZERO);
+    }
     if (rule->purposes == 0) {
         return vet(fault, "rules[].purposes", TILLONCE_PROFILE_FITS_NOTHING);
     }
@@ -272,6 +276,12 @@ static bool vet_rules(tillonce_profile_fault *fault, const tillonce_profile *pro
     return true;
 }
 
+static bool vet_room_to_grow(tillonce_profile_fault *fault, const tillonce_profile *profile) {
+    return (TLO_RESERVED_IS_ZERO(profile) && TLO_RESERVED_IS_ZERO(&profile->lookup) &&
+            TLO_RESERVED_IS_ZERO(&profile->close)) ||
+           vet(fault, "reserved", TILLONCE_PROFILE_NOT_ZERO);
+}
+
 tillonce_error tlo_profile_check(const tillonce_profile *profile, bool has_built_in_rewrite,
                                  tillonce_profile_fault *fault) {
     *fault = (tillonce_profile_fault){.problem = TILLONCE_PROFILE_SOUND, .member = ""};
@@ -281,9 +291,9 @@ tillonce_error tlo_profile_check(const tillonce_profile *profile, bool has_built
     vet_rewriter rewriter = profile->rewrite == NULL ? VET_NO_REWRITE
                             : has_built_in_rewrite   ? VET_BUILT_IN_REWRITE
                                                      : VET_ANY_REWRITE;
-    bool sound = vet_key(fault, profile) && vet_headers(fault, profile) &&
-                 vet_fields(fault, profile, rewriter) && vet_queries(fault, profile, rewriter) &&
-                 vet_rules(fault, profile);
+    bool sound = vet_room_to_grow(fault, profile) && vet_key(fault, profile) &&
+                 vet_headers(fault, profile) && vet_fields(fault, profile, rewriter) &&
+                 vet_queries(fault, profile, rewriter) && vet_rules(fault, profile);
     return sound ? TILLONCE_OK : TILLONCE_ERR_BAD_PROFILE;
 }
 

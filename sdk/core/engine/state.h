@@ -1,125 +1,93 @@
-// The core's memory.
-//
-// Times are milliseconds on a 32-bit clock of the core's own. Ages and steps of that clock are
-// capped above every setting, so that it never wraps past something that matters.
-#ifndef TILLONCE_STATE_H
-#define TILLONCE_STATE_H
+// The engine's memory. The ledger and the journal inside it belong to their own layers.
+#ifndef TILLONCE_ENGINE_STATE_H
+#define TILLONCE_ENGINE_STATE_H
 
 #include <tillonce/core.h>
 
-#include "../journal/record.h"
-#include "../ledger/slot.h"
-#include "../text/compiler.h"
-#include "exchange.h"
+#include "../ledger/ledger.h"
+#include "answer.h"
+#include "clock.h"
+#include "facts.h"
+#include "network.h"
+#include "pace.h"
+#include "request.h"
 
-#define TLO_AGE_MAX (15U * 24 * 60 * 60 * 1000)
+// What the engine keeps for an intent until it is acknowledged. It has the index of its entry.
+typedef struct tlo_slot {
+    const tlo_entry *entry; // NULL: free
+    tlo_facts facts;
+    uint32_t wake_at; // when to look at it again
+    uint32_t retry_not_before;
+    bool blocked;    // it waits for a turn
+    bool unreported; // the application has yet to hear of a change
+} tlo_slot;
 
-// The most used members come first, where Thumb code reaches them in short instructions.
-struct tillonce_core {
-    uint8_t error;   // once set, nothing more is read, written or sent
-    bool opened;     // for writing, and the open is over
-    bool unwritten;  // records wait for a commit
-    bool urgent;     // and one of them is not lazy
-    bool rewritable; // as the storage is
-    bool must_resume;
-    bool spare_erased; // in this run: an earlier run's erase may have been cut short
-    bool spare_stale;  // it still holds a retired block
-    bool read_only;
-    bool tidied; // nothing was written since the last idle call
-    bool endpoint_recorded;
-    bool settled;      // some intent has, so a child may be free to go
-    bool was_settled;  // before this step
-    bool some_blocked; // at the last step
-    bool wall_known;
-    bool wall_vouched;
-    uint8_t wall_slack; // seconds by which the wall clock may be behind
-    bool link_changed;
-    uint8_t trouble; // requests since the last good answer
-    uint8_t outage;  // what `trouble` was when the network came back, fading
-    bool offline;    // the last request never left
-    uint8_t loss;    // how often the link has failed lately, 0 to 255
-    uint8_t credentials;
-    uint8_t open_exchanges;
-
-    uint32_t now;
-    const tillonce_core_config *config;
-    const tillonce_storage *storage;
-    const tillonce_profile *profile;
-
-    // What the next block's header will say, in its order from TLO_SEQUENCE on.
-    union {
-        uint32_t header[TLO_HEADER_VALUES];
-        struct {
-            uint32_t head;  // the sequence number of the block being written
-            uint32_t first; // and of the store's first block
-            uint32_t end;   // of the last record
-            uint32_t block_size;
-            uint32_t block_count;
-            uint32_t layout;
-            uint32_t home;
-            uint32_t next_id;
-        };
-    };
-    uint32_t align;
-    uint32_t limit;  // where the head block ends
-    uint32_t out_at; // where the write buffer goes
-    uint32_t out_size;
-    uint8_t *work; // holds one record
-
-    tlo_slot *slots;
-    tlo_slot *slots_end; // the rest have never held an intent
-    uint32_t changes;    // slots that the application has yet to hear of
-    uint32_t endpoint;
-    uint32_t gate;  // the retry budget allows no request for this long
-    uint32_t hold;  // nor does Retry-After
-    uint32_t sleep; // until the next step, as far as this one has seen
-    uint32_t ticks;
-    uint32_t wall; // at `wall_ticks`; only a floor unless `wall_known`
-    uint32_t wall_ticks;
-    uint32_t boot;
-
-    tillonce_counters counters;
-    uint32_t committed;
-    uint8_t *out;
-    tillonce_exchange *exchanges;
-    tillonce_exchange *exchanges_end;
-    uint32_t key_ttl; // as the settings and the profile state it
-    tlo_slot *free_slot;
-    tlo_slot *change_cursor;
-    tlo_slot *newest; // a customer waits for it, so it goes first
-    uint32_t parked;
-    uint32_t link_at;
-    uint32_t saved_patience;
-    uint32_t random;
-    uint32_t checkout_size; // what the last one wrote
-    uint8_t *filter;
-    uint32_t filter_size;       // of each block
-    void *search;               // the state of the search that is running
-    uint32_t found[TLO_HALVES]; // where the last search saw a finished intent
-    const char *note;           // for the next status record
-    uint64_t monotonic_ms;
-    uint8_t seal_check[TILLONCE_SEAL_OVERHEAD];
-    tlo_record record; // the one that was last read or begun
+struct tillonce_exchange {
+    tlo_answer answer;
+    tillonce_core *core;
+    tlo_slot *slot;     // it may hold another intent by now
+    uint32_t intent_id; // 0: free
+    tillonce_purpose purpose;
+    bool left;
+    bool withheld;
+    uint32_t left_at;
+    uint32_t deadline;
+    // As they stood at its start.
+    uint32_t attempts;
+    uint8_t tries;
+    uint8_t unanswered;
+    uint8_t credentials_renewals;
+    char key_header[TLO_KEY_HEADER_BYTES];
 };
 
-_Static_assert(offsetof(tillonce_core, next_id) ==
-                   offsetof(tillonce_core, header[TLO_NEXT_ID - TLO_SEQUENCE]),
-               "the header's values");
+struct tillonce_core {
+    const tillonce_core_config *config;
+    const tillonce_profile *profile;
+    tlo_ledger ledger;
+    tlo_clock clock;
+    tlo_pace pace;
+    tlo_network network;
+    tillonce_counters counters;
 
-static inline tillonce_error tlo_error(const tillonce_core *core) {
-    return (tillonce_error)core->error;
+    tlo_slot *slots;
+    tlo_slot *favoured; // a customer waits for it, so it goes first
+    tlo_slot *last_reported;
+    uint32_t unreported;
+    bool some_settled; // since the last step began, so a child may be free to go
+    bool some_blocked; // at the last step
+
+    tillonce_exchange *exchanges;
+    uint8_t open_exchanges;
+    uint8_t credentials_renewals;
+    bool requests_moved; // one has left or ended since the step began
+};
+
+// The first failure of the store. After it nothing more is read, written or sent.
+static inline tillonce_error tlo_core_error(const tillonce_core *core) {
+    return core->ledger.journal.error;
 }
 
-static inline uint32_t tlo_min(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
+// Whether the store may be changed.
+static inline tillonce_error tlo_core_writable(const tillonce_core *core) {
+    return core->config->read_only ? TILLONCE_ERR_READ_ONLY : tlo_core_error(core);
 }
 
-static inline uint32_t tlo_max(uint32_t a, uint32_t b) {
-    return a > b ? a : b;
+// Nothing is sent or shown before it is durable, so this comes before each load.
+static inline void tlo_core_flush(tillonce_core *core) {
+    tlo_journal_flush(&core->ledger.journal);
 }
 
-static inline bool tlo_is_due(const tillonce_core *core, uint32_t time) {
-    return core->now - time <= INT32_MAX;
+static inline tillonce_error tlo_core_commit(tillonce_core *core) {
+    return tlo_journal_commit(&core->ledger.journal);
+}
+
+// The slots past this have never held an intent.
+static inline tlo_slot *tlo_slots_end(const tillonce_core *core) {
+    return core->slots + core->ledger.table.touched;
+}
+
+static inline tillonce_exchange *tlo_exchanges_end(const tillonce_core *core) {
+    return core->exchanges + core->config->limits.exchanges;
 }
 
 #endif

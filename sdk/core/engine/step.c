@@ -1,113 +1,137 @@
 // The calls of the main loop: what is due now, and what can be done between checkouts.
-#include "../ledger/ledger.h"
-#include "clock.h"
-#include "engine.h"
-#include "pace.h"
+#include "chain.h"
+#include "exchange.h"
+#include "plan.h"
+#include "slots.h"
+#include "timing.h"
+#include "turns.h"
 
-// The newest intent needs no free exchange, since it may be able to take another's by now.
-static bool wants_a_look(const tillonce_core *core, const tlo_slot *slot) {
-    return tlo_is_due(core, slot->wake) || (core->was_settled && slot->waiting) ||
-           (slot->blocked && !tlo_pace_is_closed(core) &&
-            (slot == core->newest || tlo_has_room(slot)));
+static void set_wake(tlo_slot *slot, const tlo_situation *situation) {
+    uint32_t wait = tlo_plan_holds_for(&slot->facts, situation);
+    if (!tlo_is_due(slot->retry_not_before, situation->now)) {
+        wait = tlo_min(wait, slot->retry_not_before - situation->now);
+    }
+    slot->wake_at = situation->now + wait;
 }
 
-// While the network is down, the wait is written down as proof that nothing was sent.
-static void park_if_offline(const tillonce_core *core, tlo_slot *slot) {
-    if (core->offline && !slot->sent) {
-        tlo_slot_show(slot, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
-        tlo_park(slot);
+// Does what is due for an open intent, and sets when to look at it again.
+static void drive_intent(tillonce_core *core, tlo_slot *slot) {
+    slot->blocked = false;
+    if (!slot->facts.dated) {
+        tlo_slot_date(core, slot, false);
+    }
+    if (slot->facts.awaits_parent && !slot->facts.parent_failed) {
+        tlo_chain_follow_parent(core, slot);
+    }
+    tlo_situation situation = tlo_slot_situation(core, slot);
+    tlo_plan plan = tlo_plan_next(&slot->facts, &situation);
+    if (plan.action == TLO_WAIT_FOR_QUIET) {
+        slot->retry_not_before = plan.quiet_until;
+    }
+    set_wake(slot, &situation);
+    if (plan.action == TLO_CONCLUDE) {
+        tlo_slot_adopt(core, slot, tlo_on_verdict(&slot->facts, plan.verdict));
+    } else if (plan.action == TLO_REQUEST) {
+        if (tlo_turn_take(core, slot, situation.requests)) {
+            tlo_exchange_start(core, slot, plan.purpose);
+        } else {
+            slot->blocked = true;
+        }
     }
 }
 
-void tlo_step_within(tillonce_core *core, uint32_t wait) {
-    if (wait > INT32_MAX) {
-        wait = 0; // it is overdue
+static bool may_be_unblocked(const tillonce_core *core, const tlo_slot *slot) {
+    // The favoured intent needs no free exchange, since it may be able to take another's by now.
+    return slot->blocked && tlo_pace_closed_for(&core->pace) == 0 &&
+           (slot == core->favoured || tlo_turn_has_room(core, slot));
+}
+
+static void step_intent(tillonce_core *core, tlo_slot *slot, bool parents_may_have_settled) {
+    if (tlo_is_due(slot->wake_at, core->clock.now) || may_be_unblocked(core, slot) ||
+        (parents_may_have_settled && slot->facts.awaits_parent)) {
+        drive_intent(core, slot);
     }
-    if (wait < core->sleep) {
-        core->sleep = wait;
+    if (slot->blocked && core->pace.offline) {
+        tlo_slot_adopt(core, slot, tlo_on_wait_offline(&slot->facts));
     }
 }
 
-static void drive_all(tillonce_core *core) {
-    core->was_settled = core->settled;
+// Goes round the intents, from the favoured one. Returns how long until one needs another look.
+static uint32_t step_intents(tillonce_core *core) {
+    bool some_settled = core->some_settled;
+    core->some_settled = false;
     bool some_blocked = false;
-    core->settled = false;
-    tlo_slot *first = core->newest;
+    uint32_t wait = TILLONCE_FOREVER;
+    tlo_slot *first = core->favoured;
     tlo_slot *slot = first;
-    while (core->error == TILLONCE_OK) {
-        if (tlo_slot_is_open(slot)) {
-            if (wants_a_look(core, slot)) {
-                tlo_drive(slot);
-            }
-            some_blocked |= slot->blocked;
-            if (slot->blocked) {
-                park_if_offline(core, slot);
-            }
-            tlo_step_within(core, slot->wake - core->now);
+    do {
+        if (tlo_core_error(core) == TILLONCE_OK && tlo_slot_is_open(core, slot)) {
+            step_intent(core, slot, some_settled);
+            some_blocked = some_blocked || slot->blocked;
+            wait = tlo_min(wait, tlo_wait_until(slot->wake_at, core->clock.now));
         }
         slot = tlo_slot_after(core, slot);
-        if (slot == first) {
-            break;
-        }
-    }
+    } while (slot != first);
     core->some_blocked = some_blocked;
-    uint32_t closed_for = tlo_max(core->gate, core->hold);
-    if (some_blocked && closed_for != 0) {
-        tlo_step_within(core, closed_for);
-    }
+    uint32_t closed_for = tlo_pace_closed_for(&core->pace);
+    return some_blocked && closed_for != 0 ? tlo_min(wait, closed_for) : wait;
 }
 
 tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
                                   uint32_t *sleep_ms) {
     *sleep_ms = TILLONCE_FOREVER;
-    tlo_clock_advance(core, now);
-    if (core->config->transport != NULL && !core->read_only) {
-        tlo_exchanges_reap(core);
-        core->sleep = TILLONCE_FOREVER;
-        drive_all(core);
-        tlo_exchanges_reap(core);
-        tlo_journal_flush(core);
-        if (core->error == TILLONCE_OK) {
-            *sleep_ms = core->sleep;
-        }
+    tlo_timing_advance(core, now);
+    if (core->config->transport == NULL || core->config->read_only) {
+        return tlo_core_error(core);
     }
-    return tlo_error(core);
+    tlo_exchanges_reap(core);
+    core->requests_moved = false;
+    uint32_t intents_wait = step_intents(core);
+    uint32_t requests_wait = tlo_exchanges_reap(core);
+    tlo_core_flush(core);
+    if (tlo_core_error(core) == TILLONCE_OK) {
+        // A request that moved may have changed an intent that this step had passed already.
+        *sleep_ms = core->requests_moved ? 0 : tlo_min(intents_wait, requests_wait);
+    }
+    return tlo_core_error(core);
+}
+
+tillonce_error tillonce_core_commit(tillonce_core *core) {
+    return tlo_core_commit(core);
 }
 
 tillonce_error tillonce_core_idle(tillonce_core *core) {
-    if (core->read_only || core->tidied || core->open_exchanges != 0) {
-        return tlo_error(core);
+    if (!core->config->read_only && core->open_exchanges == 0) {
+        tlo_ledger_tidy(&core->ledger);
     }
-    // The next checkout will be much like the last.
-    uint32_t expected = tlo_min(core->checkout_size + 3 * core->align + 64, core->block_size / 4);
-    if (tlo_ledger_affords(core, expected)) {
-        tlo_journal_make_room(core, expected, false);
-    }
-    // Each boot must erase the spare anew, so that waits until the block is nearly full.
-    if (!tlo_journal_fits(core, core->block_size / 4) || core->spare_stale) {
-        tlo_journal_erase_spare(core);
-    }
-    core->tidied = true;
-    return tlo_error(core);
+    return tlo_core_error(core);
 }
 
 tillonce_error tillonce_core_compact(tillonce_core *core) {
-    tillonce_error error = tlo_ledger_writable(core);
+    tillonce_error error = tlo_core_writable(core);
     if (error != TILLONCE_OK) {
         return error;
     }
-    for (uint32_t turns = core->block_count - 1; turns > 0; turns--) {
-        tlo_journal_rotate(core);
-    }
-    tlo_journal_erase_spare(core);
-    return tlo_error(core);
+    tlo_ledger_compact(&core->ledger);
+    return tlo_core_error(core);
 }
 
 const tillonce_counters *tillonce_core_counters(tillonce_core *core) {
-    uint32_t open = 0;
-    for (const tlo_slot *slot = core->slots; slot < core->slots_end; slot++) {
-        open += tlo_slot_is_open(slot);
+    const tlo_ledger *ledger = &core->ledger;
+    tillonce_counters *counters = &core->counters;
+    counters->syncs = ledger->journal.syncs;
+    counters->erases = ledger->journal.erases;
+    counters->torn_tails = ledger->journal.torn_tail ? 1 : 0;
+    counters->compactions = ledger->compactions;
+    counters->live = ledger->table.live;
+    counters->refs_remembered = ledger->refs_remembered;
+    counters->bytes_used = ledger->bytes_used;
+    counters->bytes_capacity = ledger->bytes_capacity;
+    counters->request_max = ledger->request_max;
+    counters->patience_ms = core->network.patience_ms;
+    counters->open = 0;
+    for (const tlo_slot *slot = core->slots; slot < tlo_slots_end(core); slot++) {
+        counters->open += tlo_slot_is_open(core, slot) ? 1 : 0;
     }
-    core->counters.open = open;
-    return &core->counters;
+    return counters;
 }

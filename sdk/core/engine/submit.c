@@ -1,186 +1,131 @@
-// Checks an operation, and tells a repeat, which joins its intent, from a new one.
-#include "submit.h"
+// Tells a repeat, which joins its intent, from a new operation.
+#include "admit.h"
+#include "endpoint.h"
+#include "slots.h"
+#include "timing.h"
 
-#include <string.h>
-
-#include "../ledger/ledger.h"
-#include "../text/text.h"
-#include "../text/utf8.h"
-#include "clock.h"
-
-// Three capitals in one number, which stays 0 for none.
-static bool currency_read(const char *currency, uint32_t *code) {
-    size_t size = tlo_length(currency);
-    for (size_t i = size; i-- > 0;) {
-        unsigned capital = (uint8_t)currency[i] & ~0x20U;
-        if (capital < 'A' || capital > 'Z' || size != 3) {
-            return false;
-        }
-        *code = *code << 8U | capital;
+// A parent counts by its reference, which may have a newer attempt by now. A forgotten one cannot
+// be compared.
+static bool has_same_parent(tillonce_core *core, const char *parent_ref, uint32_t parent_id) {
+    if (parent_ref == NULL || parent_id == 0) {
+        return parent_ref == NULL && parent_id == 0;
     }
-    return true;
+    tillonce_intent parent;
+    return tillonce_core_get(core, parent_id, &parent) != TILLONCE_OK ||
+           strcmp(parent.ref, parent_ref) == 0;
 }
 
-static tillonce_error path_and_body_read(tlo_submission *given,
-                                         const tillonce_operation *operation) {
-    const char *path = operation->path;
-    if (path == NULL || path[0] != '/') {
-        return TILLONCE_ERR_BAD_PATH;
-    }
-    size_t length = 0;
-    for (; path[length] != '\0'; length++) {
-        unsigned letter = (uint8_t)path[length];
-        if (letter <= ' ' || letter > '~' || letter == '#' || length == TILLONCE_PATH_MAX) {
-            return TILLONCE_ERR_BAD_PATH;
-        }
-    }
-    given->path_size = length + 1;
-    given->body = path; // stands in for an absent body, of which no byte is read
-    if (operation->body != NULL) {
-        given->body = operation->body;
-        given->body_size = operation->body_size != 0 ? operation->body_size : strlen(given->body);
-    }
-    size_t size = length + given->body_size;
-    if (size < length || size > given->record.core->counters.request_max) {
-        return TILLONCE_ERR_TOO_LARGE;
-    }
-    given->record.value[TLO_SECRET] = (uint32_t)size + 1;
-    return TILLONCE_OK;
-}
-
-tillonce_error tlo_submission_init(tillonce_core *core, const tillonce_time *now,
-                                   const tillonce_operation *operation, tlo_submission *given) {
-    tlo_clock_advance(core, now);
-    memset(given, 0, sizeof *given);
-    given->record.type = TLO_INTENT;
-    given->record.core = core;
-    given->operation = operation;
-    tillonce_error error = tlo_endpoint_writable(core);
-    if (error != TILLONCE_OK) {
-        return error;
-    }
-    uint32_t *value = given->record.value;
-    value[TLO_ID] = core->next_id;
-    value[TLO_ENDPOINT_HASH] = core->endpoint ^ core->home;
-    value[TLO_SEND_WITHIN] = operation->send_within_ms != 0 ? operation->send_within_ms
-                                                            : core->config->settings.send_within_ms;
-    if ((unsigned)operation->kind > TILLONCE_ACTION ||
-        (unsigned)operation->method > TILLONCE_DELETE) {
-        return TILLONCE_ERR_BAD_KIND;
-    }
-    value[TLO_TRAITS] = operation->kind | (unsigned)operation->method << TLO_METHOD_SHIFT;
-    bool unkeyed = (core->profile->unkeyed_kinds >> operation->kind & 1) != 0;
-    value[TLO_KEY_TTL] = (unkeyed ? 0 : core->key_ttl) + 1;
-    if (!tlo_is_text(operation->tag, TILLONCE_TAG_MAX)) {
-        return TILLONCE_ERR_BAD_TAG;
-    }
-    tlo_record_set_text(&given->record, TLO_LABEL, operation->tag);
-    value[TLO_AMOUNT] = (uint32_t)operation->amount;
-    value[TLO_AMOUNT_HIGH] = (uint32_t)((uint64_t)operation->amount >> 32U);
-    if (operation->amount < 0 || !currency_read(operation->currency, &value[TLO_CURRENCY])) {
-        return TILLONCE_ERR_BAD_AMOUNT;
-    }
-    return path_and_body_read(given, operation);
-}
-
-static bool has_same_bytes(const tlo_submission *given, const tlo_record *known) {
-    uint32_t size = known->value[TLO_SECRET];
+static bool has_same_bytes(const tlo_submission *given, tlo_text request) {
     // Salvage leaves none where it could not read them.
-    return size == 0 ||
-           (size == given->record.value[TLO_SECRET] &&
-            strcmp(known->text[TLO_SECRET], given->operation->path) == 0 &&
-            memcmp(known->text[TLO_SECRET] + given->path_size, given->body, given->body_size) == 0);
+    if (request.size == 0) {
+        return true;
+    }
+    size_t path_size = given->path.size + 1;
+    return request.size == tlo_submission_size(given) &&
+           memcmp(request.bytes, given->path.bytes, path_size) == 0 &&
+           memcmp(request.bytes + path_size, given->body.bytes, given->body.size) == 0;
 }
 
-_Static_assert(TLO_CURRENCY == TLO_AMOUNT + 1 && TLO_ENDPOINT_HASH == TLO_AMOUNT + 2 &&
-                   TLO_AMOUNT_HIGH == TLO_AMOUNT + 3,
-               "join() compares these in one go");
+static bool has_same_terms(tillonce_core *core, const tlo_submission *given, uint32_t id) {
+    tlo_terms known;
+    return tlo_ledger_load_terms(&core->ledger, tlo_ledger_locate(&core->ledger, id).terms_at,
+                                 TLO_OPENED, &known) &&
+           known.kind == given->operation->kind && known.method == given->operation->method &&
+           known.amount == given->amount && strcmp(known.currency, given->currency) == 0 &&
+           known.endpoint == core->ledger.endpoint && has_same_bytes(given, known.request);
+}
 
 // Takes the operation as a repeat of the intent that was found, if they are the same request.
-static tillonce_error join(const tlo_submission *given) {
-    tillonce_core *core = given->record.core;
-    tillonce_intent *intent = given->intent;
+static tillonce_error join_intent(tillonce_core *core, const tlo_submission *given,
+                                  tillonce_intent *intent) {
+    const tillonce_operation *operation = given->operation;
     if (intent->acknowledged) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
-    // A parent counts by its reference, which may have a newer attempt by now. A forgotten one
-    // cannot be compared.
-    const char *parent_ref = given->operation->parent_ref;
-    tillonce_intent parent;
-    if (parent_ref == NULL ? intent->parent != 0
-                           : intent->parent == 0 ||
-                                 (tillonce_core_get(core, intent->parent, &parent) == TILLONCE_OK &&
-                                  strcmp(parent.ref, parent_ref) != 0)) {
-        return TILLONCE_ERR_CONFLICT;
-    }
-    const tlo_record *known = tlo_secret_load(core, tlo_slot_find(core, intent->id)->intent_at);
-    const uint32_t *value = given->record.value;
-    // The currency and the endpoint stand between the halves of the amount.
-    size_t terms_size = (TLO_AMOUNT_HIGH + 1 - TLO_AMOUNT) * sizeof *value;
-    if (((known->value[TLO_TRAITS] ^ value[TLO_TRAITS]) & (TLO_KIND_MASK | TLO_METHOD_MASK)) != 0 ||
-        memcmp(&known->value[TLO_AMOUNT], &value[TLO_AMOUNT], terms_size) != 0 ||
-        !has_same_bytes(given, known)) {
-        return TILLONCE_ERR_CONFLICT;
-    }
-    if (given->operation->key != NULL && strcmp(given->operation->key, intent->key) != 0) {
+    if (!has_same_parent(core, operation->parent_ref, intent->parent) ||
+        !has_same_terms(core, given, intent->id) ||
+        (operation->key != NULL && strcmp(operation->key, intent->key) != 0)) {
         return TILLONCE_ERR_CONFLICT;
     }
     intent->duplicate = true;
     core->counters.duplicates++;
-    uint32_t finished = given->operation->acknowledges;
-    return finished != 0 ? tillonce_core_acknowledge(core, finished, TILLONCE_SYNC) : TILLONCE_OK;
+    if (operation->acknowledges != 0) {
+        return tillonce_core_acknowledge(core, operation->acknowledges, TILLONCE_SYNC);
+    }
+    return TILLONCE_OK;
+}
+
+// `found` is the result of looking for the reference's latest attempt. A second tap adds no risk,
+// so it joins its sale before any limit is asked.
+static tillonce_error join_or_admit(tillonce_core *core, const tlo_submission *given,
+                                    tillonce_error found, tillonce_intent *intent) {
+    if (found == TILLONCE_ERR_NOT_FOUND) {
+        return tlo_admit(core, given, intent);
+    }
+    return found == TILLONCE_OK ? join_intent(core, given, intent) : found;
 }
 
 // `replaces` frees the reference only while it names the latest attempt. Once there is a newer one,
 // the call is a repeat of the one that made it.
-TLO_APART static tillonce_error join_or_admit(tlo_submission *given) {
+static tillonce_error replace_attempt(tillonce_core *core, const tlo_submission *given,
+                                      tillonce_intent *replaced) {
     const tillonce_operation *operation = given->operation;
-    tillonce_core *core = given->record.core;
-    tillonce_error error =
-        tillonce_core_find(core, operation->ref, operation->replaces, given->intent);
-    if (operation->replaces != NULL) {
-        if (error != TILLONCE_OK) {
-            return error;
-        }
-        uint32_t latest = tlo_search_ref(core, operation->ref, NULL);
-        if (latest != given->intent->id) {
-            error = tillonce_core_get(core, latest, given->intent);
-        } else if (given->intent->state != TILLONCE_FAILED) {
-            return TILLONCE_ERR_NOT_FAILED;
-        } else if (operation->key != NULL &&
-                   tlo_search_ref(core, operation->ref, operation->key) != 0) {
-            return TILLONCE_ERR_BAD_KEY;
-        } else {
-            error = TILLONCE_ERR_NOT_FOUND; // the reference is free again
-        }
+    uint32_t latest = tlo_ledger_find_ref(&core->ledger, operation->ref, NULL);
+    if (latest != replaced->id) {
+        return join_or_admit(core, given, tillonce_core_get(core, latest, replaced), replaced);
     }
-    if (error == TILLONCE_ERR_NOT_FOUND) {
-        return given->refusal != TILLONCE_OK ? (tillonce_error)given->refusal : tlo_admit(given);
+    if (replaced->state != TILLONCE_FAILED) {
+        return TILLONCE_ERR_NOT_FAILED;
     }
-    return error == TILLONCE_OK ? join(given) : error;
+    if (operation->key != NULL &&
+        tlo_ledger_find_ref(&core->ledger, operation->ref, operation->key) != 0) {
+        return TILLONCE_ERR_BAD_KEY;
+    }
+    return tlo_admit(core, given, replaced);
 }
 
-tillonce_error tlo_submit(tlo_submission *given, tillonce_durability durability,
-                          tillonce_intent *intent) {
-    tillonce_core *core = given->record.core;
-    given->intent = intent;
-    uint32_t *send_within = &given->record.value[TLO_SEND_WITHIN];
-    if (*send_within - 1 >= TILLONCE_DURATION_MAX_MS) {
-        return TILLONCE_ERR_BAD_DURATION;
+static tillonce_error submit_operation(tillonce_core *core, const tillonce_operation *operation,
+                                       const tillonce_forward_limits *forward,
+                                       tillonce_intent *intent) {
+    tlo_submission given;
+    tillonce_error error = tlo_submission_read(&given, operation, forward, &core->config->settings,
+                                               core->ledger.request_max);
+    if (error != TILLONCE_OK) {
+        return error;
     }
-    *send_within ^= TLO_USUAL_SEND_WITHIN;
-    tillonce_error error = join_or_admit(given);
-    // A failed read can pass for a conflict, a missing parent or a full store. A commit reports it.
-    if (core->error != TILLONCE_OK || (error == TILLONCE_OK && durability == TILLONCE_SYNC)) {
-        error = tillonce_core_commit(core);
+    tillonce_error found = tillonce_core_find(core, operation->ref, operation->replaces, intent);
+    if (operation->replaces == NULL) {
+        return join_or_admit(core, &given, found, intent);
     }
-    return error;
+    return found == TILLONCE_OK ? replace_attempt(core, &given, intent) : found;
+}
+
+static tillonce_error submit_and_commit(tillonce_core *core, const tillonce_operation *operation,
+                                        const tillonce_forward_limits *forward,
+                                        tillonce_durability durability, tillonce_intent *intent) {
+    tillonce_error error = tlo_endpoint_writable(core);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    error = submit_operation(core, operation, forward, intent);
+    // A failed read can pass for a conflict, a missing parent or a full store.
+    if (tlo_core_error(core) != TILLONCE_OK) {
+        return tlo_core_error(core);
+    }
+    return error == TILLONCE_OK && durability == TILLONCE_SYNC ? tlo_core_commit(core) : error;
 }
 
 tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *now,
                                     const tillonce_operation *operation,
                                     tillonce_durability durability, tillonce_intent *intent) {
-    tlo_submission given;
-    tillonce_error error = tlo_submission_init(core, now, operation, &given);
-    return error == TILLONCE_OK ? tlo_submit(&given, durability, intent) : error;
+    tlo_timing_advance(core, now);
+    return submit_and_commit(core, operation, NULL, durability, intent);
+}
+
+tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *now,
+                                     const tillonce_operation *operation,
+                                     const tillonce_forward_limits *limits,
+                                     tillonce_intent *intent) {
+    tlo_timing_advance(core, now);
+    return submit_and_commit(core, operation, limits, TILLONCE_SYNC, intent);
 }

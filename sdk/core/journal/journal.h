@@ -1,83 +1,169 @@
 // The log: a ring of blocks, of which one is spare. See docs/journal-format.md.
 //
-// The first failure is kept in the core's `error`. After it these functions leave the storage
-// alone, so callers need not check between them: reads give noise, and writes move only the
-// offsets.
-#ifndef TILLONCE_JOURNAL_H
-#define TILLONCE_JOURNAL_H
+// It knows nothing of what records mean. Its first failure is kept, and from then on it leaves the
+// storage alone: reads fail and writes do nothing. So a caller may check once, after several
+// writes.
+#ifndef TILLONCE_JOURNAL_JOURNAL_H
+#define TILLONCE_JOURNAL_JOURNAL_H
 
-#include "../engine/state.h"
+#include "checksum.h"
+#include "record.h"
 
-// The room that every accepted intent holds for its verdict.
-#define TLO_VERDICT_BYTES 384U
 // Kept free at a block's end, so that its copy fits behind a header with longer numbers.
 #define TLO_BLOCK_SLACK 32U
 
-typedef void tlo_visitor(tlo_record *record);
+typedef struct tlo_buffer {
+    uint8_t *bytes;
+    uint32_t capacity;
+} tlo_buffer;
 
-// These keep an earlier error. Code that has just seen that there is none may assign `error`
-// itself.
-void tlo_fail(tillonce_core *core, tillonce_error error);
-void tlo_fail_damaged(tillonce_core *core);
+typedef struct tlo_journal {
+    const tillonce_storage *storage;
+    const tillonce_seal *seal;
+    tillonce_error error;
+    uint32_t align; // commits and checkpoints begin at multiples of this
+
+    // Holds the texts of the record that was read last. Any read or compaction overwrites it.
+    tlo_buffer work;
+    // Gathers writes.
+    tlo_buffer out;
+    uint32_t out_at; // where they go
+    uint32_t out_size;
+
+    // Blocks are named by their sequence numbers.
+    uint32_t first;
+    uint32_t head; // the one being written
+    uint32_t end;  // of the last record
+    uint32_t committed_block;
+    uint32_t committed_end;
+
+    bool uncommitted;  // records wait for a commit
+    bool urgent;       // and one of them is not lazy
+    bool must_resume;  // nothing marks yet where writing goes on after the mount
+    bool spare_erased; // in this run: an earlier run's erase may have been cut short
+    bool spare_stale;  // it still holds a retired block
+    bool torn_tail;    // the mount found an unfinished write
+    bool vouching;     // the port's `vouch` is called after each change
+
+    uint32_t appends;
+    uint32_t syncs;
+    uint32_t erases;
+    uint8_t seal_check[TILLONCE_SEAL_OVERHEAD];
+} tlo_journal;
+
+// What each block's header keeps for the layer above.
+typedef struct tlo_block_notes {
+    uint32_t home;
+    uint32_t next_id;
+} tlo_block_notes;
+
+static inline uint32_t tlo_align_of(const tillonce_storage *storage) {
+    return tlo_max(storage->unit, TLO_FRAME_BYTES);
+}
+
+static inline uint32_t tlo_align_up(const tlo_journal *journal, uint32_t at) {
+    return (at + journal->align - 1) & ~(journal->align - 1);
+}
+
+static inline uint32_t tlo_block_start(const tlo_journal *journal, uint32_t block) {
+    return block % journal->storage->block_count * journal->storage->block_size;
+}
+
+static inline uint32_t tlo_block_limit(const tlo_journal *journal, uint32_t block) {
+    return tlo_block_start(journal, block) + journal->storage->block_size;
+}
 
 // Where the commit begins that follows a checkpoint at `at`.
-static inline uint32_t tlo_after_checkpoint(const tillonce_core *core, uint32_t at) {
-    return at + (core->rewritable ? TLO_FRAME_BYTES : core->align);
+static inline uint32_t tlo_after_checkpoint(const tillonce_storage *storage, uint32_t at) {
+    return at + (storage->rewritable ? TLO_FRAME_BYTES : tlo_align_of(storage));
 }
 
-// journal_read.c
-uint32_t tlo_block_start(const tillonce_core *core, uint32_t sequence);
-// Makes this block the head, and returns its start.
-uint32_t tlo_head_set(tillonce_core *core, uint32_t sequence);
-uint32_t tlo_align_up(const tillonce_core *core, uint32_t at);
-// The check of the frame at `at` that has this CRC.
-uint32_t tlo_salted(const tillonce_core *core, uint32_t at, uint32_t crc);
-// Reads into the work buffer, and returns it. What cannot be read is noise: neither blank nor
-// valid.
-uint8_t *tlo_journal_get(tillonce_core *core, uint32_t at, uint32_t size);
-// Reads the core's record, with its texts in the work buffer. NULL if no valid one stands there.
-// One that is valid but outgrows the buffer fails the core.
-tlo_record *tlo_journal_parse(tillonce_core *core, uint32_t at);
-// Likewise for a record that must be there; it is committed first. For an offset of 0, and after
-// a failure, the record is blank: its numbers are 0 and its texts are empty, though not NULL.
-tlo_record *tlo_journal_load(tillonce_core *core, uint32_t at);
-// Reads a valid checkpoint or a valid record, as asked, or gives 0. For a record it gives the size.
-// TLO_FRAME_BYTES must be left in the block.
-uint32_t tlo_frame_read(tillonce_core *core, uint32_t at, bool checkpoint);
+static inline bool tlo_journal_is_sound(const tlo_journal *journal) {
+    return journal->error == TILLONCE_OK;
+}
+
+// Keeps an earlier failure.
+static inline void tlo_journal_fail(tlo_journal *journal, tillonce_error error) {
+    if (journal->error == TILLONCE_OK) {
+        journal->error = error;
+    }
+}
+
+// read.c. Nothing here writes, so commit what is to be read first.
+
+// A visitor may change the record, and append.
+typedef void tlo_record_visitor(void *context, tlo_record *record);
+
+// False if the bytes cannot be read.
+bool tlo_journal_read(tlo_journal *journal, uint32_t at, void *data, uint32_t size);
+// False if no valid record stands there. One that outgrows the work buffer fails the journal.
+bool tlo_journal_parse(tlo_journal *journal, uint32_t block, uint32_t at, tlo_record *record);
+// Likewise for a record that must be there: if it is not, the store is damaged.
+bool tlo_journal_load(tlo_journal *journal, uint32_t at, tlo_record *record);
 // Where the records end that a checkpoint at `at` vouches for; 0 if none stands there.
-static inline uint32_t tlo_checkpoint_read(tillonce_core *core, uint32_t at) {
-    return tlo_frame_read(core, at, true);
-}
-// Visits the committed records of a block. Each is the core's record, which the visitor may change.
-void tlo_journal_walk(tillonce_core *core, uint32_t sequence, tlo_visitor *visit);
+uint32_t tlo_journal_read_checkpoint(tlo_journal *journal, uint32_t block, uint32_t at);
+// Whether a block's records reach so far that their copy would not fit in another.
+bool tlo_journal_is_overfull(const tlo_journal *journal, uint32_t block, uint32_t end);
+uint32_t tlo_journal_oldest_block(const tlo_journal *journal);
+// Visit the committed records of one block, or of all from the oldest on.
+void tlo_journal_walk(tlo_journal *journal, uint32_t block, tlo_record_visitor *visit,
+                      void *context);
+void tlo_journal_walk_all(tlo_journal *journal, tlo_record_visitor *visit, void *context);
 
-// Makes the core's record a blank one of this type and id.
-tlo_record *tlo_record_begin(tillonce_core *core, uint32_t type, uint32_t id);
+// write.c
 
-// journal_write.c
-// The bytes that the head block can still take; negative if it is overfull.
-int32_t tlo_journal_room(const tillonce_core *core);
-static inline bool tlo_journal_fits(const tillonce_core *core, uint32_t size) {
-    return tlo_journal_room(core) >= (int32_t)size;
-}
-// Compacts until `size` bytes fit, which overwrites the core's record and the work buffer. When a
-// whole lap is not enough, a write that `must` happen makes the store remember fewer references. If
-// that is not enough either, a core with live intents fails.
-bool tlo_journal_make_room(tillonce_core *core, uint32_t size, bool must);
-// Sets the record's place and size, and returns it. The caller has made room.
-tlo_record *tlo_journal_append(tlo_record *record);
-// Commits unless all that waits is lazy.
-void tlo_journal_flush(tillonce_core *core);
-void tlo_journal_sync(tillonce_core *core);
-void tlo_journal_checkpoint(tillonce_core *core);
+bool tlo_journal_fits(const tlo_journal *journal, uint32_t size);
+// Sets the record's place and size. The caller has made room. A lazy one may wait for the commit
+// of another.
+void tlo_journal_append(tlo_journal *journal, tlo_record *record, tillonce_durability durability);
+tillonce_error tlo_journal_commit(tlo_journal *journal);
+// Commits, unless all that waits is lazy.
+void tlo_journal_flush(tlo_journal *journal);
+void tlo_journal_sync(tlo_journal *journal);
+void tlo_journal_write_checkpoint(tlo_journal *journal);
 // Marks where writing goes on after a mount, if that is still to do.
-void tlo_journal_resume(tillonce_core *core);
-void tlo_journal_erase_spare(tillonce_core *core);
-void tlo_journal_rotate(tillonce_core *core);
-// Calls the port's `vouch`, if the store holds proof that an intent was never sent.
-void tlo_journal_vouch(tillonce_core *core);
+void tlo_journal_resume(tlo_journal *journal);
+void tlo_journal_vouch(tlo_journal *journal);
+void tlo_journal_erase(tlo_journal *journal, uint32_t block);
+void tlo_journal_erase_spare(tlo_journal *journal);
+// Makes the spare the head. Returns the block that this retires, or 0. Append what still matters
+// of that one, then end the copy: until then a mount ignores the new block.
+uint32_t tlo_journal_begin_block(tlo_journal *journal, tlo_block_notes notes);
+void tlo_journal_end_copy(tlo_journal *journal);
 
-// journal_mount.c: finds the log and replays it, or formats blank storage.
-void tlo_journal_mount(tillonce_core *core);
+// mount.c
+
+// What a block's end looks like.
+typedef struct tlo_tail {
+    uint32_t end;      // of the records that count; 0 if the first commit is not whole
+    uint32_t blank_at; // nothing has been written from here on
+    bool has_checkpoint;
+    bool paired;    // the last checkpoint stands right behind another
+    bool resumed;   // it lies as far from the records as only a resume puts it
+    bool unvouched; // some of the records that count have no checkpoint
+    bool torn;      // something follows them
+} tlo_tail;
+
+typedef struct tlo_mount {
+    tlo_block_notes notes;
+    tlo_tail tail;
+    bool abandoned_block; // a newer block was begun, and its first commit was cut short
+} tlo_mount;
+
+void tlo_journal_init(tlo_journal *journal, const tillonce_storage *storage,
+                      const tillonce_seal *seal, tlo_buffer work, tlo_buffer out);
+// Finds the newest block and the end of its records, and writes nothing. False if there is no log.
+bool tlo_journal_mount(tlo_journal *journal, tlo_mount *mount);
+// Prepares a mounted log for writing. False if its head block must be closed instead.
+bool tlo_journal_take_up_tail(tlo_journal *journal, const tlo_tail *tail);
+// The end of what is not blank between `at` and `limit`; `at` if all is.
+uint32_t tlo_journal_written_end(tlo_journal *journal, uint32_t at, uint32_t limit);
+
+// format.c
+
+// Starts a log in blank storage, if that is `allowed`. Anything else is refused, and left as it is.
+void tlo_journal_format(tlo_journal *journal, tlo_block_notes notes, bool allowed);
+// Erases whatever the storage holds and begins a first block, whose copy the caller ends.
+void tlo_journal_overwrite(tlo_journal *journal, tlo_block_notes notes);
 
 #endif

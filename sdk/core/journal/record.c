@@ -1,110 +1,97 @@
 #include "record.h"
 
-#include <string.h>
+enum {
+    NAME_SIZE = 1,
+    LABEL_SIZE = 2,
+    EXTRA_SIZE = 3,
+};
 
-#include "../text/compiler.h"
-#include "../text/text.h"
-
-const char tlo_magic[] = TLO_MAGIC;
-
-tlo_record *tlo_record_init(tlo_record *record, uint32_t type) {
-    record = memset(record, 0, offsetof(tlo_record, core));
-    record->type = type;
-    return record;
+// A mask has a bit for each value that is not zero, from value 1 on.
+static uint32_t mask_bit(unsigned index) {
+    return 1U << (index - 1);
 }
 
-void tlo_record_set_text(tlo_record *record, unsigned which, const char *text) {
-    record->text[which] = text;
-    record->value[which] = (uint32_t)tlo_length(text);
-}
-
+// Seven bits to a byte, lowest first. The top bit says that more follow.
 static uint8_t *put_number(uint8_t *at, uint32_t value) {
-    do {
+    for (; value > 0x7F; value >>= 7U) {
         *at++ = (uint8_t)(value | 0x80U);
-        value >>= 7U;
-    } while (value != 0);
-    at[-1] &= 0x7FU;
+    }
+    *at++ = (uint8_t)value;
     return at;
 }
 
-// The payload is a mask of the values that are not zero, those values, then the texts with the
-// secret last. Its size is whatever remains, so the mask takes its place among the numbers.
+static bool take_number(const uint8_t **at, const uint8_t *end, uint32_t *value) {
+    *value = 0;
+    for (unsigned shift = 0; shift < 32 && *at < end; shift += 7) {
+        uint8_t byte = *(*at)++;
+        *value |= (byte & 0x7FU) << shift;
+        if (byte <= 0x7F) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_text(const uint8_t **at, const uint8_t *end, uint32_t size, tlo_text *text) {
+    if (size > (uint32_t)(end - *at)) {
+        return false;
+    }
+    *text = (tlo_text){(const char *)*at, size};
+    *at += size;
+    return true;
+}
+
 uint32_t tlo_record_encode_head(tlo_record *record, uint8_t head[TLO_RECORD_HEAD_MAX]) {
-    const uint32_t *value = record->value;
+    uint32_t *value = record->value;
+    value[NAME_SIZE] = record->name.size;
+    value[LABEL_SIZE] = record->label.size;
+    value[EXTRA_SIZE] = record->extra.size;
     uint32_t mask = 0;
-    for (unsigned i = TLO_VALUES - 1; i > 0; i--) {
-        mask *= 2;
+    for (unsigned i = 1; i < TLO_VALUES; i++) {
         if (value[i] != 0) {
-            mask++;
+            mask |= mask_bit(i);
         }
     }
-    uint8_t *at = head + 4;
-    for (unsigned i = 0; i < TLO_VALUES; i++) {
-        if (i == 0 || value[i] != 0) {
-            at = put_number(at, i == 0 ? mask : value[i]);
+    uint8_t *at = put_number(head + TLO_FRAME_START_BYTES, mask);
+    for (unsigned i = 1; i < TLO_VALUES; i++) {
+        if (value[i] != 0) {
+            at = put_number(at, value[i]);
         }
     }
-    uint32_t size = (uint32_t)(at - head);
-    uint32_t payload =
-        size - 4 + value[TLO_SECRET] + value[TLO_NAME] + value[TLO_LABEL] + value[TLO_EXTRA];
-    record->size = payload + TLO_FRAME_BYTES;
-    head[0] = (uint8_t)record->type;
-    head[1] = (uint8_t)payload;
-    head[2] = (uint8_t)(payload >> 8U);
-    head[3] = (uint8_t)(payload >> 16U);
-    return size;
+    uint32_t head_size = (uint32_t)(at - head);
+    record->size = head_size + record->name.size + record->label.size + record->extra.size +
+                   record->secret.size + TLO_CHECK_BYTES;
+    tlo_frame_start(head, record->type, record->size - TLO_FRAME_BYTES);
+    return head_size;
 }
 
-tlo_record *tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) {
-    record = tlo_record_init(record, frame[0]);
-    record->size = size;
-    const uint8_t *end = frame + size - 4;
-    const uint8_t *at = frame + 4;
-    for (unsigned i = 0; i < TLO_VALUES; i++) {
-        // The mask is always there, and stays in value 0 until the secret's size is known.
-        if (((record->value[0] * 2 + 1) >> i & 1U) == 0) {
-            continue;
-        }
-        uint32_t value = 0;
-        unsigned shift = 0;
-        do {
-            if (at == end || shift > 28) {
-                return NULL;
-            }
-            value |= (*at & 0x7FU) << shift;
-            shift += 7;
-        } while (*at++ > 0x7F);
-        record->value[i] = value;
+bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) {
+    *record = (tlo_record){.type = frame[0], .size = size};
+    const uint8_t *at = frame + TLO_FRAME_START_BYTES;
+    const uint8_t *end = frame + size - TLO_CHECK_BYTES;
+    uint32_t mask;
+    if (!take_number(&at, end, &mask)) {
+        return false;
     }
-    for (unsigned i = TLO_NAME; i < TLO_TEXTS; i++) {
-        if (record->value[i] > (uint32_t)(end - at)) {
-            return NULL;
+    for (unsigned i = 1; i < TLO_VALUES; i++) {
+        if ((mask & mask_bit(i)) != 0 && !take_number(&at, end, &record->value[i])) {
+            return false;
         }
-        record->text[i] = (const char *)at;
-        at += record->value[i];
     }
-    record->text[TLO_SECRET] = (const char *)at;
-    record->value[TLO_SECRET] = (uint32_t)(end - at);
-    return record;
+    return take_text(&at, end, record->value[NAME_SIZE], &record->name) &&
+           take_text(&at, end, record->value[LABEL_SIZE], &record->label) &&
+           take_text(&at, end, record->value[EXTRA_SIZE], &record->extra) &&
+           take_text(&at, end, (uint32_t)(end - at), &record->secret);
 }
 
-uint32_t tlo_crc32(const tillonce_storage *storage, uint32_t crc, const void *data, size_t size) {
-    // What each value of the four lowest bits leaves behind when it is shifted out.
-    static const uint32_t remainders[16] = {
-        0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC, 0x76DC4190, 0x6B6B51F4,
-        0x4DB26158, 0x5005713C, 0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
-        0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C,
-    };
-    // zlib would take an absent text's NULL as a request to start again.
-    if (storage->crc32 != NULL && size != 0) {
-        return storage->crc32(crc, data, size);
+tillonce_error tlo_header_check(const tlo_record *header, const tillonce_storage *storage) {
+    if (header->value[TLO_VERSION] != TLO_FORMAT_VERSION) {
+        return TILLONCE_ERR_NEWER;
     }
-    const uint8_t *bytes = data;
-    crc = ~crc;
-    for (size_t i = 0; i < size; i++) {
-        crc ^= bytes[i];
-        crc = crc >> 4U ^ remainders[crc & 0xFU];
-        crc = crc >> 4U ^ remainders[crc & 0xFU];
+    if (header->value[TLO_BLOCK_SIZE] != storage->block_size ||
+        header->value[TLO_BLOCK_COUNT] != storage->block_count ||
+        header->value[TLO_LAYOUT] != tlo_layout_of(storage)) {
+        return TILLONCE_ERR_GEOMETRY;
     }
-    return ~crc;
+    return TILLONCE_OK;
 }

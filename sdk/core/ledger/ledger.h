@@ -1,126 +1,178 @@
-// What the journal's records mean: the table of live intents, and the memory of finished ones.
-#ifndef TILLONCE_LEDGER_H
-#define TILLONCE_LEDGER_H
+// What the journal's records mean: which intents are live and where their records stand, what is
+// remembered of finished ones, and how much more the store can promise to keep.
+//
+// Making room may compact, which overwrites the journal's work buffer. So a write makes its room
+// first, and only then loads or drafts its texts.
+#ifndef TILLONCE_LEDGER_LEDGER_H
+#define TILLONCE_LEDGER_LEDGER_H
 
-#include <string.h>
+#include <tillonce/core.h>
 
 #include "../journal/journal.h"
+#include "filter.h"
+#include "records.h"
+#include "table.h"
 
-// slots.c
-// The next slot, going round.
-static inline tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot) {
-    return slot + 1 < core->slots_end ? slot + 1 : core->slots;
-}
+// The room that every accepted intent holds for its verdict.
+#define TLO_VERDICT_BYTES 384U
+// What a record buffer keeps for an intent's other fields, and for drafting queries.
+#define TLO_RECORD_SPARE 512U
 
-void tlo_slot_touch(tlo_slot *slot);
-void tlo_slot_show(tlo_slot *slot, unsigned state, unsigned reason);
-// Ends the intent as succeeded, failed or review, whichever the reason belongs to.
-void tlo_conclude(tlo_slot *slot, unsigned reason, const tillonce_exchange *answer);
-// True if this core still works on it.
-bool tlo_slot_is_open(const tlo_slot *slot);
+typedef struct tlo_ledger {
+    tlo_journal journal;
+    tlo_table table;
+    tlo_filter filter;
 
-static inline bool tlo_is_about_an_intent(const tlo_record *record) {
-    return record->type >= TLO_INTENT && record->type <= TLO_STATUS_MEMO;
-}
+    uint32_t home; // the first endpoint's hash
+    uint32_t next_id;
+    uint32_t endpoint; // the one in use, or 0
+    bool endpoint_recorded;
+    bool vouches_for_parked;
+    uint32_t network_at; // the network record that counts, or 0
 
-// Which half of its intent such a record is, memo or not.
-static inline unsigned tlo_half_of(const tlo_record *record) {
-    return (record->type - TLO_INTENT) % TLO_HALVES;
-}
+    uint32_t parked;         // live intents that the journal proves were never sent
+    uint32_t bytes_used;     // by live intents, with the room held for their verdicts
+    uint32_t endpoint_bytes; // by endpoints' records
+    uint32_t bytes_capacity;
+    uint32_t request_max;
+    uint32_t refs_remembered;
 
-// True for what is remembered of a finished intent: its request and its verdict.
-static inline bool tlo_is_memorable(const tlo_record *record) {
-    return tlo_half_of(record) == TLO_INTENT_HALF || tlo_is_settled(record->value[TLO_STATE] % 8);
-}
+    uint32_t compactions;
+    uint32_t checkout_bytes; // what the last one wrote
+    bool tidied;
+    uint32_t appends_when_tidied;
+} tlo_ledger;
+
+// Where an intent's records stand, live or finished; 0 for one that is not there.
+typedef struct tlo_places {
+    uint32_t terms_at;
+    uint32_t status_at;
+} tlo_places;
 
 // Whether the id is among the newest, whose references the store remembers.
-static inline bool tlo_is_recent(const tillonce_core *core, uint32_t id) {
-    return core->next_id - id <= core->counters.refs_remembered;
+static inline bool tlo_ledger_is_recent(const tlo_ledger *ledger, uint32_t id) {
+    return ledger->next_id - id <= ledger->refs_remembered;
 }
 
-// ledger.c
-tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id);
+// capacity.c
+
+// A store remembers references in proportion to its size.
+uint32_t tlo_refs_remembered_in(const tillonce_storage *storage);
+void tlo_ledger_measure(tlo_ledger *ledger);
+// Whether live intents may take `added` bytes more, and give back `freed`.
+bool tlo_ledger_affords(const tlo_ledger *ledger, uint32_t added, uint32_t freed);
+
+// replay.c
+
 // Brings the table in line with a record, at a mount and after each write alike.
-void tlo_ledger_apply(tlo_record *record);
+void tlo_ledger_apply(tlo_ledger *ledger, const tlo_record *record);
 // Appends the record and applies it. The caller has made room.
-void tlo_ledger_write(tlo_record *record);
-// Loads the slot's intent, with room to write it again `growth` bytes longer. NULL if that room
-// cannot be made. If the load fails the core, the record is blank, and writing it does nothing.
-tlo_record *tlo_intent_reload(const tlo_slot *slot, uint32_t growth);
-// Whether the store may be changed.
-tillonce_error tlo_ledger_writable(const tillonce_core *core);
+void tlo_ledger_write(tlo_ledger *ledger, tlo_record *record, tillonce_durability durability);
+// From now on the port vouches for the store whenever it proves that an intent was never sent.
+void tlo_ledger_vouch_for_parked(tlo_ledger *ledger);
 
-static inline bool tlo_ledger_affords(const tillonce_core *core, uint32_t size) {
-    return core->counters.bytes_used + size <= core->counters.bytes_capacity;
-}
+// compact.c
 
-// Journals a retention that the server has stated. After a restart it may not be there to ask.
-static inline void tlo_retention_save(const tlo_slot *slot) {
-    tlo_record *record = tlo_intent_reload(slot, 8);
-    if (record != NULL) {
-        record->value[TLO_KEY_TTL] = slot->key_ttl + 1;
-        tlo_ledger_write(record);
-    }
-}
+// Moves on to the next block, with a copy of what still matters in the oldest.
+void tlo_ledger_rotate(tlo_ledger *ledger);
+// Compacts until `size` bytes fit, for at most one lap of the ring.
+bool tlo_ledger_find_room(tlo_ledger *ledger, uint32_t size);
+// If a lap is not enough, remembers fewer references. If that is not enough either, a store with
+// live intents fails, since they were promised their room.
+bool tlo_ledger_force_room(tlo_ledger *ledger, uint32_t size);
+// For a record that may be refused, though not by a store without live intents.
+bool tlo_ledger_admit_room(tlo_ledger *ledger, uint32_t size);
+// Erases and compacts ahead of the next checkout.
+void tlo_ledger_tidy(tlo_ledger *ledger);
+void tlo_ledger_compact(tlo_ledger *ledger);
 
-// carry.c
-// Copies a record of the oldest block to the head, if it still matters.
-void tlo_ledger_carry(tlo_record *record);
+// secrets.c
 
-// secret.c
-// Makes the first `size` bytes of the work buffer the record's secret, sealed if the store is.
-void tlo_secret_seal(tlo_record *record, uint32_t size);
-// Loads a record and opens its secret in place. After a failure the record is blank.
-tlo_record *tlo_secret_load(tillonce_core *core, uint32_t at);
+// Opens a sealed secret where it lies, or seals one with room behind it. False on failure.
+bool tlo_secret_open(const tillonce_seal *seal, tlo_record *record, uint8_t *secret);
+bool tlo_secret_seal(const tillonce_seal *seal, tlo_record *record, uint8_t *secret);
+// The same for a secret in the work buffer, where a failure is the journal's.
+bool tlo_ledger_open_secret(tlo_ledger *ledger, tlo_record *record);
+bool tlo_ledger_seal_secret(tlo_ledger *ledger, tlo_record *record);
+// Where a text of the work buffer lies, to change it.
+char *tlo_ledger_writable_text(const tlo_ledger *ledger, tlo_text text);
+
+// search.c. A search commits what is urgent before it reads a block.
+
+// The id of the reference's attempt with this key, or of its latest; 0 if there is none.
+uint32_t tlo_ledger_find_ref(tlo_ledger *ledger, const char *ref, const char *key);
+// The places of `count` ids from `first` on, as the journal has them. Of statuses it sees only
+// verdicts.
+void tlo_ledger_find_ids(tlo_ledger *ledger, uint32_t first, tlo_places *places, size_t count);
+// These are good until the next write.
+tlo_places tlo_ledger_locate(tlo_ledger *ledger, uint32_t id);
+uint32_t tlo_ledger_locate_endpoint(tlo_ledger *ledger, uint32_t hash);
+
+// A load is false for an offset of 0, and on failure. Its texts are in the work buffer.
+typedef enum tlo_secrecy {
+    TLO_AS_STORED,
+    TLO_OPENED,
+} tlo_secrecy;
+
+// terms.c
+
+bool tlo_ledger_load_terms(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy, tlo_terms *terms);
+// Makes room for a new intent with texts of this size, and with a status if it is to be `parked` at
+// once. `finished` is the intent that it acknowledges, or NULL. False if the store is full.
+bool tlo_ledger_reserve_intent(tlo_ledger *ledger, uint32_t text_bytes, bool parked,
+                               const tlo_entry *finished, const tlo_endpoint_record *endpoint);
+// Its request lies at the start of the work buffer. NULL on failure.
+tlo_entry *tlo_ledger_add_intent(tlo_ledger *ledger, const tlo_terms *terms);
+// Loads a live intent's terms, with room to rewrite them `growth` bytes longer.
+bool tlo_ledger_reload_terms(tlo_ledger *ledger, const tlo_entry *entry, uint32_t growth,
+                             tlo_terms *terms);
+void tlo_ledger_rewrite_terms(tlo_ledger *ledger, const tlo_terms *terms);
+// Frees the entry. The record is lazy.
+void tlo_ledger_acknowledge(tlo_ledger *ledger, const tlo_entry *entry);
 
 // status.c
-// Journals the slot, with the core's `note` if it has one. Without an answer, the one before it is
-// kept.
-void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer);
-// Sets the flag and journals it, unless it is set.
-void tlo_status_mark(tlo_slot *slot, unsigned flag);
-void tlo_park(tlo_slot *slot);
 
-// search.c
-typedef struct tlo_id_search {
-    uint32_t type; // TLO_INTENT for both halves and their memos, or TLO_ENDPOINT
-    uint32_t first;
-    size_t count;
-    uint32_t *places; // TLO_HALVES offsets for each id; 0 for a record that is not there
-} tlo_id_search;
+// What a new status is written with.
+typedef struct tlo_status_update {
+    const tlo_status *status;
+    uint32_t least_age_ms;
+    const tlo_kept_answer *answer; // NULL: the one that is kept already
+    const char *note;              // NULL: likewise
+} tlo_status_update;
 
-// Empties the filter of a head block that has just been begun.
-static inline void tlo_filter_clear(tillonce_core *core) {
-    size_t block = core->out_at / core->block_size;
-    memset(core->filter + block * core->filter_size, 0, core->filter_size);
-}
+// Where it is false, `stored` is a status that says nothing.
+bool tlo_ledger_load_status(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy,
+                            tlo_status_record *stored);
+void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
+                             const tlo_status_update *update);
 
-// Adds the record's id, and an intent's reference, to the filter of its block.
-void tlo_filter_add(const tlo_record *record);
-// Walks the blocks that may hold the hash of a reference, or an id; all of them for 0. The visitor
-// finds `state` in the core's `search`.
-void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state);
-// The id of the reference's attempt with this key, or of its latest; 0 if there is none.
-uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key);
-// Fills the places from the journal, and returns them. Of statuses it sees only verdicts.
-const uint32_t *tlo_search_ids(tillonce_core *core, tlo_id_search *wanted);
-// The same for one id, in the core's `found`.
-const uint32_t *tlo_search_one(tillonce_core *core, uint32_t id, uint32_t type);
-// The offsets of an intent's halves, live or finished; 0 for one that is not there. They are good
-// until the next search or write.
-const uint32_t *tlo_locate(tillonce_core *core, uint32_t id);
+// endpoints.c
 
-// describe.c: shows all of an intent but what only its status record holds.
-void tlo_describe_request(const tlo_record *record, tillonce_intent *intent);
+// Never 0.
+uint32_t tlo_endpoint_hash(const tlo_ledger *ledger, const tlo_endpoint_record *endpoint);
+uint32_t tlo_endpoint_text_bytes(const tlo_endpoint_record *endpoint);
+// Journals the endpoint in use, once. False if there is no room.
+bool tlo_ledger_record_endpoint(tlo_ledger *ledger, const tlo_endpoint_record *endpoint);
+bool tlo_ledger_load_endpoint(tlo_ledger *ledger, uint32_t hash, tlo_endpoint_record *endpoint);
+// It rides on another write, and never costs a sync or a compaction. False if it has to wait.
+bool tlo_ledger_save_network(tlo_ledger *ledger, const tlo_network_record *network);
 
-// endpoint.c
-// Makes the core's record that of the endpoint with this URL. Its `size` is that of its texts.
-tlo_record *tlo_endpoint_draft(tillonce_core *core, const char *url);
-// Whether this core may add intents for its endpoint, or move them there.
-tillonce_error tlo_endpoint_writable(const tillonce_core *core);
-// Makes room for a record that may be refused, though not by a store without live intents.
-bool tlo_room_for_newcomer(tillonce_core *core, uint32_t size);
-// Journals this core's URL, account and profile, once.
-bool tlo_endpoint_record(tillonce_core *core);
+// open.c
+
+// `memory` holds the table, then the filter and the two buffers.
+void tlo_ledger_init(tlo_ledger *ledger, const tillonce_storage *storage, const tillonce_seal *seal,
+                     const tillonce_limits *limits, void *memory);
+
+typedef struct tlo_ledger_opening {
+    uint32_t endpoint;
+    bool create;
+    bool read_only;
+    // Sees each record as it is replayed.
+    tlo_record_visitor *observe;
+    void *context;
+} tlo_ledger_opening;
+
+// Replays the journal, or formats blank storage. Nothing is written until all is found sound.
+void tlo_ledger_open(tlo_ledger *ledger, const tlo_ledger_opening *opening);
 
 #endif

@@ -1,113 +1,105 @@
-// Finds records by reference or id. Finished intents take no memory but a few bits in a Bloom
-// filter for each block, which says where reading is worthwhile.
-#include <string.h>
-
-#include "../journal/journal.h"
+// Finds records by reference or id.
 #include "../text/text.h"
 #include "ledger.h"
 
 typedef struct ref_search {
-    const char *ref;
-    size_t size;
+    tlo_text ref;
     const char *key;
-    uint32_t id;
+    uint32_t found_id;
 } ref_search;
 
-// Whether the block may hold the hash; `add` makes it so. Blocks count round the ring, so a
-// sequence number will do, and so will a place past the end, which the writes of a failed core
-// reach.
-static bool filter_probe(tillonce_core *core, uint32_t block, uint32_t hash, bool add) {
-    size_t size = core->filter_size;
-    uint8_t *bits = core->filter + block % core->block_count * size;
-    for (unsigned i = 0; i < 3 && size != 0; i++) {
-        hash = (hash ^ hash >> 15U) * 2654435761U + 1;
-        uint8_t *byte = &bits[(hash >> 3U) % (uint32_t)size];
-        unsigned bit = hash >> 29U;
-        unsigned set = *byte | (unsigned)add << bit;
-        *byte = (uint8_t)set;
-        if ((set >> bit & 1U) == 0) {
-            return false;
-        }
-    }
-    return true;
-}
+typedef struct id_search {
+    uint32_t first;
+    tlo_places *places;
+    size_t count;
+} id_search;
 
-static bool is_intent(const tlo_record *record) {
-    return TLO_MEMO_OF(record->type) == TLO_INTENT_MEMO;
-}
+typedef struct endpoint_search {
+    uint32_t hash;
+    uint32_t found_at;
+} endpoint_search;
 
-void tlo_filter_add(const tlo_record *record) {
-    tillonce_core *core = record->core;
-    uint32_t block = record->at / core->block_size;
-    if (is_intent(record)) {
-        uint32_t hash = tlo_crc32(core->storage, 0, record->text[TLO_NAME] + TLO_KEY_BYTES,
-                                  record->value[TLO_NAME] - TLO_KEY_BYTES);
-        filter_probe(core, block, hash, true);
-    }
-    filter_probe(core, block, record->value[TLO_ID], true);
-}
-
-void tlo_search_blocks(tillonce_core *core, uint32_t hash, tlo_visitor *visit, void *state) {
-    core->search = state;
-    uint32_t oldest = core->head + 2 - core->block_count; // once the ring has filled
-    for (uint32_t sequence = oldest; sequence <= core->head; sequence++) {
-        if (sequence >= core->first && (hash == 0 || filter_probe(core, sequence, hash, false))) {
-            tlo_journal_flush(core);
-            tlo_journal_walk(core, sequence, visit);
+static void walk_likely_blocks(tlo_ledger *ledger, uint32_t hash, tlo_record_visitor *visit,
+                               void *context) {
+    tlo_journal *journal = &ledger->journal;
+    for (uint32_t block = tlo_journal_oldest_block(journal); block <= journal->head; block++) {
+        if (tlo_filter_may_hold(&ledger->filter, block, hash)) {
+            tlo_journal_flush(journal);
+            tlo_journal_walk(journal, block, visit, context);
         }
     }
 }
 
-static void match_ref(tlo_record *record) {
-    ref_search *wanted = record->core->search;
-    const char *name = record->text[TLO_NAME];
-    if (!is_intent(record) || record->value[TLO_ID] <= wanted->id ||
-        record->value[TLO_NAME] - TLO_KEY_BYTES != wanted->size ||
-        memcmp(name + TLO_KEY_BYTES, wanted->ref, wanted->size) != 0) {
+static bool has_key(const tlo_record *record, const char *key) {
+    char text[TILLONCE_KEY_LENGTH + 1];
+    tlo_format_key((const uint8_t *)record->name.bytes, text);
+    return tlo_one_of(text, key);
+}
+
+static void match_ref(void *context, tlo_record *record) {
+    ref_search *search = context;
+    if (tlo_holds_terms(record) && record->value[TLO_ID] > search->found_id &&
+        record->name.size > TLO_KEY_BYTES &&
+        tlo_text_equals(tlo_ref_in(record->name), search->ref) &&
+        (search->key == NULL || has_key(record, search->key))) {
+        search->found_id = record->value[TLO_ID];
+    }
+}
+
+uint32_t tlo_ledger_find_ref(tlo_ledger *ledger, const char *ref, const char *key) {
+    ref_search search = {.ref = tlo_text_of(ref), .key = key};
+    walk_likely_blocks(ledger, tlo_filter_hash_ref(&ledger->filter, search.ref), match_ref,
+                       &search);
+    return search.found_id;
+}
+
+static void match_id(void *context, tlo_record *record) {
+    const id_search *search = context;
+    uint32_t id = record->value[TLO_ID];
+    if (id < search->first || id - search->first >= search->count) {
         return;
     }
-    if (wanted->key != NULL) {
-        char key[TILLONCE_KEY_LENGTH + 1];
-        tlo_format_key((const uint8_t *)name, key);
-        if (!tlo_one_of(key, wanted->key)) {
-            return;
-        }
-    }
-    wanted->id = record->value[TLO_ID];
-}
-
-uint32_t tlo_search_ref(tillonce_core *core, const char *ref, const char *key) {
-    ref_search wanted = {ref, 0, key, 0};
-    wanted.size = strlen(ref);
-    tlo_search_blocks(core, tlo_crc32(core->storage, 0, wanted.ref, wanted.size), match_ref,
-                      &wanted);
-    return wanted.id;
-}
-
-// An endpoint's is the last type, and takes the place of an intent's first half.
-static void match_id(tlo_record *record) {
-    const tlo_id_search *wanted = record->core->search;
-    size_t index = record->value[TLO_ID] - wanted->first;
-    if (index < wanted->count && record->type - wanted->type <= TLO_STATUS_MEMO - TLO_INTENT &&
-        tlo_is_memorable(record)) {
-        wanted->places[index * TLO_HALVES + tlo_half_of(record)] = record->at;
+    tlo_places *places = &search->places[id - search->first];
+    if (tlo_holds_terms(record)) {
+        places->terms_at = record->at;
+    } else if (tlo_holds_verdict(record)) {
+        places->status_at = record->at;
     }
 }
 
-const uint32_t *tlo_search_ids(tillonce_core *core, tlo_id_search *wanted) {
-    memset(wanted->places, 0, wanted->count * TLO_HALVES * sizeof *wanted->places);
-    if (wanted->first != 0) {
-        tlo_search_blocks(core, wanted->count == 1 ? wanted->first : 0, match_id, wanted);
+void tlo_ledger_find_ids(tlo_ledger *ledger, uint32_t first, tlo_places *places, size_t count) {
+    memset(places, 0, count * sizeof *places);
+    id_search search = {first, places, count};
+    if (count == 1) {
+        walk_likely_blocks(ledger, first, match_id, &search);
+    } else {
+        tlo_journal_flush(&ledger->journal);
+        tlo_journal_walk_all(&ledger->journal, match_id, &search);
     }
-    return wanted->places;
 }
 
-const uint32_t *tlo_search_one(tillonce_core *core, uint32_t id, uint32_t type) {
-    tlo_id_search wanted = {type, id, 1, core->found};
-    return tlo_search_ids(core, &wanted);
+tlo_places tlo_ledger_locate(tlo_ledger *ledger, uint32_t id) {
+    tlo_places places = {0};
+    const tlo_entry *entry = tlo_table_find(&ledger->table, id);
+    if (entry != NULL) {
+        places = (tlo_places){entry->terms_at, entry->status_at};
+    } else if (id != 0) {
+        tlo_ledger_find_ids(ledger, id, &places, 1);
+    }
+    return places;
 }
 
-const uint32_t *tlo_locate(tillonce_core *core, uint32_t id) {
-    const tlo_slot *slot = tlo_slot_find(core, id);
-    return slot != NULL ? slot->at : tlo_search_one(core, id, TLO_INTENT);
+static void match_endpoint(void *context, tlo_record *record) {
+    endpoint_search *search = context;
+    if (record->type == TLO_ENDPOINT && record->value[TLO_ID] == search->hash) {
+        search->found_at = record->at;
+    }
+}
+
+uint32_t tlo_ledger_locate_endpoint(tlo_ledger *ledger, uint32_t hash) {
+    endpoint_search search = {.hash = hash};
+    if (hash != 0) {
+        walk_likely_blocks(ledger, hash, match_endpoint, &search);
+    }
+    return search.found_at;
 }

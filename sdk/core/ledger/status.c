@@ -1,121 +1,104 @@
-// Writes an intent's status record, which replaces the one before it.
-#include <string.h>
-
-#include "../engine/pace.h"
-#include "../journal/journal.h"
-#include "../text/text.h"
+// Writes and loads an intent's status record, which replaces the one before it.
 #include "ledger.h"
 
 // All that a status holds besides its answer and its note.
-#define STATUS_BYTES (TLO_VERDICT_BYTES - TILLONCE_NOTE_MAX)
+#define STATUS_FRAME_BYTES (TLO_VERDICT_BYTES - TILLONCE_NOTE_MAX)
 // The most by which its numbers lengthen when it is written again.
-#define NUMBERS_GROWTH 16U
+#define STATUS_GROWTH_BYTES 16U
 
-// The room that the status gets. Only that for a verdict is held: a longer answer is kept when
-// there is room to spare.
-TLO_APART static uint32_t choose_size(const tlo_slot *slot, const tillonce_exchange *answer) {
-    tillonce_core *core = slot->core;
-    uint32_t size = STATUS_BYTES;
-    if (answer != NULL) {
-        size += tlo_min(answer->body_size, core->counters.request_max);
-        if (size <= TLO_VERDICT_BYTES) {
-            return size;
-        }
-        if (!tlo_ledger_affords(core, size - slot->status_size)) {
-            return TLO_VERDICT_BYTES;
-        }
-    } else {
-        if (slot->status_at == 0) {
-            return size;
-        }
-        tlo_journal_flush(core); // as loading the old status would, after the room was measured
-        size = (uint32_t)tlo_length(core->note);
-        size += slot->status_size;
-        if (size <= TLO_VERDICT_BYTES) {
-            return size;
-        }
-        size += NUMBERS_GROWTH;
+bool tlo_ledger_load_status(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy,
+                            tlo_status_record *stored) {
+    tlo_record record;
+    if (at != 0 && tlo_journal_load(&ledger->journal, at, &record) &&
+        (secrecy == TLO_AS_STORED || tlo_ledger_open_secret(ledger, &record))) {
+        tlo_status_decode(stored, &record);
+        return true;
     }
-    return size <= core->config->limits.record_bytes && tlo_journal_make_room(core, size, false)
-               ? size
-               : TLO_VERDICT_BYTES;
+    tlo_text empty = tlo_text_of("");
+    *stored = (tlo_status_record){.answer = {.provider_id = empty, .body = empty}, .note = empty};
+    return false;
 }
 
-// Puts the slot's state into the status at this offset, or into a blank one for 0.
-static tlo_record *status_begin(const tlo_slot *slot, uint32_t at) {
-    tlo_record *record = tlo_journal_load(slot->core, at);
-    uint32_t *value = record->value;
-    record->type = TLO_STATUS;
-    value[TLO_ID] = slot->id;
-    value[TLO_FIRST_SENT] = tlo_is_settled(slot->state) ? 0 : slot->first_sent;
-    value[TLO_STATE] = slot->state + slot->reason * 8U;
-    value[TLO_ATTEMPTS] = slot->attempts;
-    value[TLO_FLAGS] = slot->flags;
-    uint32_t age = (slot->core->now - slot->born_late) >> TLO_AGE_SHIFT;
-    value[TLO_AGE] = tlo_max(value[TLO_AGE], age);
-    return record;
+// Only the room for a verdict is held. A longer status gets more when there is room to spare.
+static uint32_t room_beyond_verdict(tlo_ledger *ledger, uint32_t size) {
+    bool found = size <= ledger->journal.work.capacity && tlo_ledger_find_room(ledger, size);
+    return found ? size : TLO_VERDICT_BYTES;
 }
 
-static void keep_answer(tlo_record *record, const tillonce_exchange *answer, uint32_t kept) {
-    uint32_t *value = record->value;
-    value[TLO_HTTP_STATUS] = answer->http_status;
-    value[TLO_APPROVED] = (uint32_t)answer->approved;
-    value[TLO_APPROVED_HIGH] = (uint32_t)(answer->approved >> 32);
-    uint32_t flags = value[TLO_FLAGS] & ~(uint32_t)TLO_CUT;
-    if (answer->cut || kept < answer->body_size) {
-        flags |= TLO_CUT;
+static uint32_t room_with_new_answer(tlo_ledger *ledger, const tlo_entry *entry,
+                                     const tlo_kept_answer *answer) {
+    uint32_t size = STATUS_FRAME_BYTES + tlo_min(answer->body.size, ledger->request_max);
+    if (size <= TLO_VERDICT_BYTES) {
+        return size;
     }
-    value[TLO_FLAGS] = flags;
-    tlo_record_set_text(record, TLO_NAME, answer->provider_id);
-    memcpy(record->core->work, answer->body, kept);
-    tlo_secret_seal(record, kept);
+    if (!tlo_ledger_affords(ledger, size, entry->status_bytes)) {
+        return TLO_VERDICT_BYTES;
+    }
+    return room_beyond_verdict(ledger, size);
 }
 
-// Adds the note, and drops the old answer if the room is too small for both.
-static void keep_old_answer(tlo_record *record, uint32_t size) {
-    tillonce_core *core = record->core;
-    uint32_t *value = record->value;
-    const char *note = core->note;
+static uint32_t room_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, tlo_text note) {
+    if (entry->status_at == 0) {
+        return STATUS_FRAME_BYTES + note.size;
+    }
+    // The old status is about to be loaded. A commit takes room too, so it comes first.
+    tlo_journal_flush(&ledger->journal);
+    uint32_t size = entry->status_bytes + note.size;
+    if (size <= TLO_VERDICT_BYTES) {
+        return size;
+    }
+    return room_beyond_verdict(ledger, size + STATUS_GROWTH_BYTES);
+}
+
+static bool draft_with_new_answer(tlo_ledger *ledger, const tlo_entry *entry,
+                                  const tlo_kept_answer *answer, tlo_status_record *stored) {
+    uint32_t room = room_with_new_answer(ledger, entry, answer);
+    if (!tlo_ledger_force_room(ledger, room)) {
+        return false;
+    }
+    ledger->checkout_bytes = entry->terms_bytes + room;
+    uint32_t kept = room - STATUS_FRAME_BYTES;
+    TLO_INVARIANT(kept <= answer->body.size);
+    memcpy(ledger->journal.work.bytes, answer->body.bytes, kept);
+    *stored = (tlo_status_record){.answer = *answer};
+    stored->answer.body = (tlo_text){(const char *)ledger->journal.work.bytes, kept};
+    stored->answer.cut = answer->cut || kept < answer->body.size;
+    return true;
+}
+
+static bool draft_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, const char *note,
+                                  tlo_status_record *stored) {
+    uint32_t room = room_with_old_answer(ledger, entry, tlo_text_of(note));
+    if (!tlo_ledger_force_room(ledger, room)) {
+        return false;
+    }
+    tlo_ledger_load_status(ledger, entry->status_at, TLO_AS_STORED, stored);
     if (note != NULL) {
-        core->note = NULL;
-        tlo_record_set_text(record, TLO_LABEL, note);
+        stored->note = tlo_text_of(note);
     }
-    if (size <= TLO_VERDICT_BYTES &&
-        value[TLO_SECRET] + value[TLO_LABEL] > TILLONCE_NOTE_MAX + TILLONCE_SEAL_OVERHEAD) {
-        value[TLO_SECRET] = 0;
-        value[TLO_FLAGS] |= TLO_CUT;
+    // Where the room is too small for both, the note matters more.
+    if (room <= TLO_VERDICT_BYTES &&
+        stored->answer.body.size + stored->note.size > TILLONCE_NOTE_MAX + TILLONCE_SEAL_OVERHEAD) {
+        stored->answer.body.size = 0;
+        stored->answer.cut = true;
     }
+    return true;
 }
 
-void tlo_status_write(tlo_slot *slot, const tillonce_exchange *answer) {
-    uint32_t size = choose_size(slot, answer);
-    tlo_journal_make_room(slot->core, size, true);
-    uint32_t old_at = slot->status_at;
-    if (answer != NULL) {
-        old_at = 0;
-        slot->core->checkout_size = slot->intent_size + size;
+void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
+                             const tlo_status_update *update) {
+    tlo_status_record stored;
+    bool has_new_answer = update->answer != NULL;
+    if (!(has_new_answer ? draft_with_new_answer(ledger, entry, update->answer, &stored)
+                         : draft_with_old_answer(ledger, entry, update->note, &stored))) {
+        return;
     }
-    tlo_record *record = status_begin(slot, old_at);
-    if (answer != NULL) {
-        keep_answer(record, answer, size - STATUS_BYTES);
-    } else {
-        keep_old_answer(record, size);
-    }
-    tlo_ledger_write(record);
-    tlo_link_save(record->core);
-}
-
-void tlo_status_mark(tlo_slot *slot, unsigned flag) {
-    unsigned missing = flag & ~(unsigned)slot->flags;
-    if (missing != 0) {
-        slot->flags += (uint8_t)missing;
-        tlo_status_write(slot, NULL);
-    }
-}
-
-// An intent record alone means "may have been sent". This writes down that it was not.
-void tlo_park(tlo_slot *slot) {
-    if (!slot->sent) {
-        tlo_status_mark(slot, TLO_PARKED);
+    stored.id = entry->id;
+    stored.status = *update->status;
+    stored.age_units = tlo_max(stored.age_units, update->least_age_ms / TLO_AGE_UNIT_MS);
+    tlo_record record;
+    tlo_status_encode(&record, &stored);
+    if (!has_new_answer || tlo_ledger_seal_secret(ledger, &record)) {
+        tlo_ledger_write(ledger, &record, TILLONCE_SYNC);
     }
 }

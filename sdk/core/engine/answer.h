@@ -1,0 +1,65 @@
+// Reads an answer as it streams in, and notes what the profile asks about. It judges nothing.
+#ifndef TILLONCE_ENGINE_ANSWER_H
+#define TILLONCE_ENGINE_ANSWER_H
+
+#include <tillonce/profile.h>
+
+#include "../basics.h"
+#include "../text/json.h"
+
+#define TLO_RULE_CONDITIONS 2
+
+// What an answer is compared with.
+typedef struct tlo_question {
+    int64_t amount;
+    const tillonce_profile *profile;
+    tillonce_purpose purpose;
+    tillonce_kind kind;
+    char key[TILLONCE_KEY_LENGTH + 1]; // as the provider sees it
+} tlo_question;
+
+// What one part of an answer showed of the rules' first and second conditions: a bit for each rule.
+typedef struct tlo_matches {
+    uint32_t met[TLO_RULE_CONDITIONS];
+    uint32_t contradicted[TLO_RULE_CONDITIONS];
+} tlo_matches;
+_Static_assert(TILLONCE_RULES_MAX <= 32, "a bit for each rule");
+
+typedef struct tlo_answer {
+    tlo_question question;
+    tlo_json json;
+    bool is_json; // once it has ended
+    bool too_long;
+
+    tlo_matches in_headers;
+    tlo_matches in_body;
+    tlo_matches in_wrapped; // the result that a query's answer holds
+    uint32_t wrapped_from;
+    uint32_t wrapped_to; // 0 if there is none
+    uint32_t wrapped_status;
+
+    bool replayed;
+    bool other_id; // a poll's answer is about something else
+    bool has_approved;
+    int64_t approved;
+    uint32_t retention_ms;
+    uint32_t date;
+    uint32_t retry_seconds;
+    uint32_t retry_date;
+    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+} tlo_answer;
+
+// `provider_id` is that of the intent's open result, or "".
+void tlo_answer_begin(tlo_answer *answer, const tlo_question *question, const char *provider_id);
+// `parse_date` may be NULL.
+void tlo_answer_header(tlo_answer *answer, const char *name, const char *value,
+                       uint32_t (*parse_date)(const char *text));
+// False if the answer is too long.
+bool tlo_answer_body(tlo_answer *answer, const void *data, size_t size);
+void tlo_answer_end(tlo_answer *answer);
+
+static inline bool tlo_asks_about_key(tillonce_purpose purpose) {
+    return purpose == TILLONCE_LOOKUP || purpose == TILLONCE_CLOSE;
+}
+
+#endif

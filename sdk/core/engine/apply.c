@@ -1,0 +1,273 @@
+#include "apply.h"
+
+// After so many tries at closing a key that was never sent, the journal's proof will have to do.
+#define CLOSE_TRIES_FOR_UNSENT 3
+// So many requests follow a refusal at once. Later ones wait.
+#define PROMPT_TRIES_AFTER_REFUSAL 8
+
+static void succeed(tlo_change *change, tillonce_reason reason) {
+    tlo_change_conclude(change, (tlo_verdict){TILLONCE_SUCCEEDED, reason},
+                        TLO_WRITE_STATUS_AND_ANSWER);
+}
+
+static void fail(tlo_change *change, tillonce_reason reason, tlo_writing write) {
+    tlo_change_conclude(change, (tlo_verdict){TILLONCE_FAILED, reason}, write);
+}
+
+static void review(tlo_change *change, tillonce_reason reason, tlo_writing write) {
+    tlo_change_conclude(change, (tlo_verdict){TILLONCE_REVIEW, reason}, write);
+}
+
+static void show_obstacle(tlo_change *change, tillonce_reason obstacle) {
+    const tlo_facts *facts = &change->facts;
+    tillonce_reason reason = facts->paused ? TILLONCE_REASON_CREDENTIALS : obstacle;
+    if (facts->status.state != TILLONCE_PENDING) {
+        tlo_change_show(change, facts->sent ? TILLONCE_UNKNOWN : TILLONCE_QUEUED, reason);
+    } else if (reason == TILLONCE_REASON_CREDENTIALS) {
+        tlo_change_show(change, TILLONCE_PENDING, reason);
+    }
+}
+
+static void lose_send(tlo_facts *facts, uint32_t now) {
+    facts->send_lost = true;
+    if (tlo_is_due(facts->last_lost_at, now)) {
+        facts->last_lost_at = now;
+    }
+}
+
+static void apply_unanswered_send(tlo_change *change, const tlo_evidence *evidence,
+                                  const tlo_situation *situation) {
+    tlo_facts *facts = &change->facts;
+    if (evidence->obstacle == TILLONCE_REASON_CREDENTIALS) {
+        facts->needs_close = true;
+        return;
+    }
+    lose_send(facts, situation->now);
+    if (evidence->kept.http_status == 500 && !tlo_server_is_atomic(facts, situation) &&
+        !facts->status.saw_500) {
+        facts->status.saw_500 = true;
+        change->write = TLO_WRITE_STATUS;
+    }
+}
+
+// For a request that has proved nothing, unless that it never left.
+static void apply_obstacle(tlo_change *change, const tlo_evidence *evidence,
+                           const tlo_situation *situation) {
+    tlo_facts *facts = &change->facts;
+    if (evidence->trip.withheld) {
+        return;
+    }
+    change->pause = TLO_PAUSE_AFTER_FAILURE;
+    bool unauthorized = evidence->obstacle == TILLONCE_REASON_CREDENTIALS;
+    if (unauthorized) {
+        // Credentials that came while this request was out deserve a try of their own.
+        facts->paused = facts->paused || !evidence->trip.credentials_renewed;
+        // The application must hear that these were refused too.
+        change->announce = true;
+    } else {
+        facts->network_fault = true;
+    }
+    show_obstacle(change, evidence->obstacle);
+    tlo_change_park(change);
+    if (!evidence->trip.left) {
+        return;
+    }
+    if (evidence->purpose == TILLONCE_SEND) {
+        apply_unanswered_send(change, evidence, situation);
+    } else if (evidence->purpose == TILLONCE_CLOSE && !unauthorized && !facts->sent &&
+               facts->tries > CLOSE_TRIES_FOR_UNSENT) {
+        facts->needs_close = false;
+    }
+}
+
+static void apply_refusal(tlo_change *change, tillonce_reason refusal, const tlo_evidence *evidence,
+                          const tlo_situation *situation) {
+    tlo_facts *facts = &change->facts;
+    facts->status.refusal = refusal;
+    if (evidence->proof == TILLONCE_PROOF_NONE) {
+        lose_send(facts, situation->now);
+    }
+    bool only_send = !facts->send_lost && !facts->needs_close && !situation->send_out;
+    if (evidence->proof == TILLONCE_PROOF_KEY || only_send) {
+        fail(change, refusal, TLO_WRITE_STATUS_AND_ANSWER);
+        return;
+    }
+    // It speaks for one request only. The key must be closed before the others are ruled out.
+    if (facts->tries > PROMPT_TRIES_AFTER_REFUSAL) {
+        change->pause = TLO_PAUSE_AFTER_NO_NEWS;
+    }
+    show_obstacle(change, TILLONCE_REASON_UNCLEAR_ANSWER);
+    change->write = TLO_WRITE_STATUS_AND_ANSWER;
+}
+
+// The server is at work on it.
+static void apply_running(tlo_change *change, const tlo_evidence *evidence, uint32_t now) {
+    tlo_facts *facts = &change->facts;
+    tlo_change_show(change, TILLONCE_PENDING,
+                    facts->action_required ? TILLONCE_REASON_ACTION_REQUIRED
+                                           : TILLONCE_REASON_PROCESSING);
+    facts->ask_first = true;
+    facts->send_lost = true;
+    facts->tries = 1;
+    if (evidence->purpose == TILLONCE_SEND) {
+        lose_send(facts, now);
+    }
+    change->pause = TLO_PAUSE_UNTIL_POLL;
+}
+
+static void apply_open_result(tlo_change *change, const tlo_evidence *evidence, uint32_t now) {
+    tlo_facts *facts = &change->facts;
+    bool action_required = evidence->meaning == TILLONCE_MEANS_ACTION_REQUIRED;
+    if (!facts->status.has_result || action_required != facts->action_required ||
+        evidence->action_hash != facts->action_hash) {
+        facts->status.has_result = true;
+        facts->action_required = action_required;
+        facts->action_hash = evidence->action_hash;
+        change->announce = true;
+        change->write = TLO_WRITE_STATUS_AND_ANSWER;
+    }
+    apply_running(change, evidence, now);
+}
+
+static tillonce_reason reason_for_review(const tlo_evidence *evidence) {
+    if (evidence->kept.http_status >= 500) {
+        return TILLONCE_REASON_SERVER_ERROR;
+    }
+    return evidence->meaning == TILLONCE_MEANS_PARTIAL ? TILLONCE_REASON_PARTIAL_APPROVAL
+                                                       : TILLONCE_REASON_UNRECOGNISED;
+}
+
+// The server knows the key, whatever a restored journal may say.
+static void apply_known(tlo_change *change, const tlo_evidence *evidence,
+                        const tlo_situation *situation) {
+    tlo_facts *facts = &change->facts;
+    facts->status.parked = false;
+    facts->sent = true;
+    change->first_result = tlo_is_result(evidence->meaning) && !facts->status.has_result;
+    switch (evidence->meaning) {
+    case TILLONCE_MEANS_RUNNING:
+        apply_running(change, evidence, situation->now);
+        break;
+    case TILLONCE_MEANS_PROCESSING:
+    case TILLONCE_MEANS_ACTION_REQUIRED:
+        apply_open_result(change, evidence, situation->now);
+        break;
+    case TILLONCE_MEANS_COMPLETED:
+        succeed(change, TILLONCE_REASON_COMPLETED);
+        break;
+    case TILLONCE_MEANS_AUTHORIZED:
+        succeed(change, TILLONCE_REASON_AUTHORIZED);
+        break;
+    case TILLONCE_MEANS_DECLINED:
+        apply_refusal(change, TILLONCE_REASON_DECLINED, evidence, situation);
+        break;
+    case TILLONCE_MEANS_REJECTED:
+        apply_refusal(change, TILLONCE_REASON_REJECTED, evidence, situation);
+        break;
+    default:
+        review(change, reason_for_review(evidence), TLO_WRITE_STATUS_AND_ANSWER);
+        break;
+    }
+}
+
+// "Absent" is never a failure: the first request may still be on its way.
+static void apply_absent(tlo_change *change, const tlo_evidence *evidence,
+                         const tlo_situation *situation) {
+    tlo_facts *facts = &change->facts;
+    if (facts->send_lost && !tlo_key_lasts(facts, situation)) {
+        review(change, TILLONCE_REASON_KEY_FORGOTTEN, TLO_WRITE_STATUS_AND_ANSWER);
+        return;
+    }
+    if (!facts->sent) {
+        return;
+    }
+    facts->network_fault = true;
+    // A close that was accepted and left the key absent is only an abort: it proves nothing.
+    if (facts->close_answered && !situation->profile->atomic_with_lookup) {
+        facts->close_spent = true;
+    }
+    // It is old news if a send has left since, and a lagging replica's if there is a result.
+    if (evidence->trip.overtaken || facts->status.has_result) {
+        change->pause = TLO_PAUSE_AFTER_NO_NEWS;
+        return;
+    }
+    facts->ask_first = false;
+    tlo_change_show(change, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
+    bool can_close = tlo_can_close(facts, situation);
+    if (evidence->purpose != TILLONCE_CLOSE && (can_close || tlo_may_send(facts, situation))) {
+        return; // the next step can follow at once
+    }
+    uint32_t last_arrival = facts->last_lost_at + situation->settings->transit_ms;
+    if (!can_close && !situation->send_out && tlo_is_due(last_arrival, situation->now)) {
+        review(change, TILLONCE_REASON_UNCONFIRMED, TLO_WRITE_STATUS);
+    } else {
+        change->pause = TLO_PAUSE_AFTER_NO_NEWS;
+    }
+}
+
+// It proves a failure only if the key stays closed until the last request has arrived.
+static void apply_closed(tlo_change *change, const tlo_evidence *evidence,
+                         const tlo_situation *situation) {
+    const tlo_facts *facts = &change->facts;
+    bool may_have_run = facts->send_lost || situation->send_out;
+    bool close_is_proof = !facts->status.has_result && tlo_key_lasts(facts, situation) &&
+                          facts->key_ttl >= situation->settings->transit_ms;
+    tillonce_reason stop = tlo_stop_reason(facts, situation);
+    if (may_have_run && !close_is_proof) {
+        review(change, TILLONCE_REASON_KEY_FORGOTTEN, TLO_WRITE_STATUS_AND_ANSWER);
+    } else if (facts->status.refusal != TILLONCE_REASON_NONE) {
+        fail(change, stop, TLO_WRITE_STATUS); // the refusal is the answer to keep
+    } else if (stop != TILLONCE_REASON_NONE) {
+        fail(change, stop, TLO_WRITE_STATUS_AND_ANSWER);
+    } else if (evidence->purpose != TILLONCE_CLOSE && tlo_may_send(facts, situation)) {
+        // Someone else has closed it.
+        fail(change, TILLONCE_REASON_CANCELLED, TLO_WRITE_STATUS_AND_ANSWER);
+    } else {
+        fail(change, TILLONCE_REASON_EXPIRED, TLO_WRITE_STATUS_AND_ANSWER);
+    }
+}
+
+static void apply_answer(tlo_change *change, const tlo_evidence *evidence,
+                         const tlo_situation *situation) {
+    tlo_facts *facts = &change->facts;
+    facts->paused = false;
+    change->pause = TLO_PAUSE_NONE;
+    if (evidence->meaning == TILLONCE_MEANS_NO_ROUTE) {
+        tlo_change_spend(change, evidence->purpose);
+        return;
+    }
+    if (evidence->purpose != TILLONCE_SEND) {
+        facts->query_answered = true;
+    }
+    if (evidence->purpose == TILLONCE_CLOSE) {
+        facts->close_answered = true;
+    }
+    // A result's own fields are the merchant's, and say nothing about keys.
+    uint32_t believed_retention = tlo_key_retention(facts);
+    if (evidence->purpose != TILLONCE_SEND || !tlo_is_result(evidence->meaning)) {
+        facts->key_ttl = tlo_min(facts->key_ttl, evidence->retention_ms);
+    }
+    if (evidence->meaning == TILLONCE_MEANS_ABSENT) {
+        apply_absent(change, evidence, situation);
+    } else if (evidence->meaning == TILLONCE_MEANS_CLOSED) {
+        apply_closed(change, evidence, situation);
+    } else {
+        apply_known(change, evidence, situation);
+    }
+    // After a restart the server may not be there to ask.
+    change->retention_shrank =
+        facts->key_ttl < believed_retention && !tillonce_is_over(facts->status.state);
+}
+
+tlo_change tlo_apply(const tlo_facts *facts, const tlo_evidence *evidence,
+                     const tlo_situation *situation) {
+    TLO_INVARIANT(!tillonce_is_over(facts->status.state));
+    tlo_change change = {.facts = *facts};
+    change.facts.tried = true;
+    if (evidence->obstacle != TILLONCE_REASON_NONE) {
+        apply_obstacle(&change, evidence, situation);
+    } else {
+        apply_answer(&change, evidence, situation);
+    }
+    return change;
+}

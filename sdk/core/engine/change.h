@@ -1,0 +1,76 @@
+// How facts change. Each function here is pure: it says what the facts become and what must be done
+// about that, and the caller does it.
+#ifndef TILLONCE_ENGINE_CHANGE_H
+#define TILLONCE_ENGINE_CHANGE_H
+
+#include "facts.h"
+
+// What must be journalled before anyone acts on a change.
+typedef enum tlo_writing {
+    TLO_WRITE_NOTHING,
+    TLO_WRITE_STATUS, // with the answer that is kept already
+    TLO_WRITE_STATUS_AND_ANSWER,
+} tlo_writing;
+
+// When the intent's next request may start.
+typedef enum tlo_pause {
+    TLO_PAUSE_AS_BEFORE,
+    TLO_PAUSE_NONE,
+    TLO_PAUSE_AFTER_FAILURE,
+    TLO_PAUSE_AFTER_NO_NEWS, // the server answered, and that settled nothing
+    TLO_PAUSE_UNTIL_POLL,
+} tlo_pause;
+
+typedef struct tlo_change {
+    tlo_facts facts;
+    tlo_writing write;
+    tlo_pause pause;
+    bool announce;     // the application must hear of it, though state and reason may not differ
+    bool first_result; // the server has given its first result
+    bool retention_shrank; // the key's retention must be journalled
+} tlo_change;
+
+// These are meant to wait, so their proof of a non-send is written at once.
+static inline bool tlo_starts_parked(const tlo_terms *terms) {
+    return terms->forwarded || terms->awaits_parent;
+}
+
+// The facts of an intent that is submitted now. `foreign_key` is one that this store did not make.
+tlo_change tlo_on_submit(const tlo_terms *terms, bool foreign_key, uint32_t now);
+// Those of an intent that the journal holds. `proof_holds` unless the store may be an older copy.
+tlo_change tlo_on_reload(const tlo_terms *terms, const tlo_status *status, bool proof_holds,
+                         uint32_t now);
+
+// A reloaded intent's age has been looked for. `server_answered` if a server has just had its
+// chance to tell the time.
+tlo_change tlo_on_age(const tlo_facts *facts, tlo_age age, bool server_answered, uint32_t now);
+tlo_change tlo_on_parent_settled(const tlo_facts *facts, bool succeeded);
+
+// A request has been started; it cannot be built; a send is about to leave.
+tlo_change tlo_on_start(const tlo_facts *facts);
+tlo_change tlo_on_unbuildable(const tlo_facts *facts, tillonce_purpose purpose);
+tlo_change tlo_on_send(const tlo_facts *facts, uint32_t now);
+// A send that has left was dropped for another request. The server may work on it until `deadline`.
+tlo_change tlo_on_send_dropped(const tlo_facts *facts, uint32_t deadline);
+// It waits its turn while the network is down.
+tlo_change tlo_on_wait_offline(const tlo_facts *facts);
+// The store is being closed.
+tlo_change tlo_on_shutdown(const tlo_facts *facts);
+
+// The plan has reached a verdict, or a person has.
+tlo_change tlo_on_verdict(const tlo_facts *facts, tlo_verdict verdict);
+tlo_change tlo_on_cancel(const tlo_facts *facts, bool offline);
+tlo_change tlo_on_fulfilment(const tlo_facts *facts);
+// Its back-off is cut short.
+tlo_change tlo_on_hurry(const tlo_facts *facts);
+tlo_change tlo_on_fresh_credentials(const tlo_facts *facts);
+
+// The steps that these share with tlo_apply().
+void tlo_change_show(tlo_change *change, tillonce_state state, tillonce_reason reason);
+void tlo_change_conclude(tlo_change *change, tlo_verdict verdict, tlo_writing write);
+// An intent record alone means "may have been sent". This writes down that it was not, if so.
+void tlo_change_park(tlo_change *change);
+// Another request with this purpose can tell nothing.
+void tlo_change_spend(tlo_change *change, tillonce_purpose purpose);
+
+#endif

@@ -1,0 +1,68 @@
+#include "facts.h"
+
+// The shortest retention that any provider was found to publish.
+#define ASSUMED_KEY_TTL_MS (30U * 60 * 1000)
+
+static uint32_t greatest_age(const tlo_facts *facts, const tlo_situation *situation) {
+    return situation->now - facts->submitted_earliest;
+}
+
+static uint32_t greatest_key_age(const tlo_facts *facts, const tlo_situation *situation) {
+    return tlo_less(greatest_age(facts, situation), facts->status.age_at_first_send);
+}
+
+// Why the till no longer wants it sent, whatever the server has said.
+static tillonce_reason withdrawal(const tlo_facts *facts, const tlo_situation *situation) {
+    if (facts->status.cancelled) {
+        return TILLONCE_REASON_CANCELLED;
+    }
+    if (facts->parent_failed) {
+        return TILLONCE_REASON_PARENT_FAILED;
+    }
+    if (greatest_age(facts, situation) >= facts->send_within) {
+        return TILLONCE_REASON_EXPIRED;
+    }
+    return TILLONCE_REASON_NONE;
+}
+
+tillonce_reason tlo_stop_reason(const tlo_facts *facts, const tlo_situation *situation) {
+    if (facts->status.refusal != TILLONCE_REASON_NONE) {
+        return facts->status.refusal;
+    }
+    return withdrawal(facts, situation);
+}
+
+bool tlo_may_send(const tlo_facts *facts, const tlo_situation *situation) {
+    if (!facts->dated || facts->awaits_parent ||
+        withdrawal(facts, situation) != TILLONCE_REASON_NONE) {
+        return false;
+    }
+    uint32_t key_age_on_arrival =
+        greatest_key_age(facts, situation) + situation->settings->transit_ms;
+    if (facts->sent && key_age_on_arrival >= tlo_key_retention(facts)) {
+        return false;
+    }
+    // One replay may show that a refusal was stored under the key.
+    return facts->status.refusal == TILLONCE_REASON_NONE ||
+           (!facts->replay_spent && situation->profile->replay_header != NULL);
+}
+
+uint32_t tlo_key_retention(const tlo_facts *facts) {
+    if (facts->key_ttl == TILLONCE_UNSTATED) {
+        return ASSUMED_KEY_TTL_MS;
+    }
+    return tlo_min(facts->key_ttl, TILLONCE_DURATION_MAX_MS);
+}
+
+bool tlo_key_lasts(const tlo_facts *facts, const tlo_situation *situation) {
+    return facts->dated && greatest_key_age(facts, situation) < tlo_key_retention(facts);
+}
+
+bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation) {
+    return situation->profile->atomic ||
+           (situation->profile->atomic_with_lookup && facts->query_answered);
+}
+
+bool tlo_can_close(const tlo_facts *facts, const tlo_situation *situation) {
+    return situation->profile->close.path != NULL && !facts->close_spent;
+}

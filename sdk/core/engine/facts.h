@@ -1,0 +1,84 @@
+// What is known about one intent, and what follows from that.
+//
+// Facts record only what has happened. Whatever depends on the time or on other requests is a
+// function of the facts and the situation, so it cannot go stale.
+#ifndef TILLONCE_ENGINE_FACTS_H
+#define TILLONCE_ENGINE_FACTS_H
+
+#include <tillonce/profile.h>
+
+#include "../ledger/records.h"
+#include "times.h"
+
+typedef struct tlo_facts {
+    tlo_status status; // the part that the journal keeps
+
+    // From its terms.
+    tillonce_kind kind;
+    uint32_t send_within;
+    uint32_t key_ttl; // the least that anyone has stated, or TILLONCE_UNSTATED
+    bool stored_sale;
+    bool awaits_parent;
+    bool parent_failed;
+
+    // When it was submitted. Resending goes by the earliest time, and giving up by the latest.
+    bool dated;
+    uint32_t submitted_earliest;
+    uint32_t submitted_latest;
+
+    bool sent;        // the operation may have left
+    bool send_lost;   // a send has ended that may have had an effect
+    bool needs_close; // no send is lost, yet the key should be closed before a failure
+    uint32_t last_lost_at;
+    bool ask_first; // the server has not called it absent since the last send
+    bool query_answered;
+    bool close_answered;
+
+    // Another request of this sort can tell nothing.
+    bool replay_spent; // after a refusal
+    bool lookup_spent;
+    bool close_spent;
+    bool poll_spent;
+    bool probe_spent; // the server has had its chance to tell the time
+
+    bool paused;        // until there are fresh credentials
+    bool tried;         // one of its requests has ended since the open
+    bool network_fault; // the network has let it down
+    uint8_t tries;      // recent requests, for the back-off
+
+    bool action_required; // by its open result
+    uint32_t action_hash; // of that action's payload
+} tlo_facts;
+
+// All that the rules need from outside the intent, at one instant.
+typedef struct tlo_situation {
+    const tillonce_profile *profile;
+    const tillonce_settings *settings;
+    uint32_t now;
+    bool offline;    // the endpoint's last request never left
+    bool try_is_due; // the intent's pause between requests is over
+    // The intent's open requests.
+    uint8_t requests;
+    bool connecting; // one has yet to leave
+    bool send_out;   // one that carries the operation has left
+} tlo_situation;
+
+// An intent's end.
+typedef struct tlo_verdict {
+    tillonce_state state; // succeeded, failed or review
+    tillonce_reason reason;
+} tlo_verdict;
+
+// Why it must fail if it turns out to have had no effect; NONE while it is still wanted.
+tillonce_reason tlo_stop_reason(const tlo_facts *facts, const tlo_situation *situation);
+// Whether the operation may leave at this instant.
+bool tlo_may_send(const tlo_facts *facts, const tlo_situation *situation);
+// How long the server keeps the key, as stated or else as assumed.
+uint32_t tlo_key_retention(const tlo_facts *facts);
+// Whether the server is sure to know the key still.
+bool tlo_key_lasts(const tlo_facts *facts, const tlo_situation *situation);
+// Whether the server is known to claim keys before it acts.
+bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation);
+bool tlo_can_close(const tlo_facts *facts, const tlo_situation *situation);
+
+#endif

@@ -1,0 +1,11 @@
+// Store and forward: the limits of the risk that a shop will take on sales that wait offline.
+#ifndef TILLONCE_ENGINE_FORWARD_H
+#define TILLONCE_ENGINE_FORWARD_H
+
+#include "state.h"
+#include "submission.h"
+
+// Whether one more stored sale fits its limits.
+tillonce_error tlo_forward_check(tillonce_core *core, const tlo_submission *given);
+
+#endif

@@ -1,0 +1,220 @@
+#include "judge.h"
+
+#include "../journal/checksum.h"
+
+// An answer, or the result that it wraps, as the profile's rules see it.
+typedef struct judged_part {
+    tillonce_purpose purpose;
+    uint32_t status;
+    const tlo_matches *headers; // NULL for a wrapped result
+    const tlo_matches *fields;  // NULL unless well-formed: half a document is no evidence
+} judged_part;
+
+bool tlo_is_result(tillonce_meaning meaning) {
+    switch (meaning) {
+    case TILLONCE_MEANS_PROCESSING:
+    case TILLONCE_MEANS_ACTION_REQUIRED:
+    case TILLONCE_MEANS_COMPLETED:
+    case TILLONCE_MEANS_AUTHORIZED:
+    case TILLONCE_MEANS_DECLINED:
+    case TILLONCE_MEANS_REJECTED:
+    case TILLONCE_MEANS_UNRECOGNISED:
+    case TILLONCE_MEANS_PARTIAL:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool means_failure(tillonce_meaning meaning) {
+    return meaning == TILLONCE_MEANS_DECLINED || meaning == TILLONCE_MEANS_REJECTED ||
+           meaning == TILLONCE_MEANS_CLOSED;
+}
+
+static bool is_2xx(uint32_t status) {
+    return status >= 200 && status <= 299;
+}
+
+static bool may_mean_failure(uint32_t status) {
+    bool asks_to_come_again = status == 408 || status == 409 || status == 425 || status == 429;
+    return is_2xx(status) || (status >= 400 && status <= 499 && !asks_to_come_again);
+}
+
+static bool is_met_in(const tlo_matches *matches, size_t rule, size_t condition) {
+    return matches != NULL && (matches->met[condition] & TILLONCE_BIT(rule)) != 0 &&
+           (matches->contradicted[condition] & TILLONCE_BIT(rule)) == 0;
+}
+
+static bool rule_fits(const tlo_question *question, size_t index, const judged_part *part) {
+    const tillonce_rule *rule = &question->profile->rules[index];
+    if (part->status < rule->status_min || part->status > rule->status_max ||
+        (rule->purposes & TILLONCE_BIT(part->purpose)) == 0 ||
+        (rule->kinds != 0 && (rule->kinds & TILLONCE_BIT(question->kind)) == 0) ||
+        (part->fields == NULL && !rule->any_body)) {
+        return false;
+    }
+    for (size_t i = 0; i < TLO_RULE_CONDITIONS; i++) {
+        if (rule->when[i].field != NULL && !is_met_in(part->headers, index, i) &&
+            !is_met_in(part->fields, index, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Takes the meaning of the first rule that fits, if one does.
+static void judge_part(tlo_evidence *evidence, const tlo_question *question,
+                       const judged_part *part) {
+    for (size_t i = 0; i < question->profile->rule_count; i++) {
+        if (!rule_fits(question, i, part)) {
+            continue;
+        }
+        const tillonce_rule *rule = &question->profile->rules[i];
+        evidence->meaning = (tillonce_meaning)rule->meaning;
+        evidence->proof = (tillonce_proof)rule->proof;
+        // A body that is not JSON may have come from anything on the way.
+        evidence->date_is_trusted = part->fields != NULL;
+        if (means_failure(evidence->meaning) && !may_mean_failure(part->status)) {
+            evidence->meaning = TILLONCE_MEANS_NOTHING;
+        }
+        return;
+    }
+}
+
+static tillonce_meaning meaning_without_rule(const tlo_answer *answer, uint32_t status) {
+    tillonce_purpose purpose = answer->question.purpose;
+    if (status == 401 || status == 403) {
+        return TILLONCE_MEANS_UNAUTHORIZED;
+    }
+    if (purpose != TILLONCE_SEND && (status == 404 || status == 405 || status == 501)) {
+        return TILLONCE_MEANS_NO_ROUTE;
+    }
+    if (!tlo_asks_about_key(purpose) && answer->is_json && is_2xx(status)) {
+        return TILLONCE_MEANS_UNRECOGNISED;
+    }
+    return TILLONCE_MEANS_NOTHING;
+}
+
+static void judge_whole(tlo_evidence *evidence, const tlo_answer *answer, uint32_t status) {
+    if (evidence->purpose == TILLONCE_PROBE) {
+        evidence->meaning = TILLONCE_MEANS_NO_ROUTE;
+    } else if (!answer->too_long && !answer->other_id) {
+        evidence->meaning = meaning_without_rule(answer, status);
+        judged_part whole = {evidence->purpose, status, &answer->in_headers,
+                             answer->is_json ? &answer->in_body : NULL};
+        judge_part(evidence, &answer->question, &whole);
+    }
+}
+
+// What is stored under the key will not change, so asking again would not help.
+static void take_as_final(tlo_evidence *evidence) {
+    if (!tlo_is_result(evidence->meaning)) {
+        evidence->meaning = TILLONCE_MEANS_UNRECOGNISED;
+    }
+}
+
+static void judge_wrapped(tlo_evidence *evidence, const tlo_answer *answer) {
+    bool states_status = answer->question.profile->wrapped_status != NULL;
+    judged_part wrapped = {TILLONCE_SEND, states_status ? answer->wrapped_status : 200, NULL,
+                           answer->wrapped_to != 0 ? &answer->in_wrapped : NULL};
+    evidence->kept.http_status = wrapped.status;
+    judge_part(evidence, &answer->question, &wrapped);
+    take_as_final(evidence);
+}
+
+static void keep_bytes(tlo_kept_answer *kept, const tillonce_ending *ending, uint32_t from,
+                       uint32_t to) {
+    kept->cut = ending->kept_size < to;
+    uint32_t end = kept->cut ? (uint32_t)ending->kept_size : to;
+    if (end > from) {
+        kept->body = (tlo_text){(const char *)ending->kept + from, end - from};
+    }
+}
+
+static bool is_partial_approval(const tlo_evidence *evidence, const tlo_answer *answer) {
+    bool paid = evidence->meaning == TILLONCE_MEANS_COMPLETED ||
+                evidence->meaning == TILLONCE_MEANS_AUTHORIZED;
+    return paid && answer->question.kind != TILLONCE_VOID && answer->has_approved &&
+           answer->approved < answer->question.amount;
+}
+
+static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
+                           const tillonce_ending *ending) {
+    uint32_t status = ending->http_status;
+    evidence->date_is_trusted = true;
+    judge_whole(evidence, answer, status);
+    bool wrapped = evidence->meaning == TILLONCE_MEANS_WRAPPED;
+    if (wrapped) {
+        judge_wrapped(evidence, answer);
+        keep_bytes(&evidence->kept, ending, answer->wrapped_from, answer->wrapped_to);
+    } else {
+        if (answer->replayed && status >= 500 && status <= 599) {
+            take_as_final(evidence);
+        }
+        keep_bytes(&evidence->kept, ending, 0, answer->json.offset);
+    }
+    // A replay, or the answer to a query, shows what is stored under the key.
+    bool stored = answer->replayed || evidence->purpose != TILLONCE_SEND;
+    if (stored && (wrapped || evidence->proof != TILLONCE_PROOF_NONE)) {
+        evidence->proof = TILLONCE_PROOF_KEY;
+    }
+    if (is_partial_approval(evidence, answer)) {
+        evidence->meaning = TILLONCE_MEANS_PARTIAL;
+    }
+    if (evidence->meaning == TILLONCE_MEANS_ACTION_REQUIRED) {
+        tlo_text payload = evidence->kept.body;
+        evidence->action_hash = tlo_software_crc32(0, payload.bytes, payload.size);
+    }
+    if (evidence->meaning == TILLONCE_MEANS_NOTHING) {
+        evidence->date_is_trusted = false;
+    }
+    evidence->retention_ms = answer->retention_ms;
+    evidence->kept.approved = answer->approved;
+    evidence->kept.provider_id = tlo_text_of(answer->provider_id);
+}
+
+static tillonce_reason obstacle_before_leaving(tillonce_reason failure) {
+    switch (failure) {
+    case TILLONCE_REASON_UNTRUSTED_SERVER:
+    case TILLONCE_REASON_WRONG_CLOCK:
+    case TILLONCE_REASON_CREDENTIALS:
+        return failure;
+    default:
+        return TILLONCE_REASON_OFFLINE;
+    }
+}
+
+static tillonce_reason obstacle_in_answer(tillonce_meaning meaning, tillonce_purpose purpose) {
+    switch (meaning) {
+    case TILLONCE_MEANS_UNAUTHORIZED:
+        return TILLONCE_REASON_CREDENTIALS;
+    case TILLONCE_MEANS_NOTHING:
+        return TILLONCE_REASON_UNCLEAR_ANSWER;
+    case TILLONCE_MEANS_ABSENT:
+    case TILLONCE_MEANS_NO_ROUTE:
+        // Only a query can be told these.
+        return purpose == TILLONCE_SEND ? TILLONCE_REASON_UNCLEAR_ANSWER : TILLONCE_REASON_NONE;
+    default:
+        return TILLONCE_REASON_NONE;
+    }
+}
+
+tlo_evidence tlo_judge(tlo_trip trip, const tlo_answer *answer, const tillonce_ending *ending) {
+    tlo_evidence evidence = {
+        .purpose = answer->question.purpose,
+        .trip = trip,
+        .retention_ms = TILLONCE_UNSTATED,
+        .kept = {.http_status = ending->http_status, .body = tlo_text_of("")},
+    };
+    if (!trip.left) {
+        evidence.obstacle = obstacle_before_leaving(ending->failure);
+    } else if (ending->failure == TILLONCE_REASON_UNCLEAR_ANSWER) {
+        evidence.obstacle = TILLONCE_REASON_UNCLEAR_ANSWER;
+    } else if (ending->failure != TILLONCE_REASON_NONE) {
+        evidence.obstacle = TILLONCE_REASON_NO_ANSWER;
+    } else {
+        judge_complete(&evidence, answer, ending);
+        evidence.obstacle = obstacle_in_answer(evidence.meaning, evidence.purpose);
+    }
+    return evidence;
+}

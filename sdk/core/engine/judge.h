@@ -1,0 +1,35 @@
+// The first of the three rules: what an ended request proves, by the profile.
+#ifndef TILLONCE_ENGINE_JUDGE_H
+#define TILLONCE_ENGINE_JUDGE_H
+
+#include "../ledger/records.h"
+#include "answer.h"
+
+// What the engine itself knows of a request that has ended.
+typedef struct tlo_trip {
+    bool left;                // it had leave to send, so it may have arrived
+    bool withheld;            // it connected too late to get that leave
+    bool overtaken;           // a send has left since it was started
+    bool credentials_renewed; // since it was started
+} tlo_trip;
+
+typedef struct tlo_evidence {
+    tillonce_purpose purpose;
+    tlo_trip trip;
+    // NONE if the server has said something about this intent. Otherwise what stood in the way.
+    tillonce_reason obstacle;
+    tillonce_meaning meaning;
+    tillonce_proof proof;
+    bool date_is_trusted;  // nothing but the server can have written the answer
+    uint32_t retention_ms; // as the answer states it, or TILLONCE_UNSTATED
+    uint32_t action_hash;  // of a pending action's payload
+    tlo_kept_answer kept;  // it points into the answer and the ending
+} tlo_evidence;
+
+// The answer has been ended, if it is complete.
+tlo_evidence tlo_judge(tlo_trip trip, const tlo_answer *answer, const tillonce_ending *ending);
+
+// True for what speaks of the operation, and not only of its key.
+bool tlo_is_result(tillonce_meaning meaning);
+
+#endif

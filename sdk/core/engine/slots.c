@@ -1,0 +1,151 @@
+#include "slots.h"
+
+#include "timing.h"
+
+static tlo_slot *slot_of_entry(const tillonce_core *core, const tlo_entry *entry) {
+    return &core->slots[entry - core->ledger.table.entries];
+}
+
+tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id) {
+    const tlo_entry *entry = tlo_table_find(&core->ledger.table, id);
+    return entry != NULL ? slot_of_entry(core, entry) : NULL;
+}
+
+tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot) {
+    return slot + 1 < tlo_slots_end(core) ? slot + 1 : core->slots;
+}
+
+bool tlo_slot_is_open(const tillonce_core *core, const tlo_slot *slot) {
+    return slot->entry != NULL && !tillonce_is_over(slot->facts.status.state) &&
+           slot->entry->endpoint == core->ledger.endpoint;
+}
+
+tlo_slot *tlo_slot_claim(tillonce_core *core, const tlo_entry *entry) {
+    tlo_slot *slot = slot_of_entry(core, entry);
+    TLO_INVARIANT(slot->entry == NULL);
+    slot->entry = entry;
+    return slot;
+}
+
+void tlo_slot_release(tillonce_core *core, tlo_slot *slot) {
+    if (slot->unreported) {
+        core->unreported--;
+    }
+    *slot = (tlo_slot){0};
+}
+
+void tlo_slot_announce(tillonce_core *core, tlo_slot *slot) {
+    slot->wake_at = core->clock.now;
+    if (!slot->unreported) {
+        slot->unreported = true;
+        core->unreported++;
+    }
+}
+
+tlo_slot *tlo_slot_take_unreported(tillonce_core *core) {
+    if (core->unreported == 0) {
+        return NULL;
+    }
+    tlo_slot *slot = core->last_reported;
+    while (!slot->unreported) {
+        slot = tlo_slot_after(core, slot);
+    }
+    slot->unreported = false;
+    core->unreported--;
+    core->last_reported = slot;
+    return slot;
+}
+
+void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
+                         const tlo_kept_answer *answer, const char *note) {
+    const tlo_status *before = &slot->facts.status;
+    const tlo_status *after = &change->facts.status;
+    TLO_INVARIANT(!tlo_is_settled(before->state) || after->state == before->state);
+    TLO_INVARIANT(!after->parked || !change->facts.sent);
+    if (change->announce || after->state != before->state || after->reason != before->reason) {
+        tlo_slot_announce(core, slot);
+        core->some_settled = core->some_settled || tillonce_is_over(after->state);
+    }
+    slot->facts = change->facts;
+    if (change->pause == TLO_PAUSE_NONE) {
+        slot->retry_not_before = core->clock.now;
+        slot->wake_at = core->clock.now;
+    }
+    if (change->write != TLO_WRITE_NOTHING && !core->config->read_only) {
+        tlo_status_update update = {
+            .status = after,
+            .least_age_ms = core->clock.now - slot->facts.submitted_latest,
+            .answer = change->write == TLO_WRITE_STATUS_AND_ANSWER ? answer : NULL,
+            .note = note,
+        };
+        tlo_ledger_write_status(&core->ledger, slot->entry, &update);
+        tlo_timing_save(core);
+    }
+}
+
+void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change) {
+    tlo_slot_adopt_with(core, slot, &change, NULL, NULL);
+}
+
+static tlo_age age_in_journal(tillonce_core *core, const tlo_slot *slot) {
+    tlo_terms terms = {0};
+    tlo_core_flush(core);
+    tlo_ledger_load_terms(&core->ledger, slot->entry->terms_at, TLO_AS_STORED, &terms);
+    return tlo_clock_age_of(&core->clock, &terms.submitted);
+}
+
+void tlo_slot_date(tillonce_core *core, tlo_slot *slot, bool server_answered) {
+    tlo_age age = age_in_journal(core, slot);
+    slot->facts = tlo_on_age(&slot->facts, age, server_answered, core->clock.now).facts;
+}
+
+void tlo_slot_favour(tillonce_core *core, tlo_slot *slot) {
+    tlo_pace_favour(&core->pace);
+    core->favoured = slot;
+    tlo_slot_adopt(core, slot, tlo_on_hurry(&slot->facts));
+}
+
+tlo_situation tlo_slot_situation(const tillonce_core *core, const tlo_slot *slot) {
+    tlo_situation situation = {
+        .profile = core->profile,
+        .settings = &core->config->settings,
+        .now = core->clock.now,
+        .offline = core->pace.offline,
+        .try_is_due = tlo_is_due(slot->retry_not_before, core->clock.now),
+    };
+    for (const tillonce_exchange *exchange = core->exchanges; exchange < tlo_exchanges_end(core);
+         exchange++) {
+        if (exchange->intent_id != slot->entry->id) {
+            continue;
+        }
+        situation.requests++;
+        if (!exchange->left) {
+            situation.connecting = true;
+        } else if (exchange->purpose == TILLONCE_SEND) {
+            situation.send_out = true;
+        }
+    }
+    return situation;
+}
+
+static tillonce_exchange *oldest_request(const tillonce_core *core, const tlo_slot *slot,
+                                         bool is_send) {
+    tillonce_exchange *oldest = NULL;
+    for (tillonce_exchange *exchange = core->exchanges; exchange < tlo_exchanges_end(core);
+         exchange++) {
+        if (exchange->intent_id == slot->entry->id && exchange->left &&
+            (exchange->purpose == TILLONCE_SEND) == is_send &&
+            (oldest == NULL || !tlo_is_due(oldest->left_at, exchange->left_at))) {
+            oldest = exchange;
+        }
+    }
+    return oldest;
+}
+
+tillonce_exchange *tlo_slot_oldest_send(const tillonce_core *core, const tlo_slot *slot) {
+    return oldest_request(core, slot, true);
+}
+
+tillonce_exchange *tlo_slot_oldest_query(const tillonce_core *core, const tlo_slot *slot) {
+    return oldest_request(core, slot, false);
+}

@@ -1,0 +1,42 @@
+// The live intents' slots. Their facts change only here, by what the pure rules have returned.
+#ifndef TILLONCE_ENGINE_SLOTS_H
+#define TILLONCE_ENGINE_SLOTS_H
+
+#include "change.h"
+#include "state.h"
+
+// NULL if the intent is not live.
+tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id);
+// The next one, going round.
+tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot);
+// True if this core still works on it.
+bool tlo_slot_is_open(const tillonce_core *core, const tlo_slot *slot);
+
+// Gives an entry its slot, which then adopts its first facts.
+tlo_slot *tlo_slot_claim(tillonce_core *core, const tlo_entry *entry);
+// Once the ledger has freed its entry.
+void tlo_slot_release(tillonce_core *core, tlo_slot *slot);
+
+// Takes the new facts, shows them, and journals them if the change says so. Of pauses it knows only
+// TLO_PAUSE_NONE: the others follow an answer, and are the caller's to set.
+void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change);
+// The same with an answer or a note to keep.
+void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
+                         const tlo_kept_answer *answer, const char *note);
+
+// Makes the application hear of it, and the next step look at it.
+void tlo_slot_announce(tillonce_core *core, tlo_slot *slot);
+// The next slot that the application has yet to hear of, or NULL.
+tlo_slot *tlo_slot_take_unreported(tillonce_core *core);
+
+// Works out when a reloaded intent was submitted, if that can be known by now.
+void tlo_slot_date(tillonce_core *core, tlo_slot *slot, bool server_answered);
+// Lets this intent go first and at once.
+void tlo_slot_favour(tillonce_core *core, tlo_slot *slot);
+
+tlo_situation tlo_slot_situation(const tillonce_core *core, const tlo_slot *slot);
+// Of the intent's open requests that have left; NULL if there is none.
+tillonce_exchange *tlo_slot_oldest_send(const tillonce_core *core, const tlo_slot *slot);
+tillonce_exchange *tlo_slot_oldest_query(const tillonce_core *core, const tlo_slot *slot);
+
+#endif

@@ -1,0 +1,52 @@
+#include "timing.h"
+
+// Above all that is ever saved. It keeps a made-up record from stalling the core.
+#define SAVED_RETRY_AFTER_MAX_MS (2 * TLO_RETRY_AFTER_MAX_S * 1000)
+
+void tlo_timing_advance(tillonce_core *core, const tillonce_time *now) {
+    if (!TLO_RESERVED_IS_ZERO(now)) {
+        tlo_journal_fail(&core->ledger.journal, TILLONCE_ERR_CONFIG);
+    }
+    tlo_pace_elapse(&core->pace, tlo_clock_advance(&core->clock, now));
+}
+
+void tlo_timing_save(tillonce_core *core) {
+    tlo_network *network = &core->network;
+    if (!network->unsaved) {
+        return;
+    }
+    tlo_network_record record = {
+        .endpoint = core->ledger.endpoint,
+        .saved = tlo_clock_stamp(&core->clock),
+        .patience_ms = network->patience_ms,
+        .loss = network->loss,
+        .hold_ms = core->pace.retry_after_ms,
+    };
+    if (tlo_ledger_save_network(&core->ledger, &record)) {
+        network->unsaved = false;
+        network->saved_patience_ms = network->patience_ms;
+    }
+}
+
+static void recall_network(tillonce_core *core, const tlo_record *record) {
+    tlo_network_record saved;
+    tlo_network_decode(&saved, record);
+    tlo_clock_recall(&core->clock, &saved.saved);
+    if (saved.endpoint != core->ledger.endpoint) {
+        return;
+    }
+    tlo_network_recall(&core->network, &saved);
+    // Only the monotonic clock is exact enough to tell what is left of a Retry-After.
+    tlo_age age = tlo_clock_age_of(&core->clock, &saved.saved);
+    uint32_t hold = tlo_min(saved.hold_ms, SAVED_RETRY_AFTER_MAX_MS);
+    core->pace.retry_after_ms = age.this_boot ? tlo_less(hold, age.least) : 0;
+}
+
+void tlo_timing_recall(void *context, tlo_record *record) {
+    tillonce_core *core = context;
+    if (record->type == TLO_NETWORK) {
+        recall_network(core, record);
+    } else if (record->type == TLO_INTENT) {
+        tlo_clock_recall_floor(&core->clock, record->value[TLO_WALL]);
+    }
+}

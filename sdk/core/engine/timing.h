@@ -1,0 +1,13 @@
+// The core's time, and what it journals about the clock and the network for its next run.
+#ifndef TILLONCE_ENGINE_TIMING_H
+#define TILLONCE_ENGINE_TIMING_H
+
+#include "state.h"
+
+void tlo_timing_advance(tillonce_core *core, const tillonce_time *now);
+// Does nothing unless there is news.
+void tlo_timing_save(tillonce_core *core);
+// A tlo_record_visitor for the open, with the core as its context.
+void tlo_timing_recall(void *context, tlo_record *record);
+
+#endif

@@ -1,0 +1,24 @@
+// A Bloom filter for each block. Finished intents take no memory but a few bits here, which say
+// where reading is worthwhile.
+#ifndef TILLONCE_LEDGER_FILTER_H
+#define TILLONCE_LEDGER_FILTER_H
+
+#include "../journal/record.h"
+
+typedef struct tlo_filter {
+    const tillonce_storage *storage;
+    uint8_t *bits;
+    uint32_t bytes_per_block; // with 0, any block may hold anything
+} tlo_filter;
+
+void tlo_filter_init(tlo_filter *filter, const tillonce_storage *storage, uint8_t *bits,
+                     uint32_t size);
+void tlo_filter_clear(tlo_filter *filter, uint32_t block);
+// Adds the record's id, and an intent's reference.
+void tlo_filter_add(tlo_filter *filter, const tlo_record *record);
+
+// An id is its own hash.
+uint32_t tlo_filter_hash_ref(const tlo_filter *filter, tlo_text ref);
+bool tlo_filter_may_hold(const tlo_filter *filter, uint32_t block, uint32_t hash);
+
+#endif

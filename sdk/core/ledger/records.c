@@ -1,0 +1,209 @@
+#include "records.h"
+
+// A deadline is stored XOR this, so that the usual one takes no room.
+#define USUAL_SEND_WITHIN_MS 300000U
+
+// A status has its state in the low bits of one value, and its reason above them.
+#define STATE_MASK 0x07U
+#define REASON_SHIFT 3U
+
+enum status_flag {
+    FLAG_PARKED = 0x01,
+    FLAG_CANCELLED = 0x02,
+    FLAG_HAS_RESULT = 0x04,
+    FLAG_CUT = 0x08,
+    FLAG_FULFILLING = 0x10,
+    FLAG_DECLINED = 0x20,
+    FLAG_REJECTED = 0x40,
+    FLAG_SAW_500 = 0x80,
+};
+
+static uint32_t flag_if(bool condition, uint32_t flag) {
+    return condition ? flag : 0;
+}
+
+static int64_t get_amount(const tlo_record *record, unsigned low, unsigned high) {
+    return (int64_t)((uint64_t)record->value[high] << 32U | record->value[low]);
+}
+
+static void put_amount(tlo_record *record, unsigned low, unsigned high, int64_t amount) {
+    record->value[low] = (uint32_t)amount;
+    record->value[high] = (uint32_t)((uint64_t)amount >> 32U);
+}
+
+static tlo_stamp get_stamp(const tlo_record *record) {
+    return (tlo_stamp){
+        .wall = record->value[TLO_WALL],
+        .wall_is_floor = (record->value[TLO_TRAITS] & TLO_WALL_IS_FLOOR) != 0,
+        .boot = record->value[TLO_BOOT],
+        .ticks = record->value[TLO_TICKS],
+    };
+}
+
+static void put_stamp(tlo_record *record, const tlo_stamp *stamp) {
+    record->value[TLO_TRAITS] |= flag_if(stamp->wall_is_floor, TLO_WALL_IS_FLOOR);
+    record->value[TLO_WALL] = stamp->wall;
+    record->value[TLO_BOOT] = stamp->boot;
+    record->value[TLO_TICKS] = stamp->ticks;
+}
+
+static tillonce_state get_state(const tlo_record *record) {
+    return (tillonce_state)(record->value[TLO_STATE] & STATE_MASK);
+}
+
+bool tlo_holds_verdict(const tlo_record *record) {
+    return tlo_holds_status(record) && tlo_is_settled(get_state(record));
+}
+
+bool tlo_says_parked(const tlo_record *record) {
+    return (record->value[TLO_FLAGS] & FLAG_PARKED) != 0;
+}
+
+bool tlo_record_is_plausible(const tlo_record *record) {
+    if (tlo_holds_terms(record)) {
+        return record->name.size > TLO_KEY_BYTES &&
+               record->name.size <= TLO_KEY_BYTES + TILLONCE_REF_MAX &&
+               record->label.size <= TILLONCE_TAG_MAX &&
+               record->extra.size <= TILLONCE_PROVIDER_ID_MAX &&
+               (record->value[TLO_TRAITS] & TLO_KIND_MASK) <= TILLONCE_ACTION;
+    }
+    if (tlo_holds_status(record)) {
+        return record->name.size + record->extra.size <= TILLONCE_PROVIDER_ID_MAX &&
+               record->label.size <= TILLONCE_NOTE_MAX && get_state(record) <= TILLONCE_REVIEW &&
+               record->value[TLO_STATE] >> REASON_SHIFT <= TILLONCE_REASON_LAST;
+    }
+    return true;
+}
+
+uint32_t tlo_endpoint_in(const tlo_record *record, uint32_t home) {
+    return record->value[TLO_ENDPOINT_HASH] ^ home;
+}
+
+void tlo_terms_decode(tlo_terms *terms, const tlo_record *record, uint32_t home) {
+    const uint32_t *value = record->value;
+    uint32_t traits = value[TLO_TRAITS];
+    *terms = (tlo_terms){
+        .id = value[TLO_ID],
+        .name = record->name,
+        .tag = record->label,
+        .request = record->secret,
+        .kind = (tillonce_kind)(traits & TLO_KIND_MASK),
+        .method = (tillonce_method)((traits & TLO_METHOD_MASK) >> TLO_METHOD_SHIFT),
+        .forwarded = (traits & TLO_FORWARDED) != 0,
+        .moved = (traits & TLO_MOVED) != 0,
+        .awaits_parent = (traits & TLO_AWAITS_PARENT) != 0,
+        .parent = value[TLO_PARENT],
+        .parent_provider_id = record->extra,
+        .submitted = get_stamp(record),
+        .send_within = value[TLO_SEND_WITHIN] ^ USUAL_SEND_WITHIN_MS,
+        .key_ttl = value[TLO_KEY_TTL] == 0 ? TILLONCE_UNSTATED : value[TLO_KEY_TTL] - 1,
+        .endpoint = tlo_endpoint_in(record, home),
+        .acknowledges = value[TLO_ACKNOWLEDGES],
+        .amount = get_amount(record, TLO_AMOUNT, TLO_AMOUNT_HIGH),
+    };
+    tlo_put32((uint8_t *)terms->currency, value[TLO_CURRENCY]);
+    terms->currency[3] = '\0';
+}
+
+void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home) {
+    *record = (tlo_record){
+        .type = TLO_INTENT,
+        .name = terms->name,
+        .label = terms->tag,
+        .extra = terms->parent_provider_id,
+        .secret = terms->request,
+    };
+    uint32_t *value = record->value;
+    value[TLO_ID] = terms->id;
+    value[TLO_TRAITS] = (uint32_t)terms->kind | (uint32_t)terms->method << TLO_METHOD_SHIFT |
+                        flag_if(terms->forwarded, TLO_FORWARDED) |
+                        flag_if(terms->moved, TLO_MOVED) |
+                        flag_if(terms->awaits_parent, TLO_AWAITS_PARENT);
+    put_stamp(record, &terms->submitted);
+    value[TLO_SEND_WITHIN] = terms->send_within ^ USUAL_SEND_WITHIN_MS;
+    value[TLO_KEY_TTL] = terms->key_ttl == TILLONCE_UNSTATED ? 0 : terms->key_ttl + 1;
+    put_amount(record, TLO_AMOUNT, TLO_AMOUNT_HIGH, terms->amount);
+    value[TLO_CURRENCY] = tlo_get32((const uint8_t *)terms->currency);
+    value[TLO_ENDPOINT_HASH] = terms->endpoint ^ home;
+    value[TLO_PARENT] = terms->parent;
+    value[TLO_ACKNOWLEDGES] = terms->acknowledges;
+}
+
+static tillonce_reason refusal_in(uint32_t flags) {
+    if ((flags & FLAG_DECLINED) != 0) {
+        return TILLONCE_REASON_DECLINED;
+    }
+    return (flags & FLAG_REJECTED) != 0 ? TILLONCE_REASON_REJECTED : TILLONCE_REASON_NONE;
+}
+
+void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
+    const uint32_t *value = record->value;
+    uint32_t flags = value[TLO_FLAGS];
+    stored->id = value[TLO_ID];
+    stored->age_units = value[TLO_AGE];
+    stored->status = (tlo_status){
+        .state = get_state(record),
+        .reason = (tillonce_reason)(value[TLO_STATE] >> REASON_SHIFT),
+        .refusal = refusal_in(flags),
+        .parked = (flags & FLAG_PARKED) != 0,
+        .cancelled = (flags & FLAG_CANCELLED) != 0,
+        .has_result = (flags & FLAG_HAS_RESULT) != 0,
+        .saw_500 = (flags & FLAG_SAW_500) != 0,
+        .fulfilling = (flags & FLAG_FULFILLING) != 0,
+        .attempts = value[TLO_ATTEMPTS],
+        .age_at_first_send = value[TLO_FIRST_SENT],
+    };
+    stored->answer = (tlo_kept_answer){
+        .approved = get_amount(record, TLO_APPROVED, TLO_APPROVED_HIGH),
+        .http_status = value[TLO_HTTP_STATUS],
+        .provider_id = record->name,
+        .body = record->secret,
+        .cut = (flags & FLAG_CUT) != 0,
+    };
+    stored->note = record->label;
+}
+
+void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
+    const tlo_status *status = &stored->status;
+    *record = (tlo_record){
+        .type = TLO_STATUS,
+        .name = stored->answer.provider_id,
+        .label = stored->note,
+        .secret = stored->answer.body,
+    };
+    uint32_t *value = record->value;
+    value[TLO_ID] = stored->id;
+    value[TLO_STATE] = (uint32_t)status->state | (uint32_t)status->reason << REASON_SHIFT;
+    value[TLO_HTTP_STATUS] = stored->answer.http_status;
+    value[TLO_ATTEMPTS] = status->attempts;
+    value[TLO_FLAGS] =
+        flag_if(status->parked, FLAG_PARKED) | flag_if(status->cancelled, FLAG_CANCELLED) |
+        flag_if(status->has_result, FLAG_HAS_RESULT) | flag_if(stored->answer.cut, FLAG_CUT) |
+        flag_if(status->fulfilling, FLAG_FULFILLING) |
+        flag_if(status->refusal == TILLONCE_REASON_DECLINED, FLAG_DECLINED) |
+        flag_if(status->refusal == TILLONCE_REASON_REJECTED, FLAG_REJECTED) |
+        flag_if(status->saw_500, FLAG_SAW_500);
+    // A verdict has no more use for it, and on flash every byte is wear.
+    value[TLO_FIRST_SENT] = tlo_is_settled(status->state) ? 0 : status->age_at_first_send;
+    value[TLO_AGE] = stored->age_units;
+    put_amount(record, TLO_APPROVED, TLO_APPROVED_HIGH, stored->answer.approved);
+}
+
+void tlo_network_decode(tlo_network_record *network, const tlo_record *record) {
+    *network = (tlo_network_record){
+        .endpoint = record->value[TLO_ID],
+        .saved = get_stamp(record),
+        .patience_ms = record->value[TLO_PATIENCE],
+        .loss = record->value[TLO_LOSS],
+        .hold_ms = record->value[TLO_HOLD],
+    };
+}
+
+void tlo_network_encode(tlo_record *record, const tlo_network_record *network) {
+    *record = (tlo_record){.type = TLO_NETWORK};
+    record->value[TLO_ID] = network->endpoint;
+    put_stamp(record, &network->saved);
+    record->value[TLO_PATIENCE] = network->patience_ms;
+    record->value[TLO_LOSS] = network->loss;
+    record->value[TLO_HOLD] = network->hold_ms;
+}

@@ -1,0 +1,178 @@
+// The ledger's records, as structs and as the journal holds them. See docs/journal-format.md.
+#ifndef TILLONCE_LEDGER_RECORDS_H
+#define TILLONCE_LEDGER_RECORDS_H
+
+#include "../journal/record.h"
+#include "../text/uuid.h"
+
+enum {
+    TLO_INTENT = 0xF8,
+    TLO_STATUS = 0xF9,
+    // What is remembered of those two after the acknowledgement.
+    TLO_INTENT_MEMO = 0xFA,
+    TLO_STATUS_MEMO = 0xFB,
+    TLO_ACKNOWLEDGED = 0xFC,
+    TLO_NETWORK = 0xFD,
+    TLO_ENDPOINT = 0xFE,
+};
+
+enum tlo_intent_value {
+    TLO_TRAITS = 5,
+    TLO_WALL = 6,
+    TLO_BOOT = 7,
+    TLO_TICKS = 8,
+    TLO_SEND_WITHIN = 9,
+    TLO_KEY_TTL = 10,
+    TLO_AMOUNT = 11,
+    TLO_CURRENCY = 12,
+    TLO_ENDPOINT_HASH = 13,
+    TLO_AMOUNT_HIGH = 14,
+    TLO_PARENT = 15,
+    TLO_ACKNOWLEDGES = 16,
+};
+
+enum tlo_trait {
+    TLO_KIND_MASK = 0x07,
+    TLO_METHOD_SHIFT = 3,
+    TLO_METHOD_MASK = 0x18,
+    TLO_WALL_IS_FLOOR = 0x20,
+    TLO_FORWARDED = 0x40,
+    TLO_AWAITS_PARENT = 0x80,
+    TLO_MOVED = 0x100,
+};
+
+enum tlo_status_value {
+    TLO_STATE = 5,
+    TLO_HTTP_STATUS = 6,
+    TLO_ATTEMPTS = 7,
+    TLO_FLAGS = 8,
+    TLO_FIRST_SENT = 9,
+    TLO_AGE = 10,
+    TLO_APPROVED = 11,
+    TLO_APPROVED_HIGH = 12,
+};
+
+// It is stamped as an intent is.
+enum tlo_network_value {
+    TLO_PATIENCE = 9,
+    TLO_LOSS = 10,
+    TLO_HOLD = 11,
+};
+
+// When a record was made, by each clock that was at hand.
+typedef struct tlo_stamp {
+    uint32_t wall;      // Unix seconds
+    bool wall_is_floor; // it was made at some time after that
+    uint32_t boot;
+    uint32_t ticks;
+} tlo_stamp;
+
+// An intent record: what was asked for.
+typedef struct tlo_terms {
+    uint32_t id;
+    tlo_text name; // the key's bytes, then the reference
+    tlo_text tag;
+    tlo_text request; // the path, a NUL and the body; sealed, if the store is, until it is opened
+    tillonce_kind kind;
+    tillonce_method method;
+    bool forwarded;
+    bool moved;
+    bool awaits_parent;
+    uint32_t parent;
+    tlo_text parent_provider_id;
+    tlo_stamp submitted;
+    uint32_t send_within;
+    uint32_t key_ttl;
+    uint32_t endpoint;
+    uint32_t acknowledges;
+    char currency[4];
+    int64_t amount;
+} tlo_terms;
+
+static inline const uint8_t *tlo_terms_key(const tlo_terms *terms) {
+    return (const uint8_t *)terms->name.bytes;
+}
+
+static inline tlo_text tlo_ref_in(tlo_text name) {
+    return (tlo_text){name.bytes + TLO_KEY_BYTES, name.size - TLO_KEY_BYTES};
+}
+
+// What a restart must not forget of an intent's progress.
+typedef struct tlo_status {
+    tillonce_state state;
+    tillonce_reason reason;
+    // DECLINED or REJECTED if one request was, while the others are not accounted for.
+    tillonce_reason refusal;
+    bool parked; // the journal proves that it was never sent
+    bool cancelled;
+    bool has_result; // the server has given an open result
+    bool saw_500;
+    bool fulfilling;
+    uint32_t attempts;
+    uint32_t age_at_first_send; // the least, in milliseconds
+} tlo_status;
+
+// The answer that is kept with a status.
+typedef struct tlo_kept_answer {
+    int64_t approved;
+    uint32_t http_status;
+    tlo_text provider_id;
+    tlo_text body; // sealed, if the store is, until it is opened
+    bool cut;
+} tlo_kept_answer;
+
+// A status holds its intent's age in units of this many milliseconds.
+#define TLO_AGE_UNIT_MS (1U << 20U)
+
+typedef struct tlo_status_record {
+    uint32_t id;
+    uint32_t age_units; // the least age at this record
+    tlo_status status;
+    tlo_kept_answer answer;
+    tlo_text note;
+} tlo_status_record;
+
+// What was learned about the way to an endpoint.
+typedef struct tlo_network_record {
+    uint32_t endpoint;
+    tlo_stamp saved;
+    uint32_t patience_ms;
+    uint32_t loss;
+    uint32_t hold_ms;
+} tlo_network_record;
+
+typedef struct tlo_endpoint_record {
+    tlo_text url;
+    tlo_text account;
+    tlo_text profile;
+} tlo_endpoint_record;
+
+static inline bool tlo_is_settled(tillonce_state state) {
+    return state == TILLONCE_SUCCEEDED || state == TILLONCE_FAILED;
+}
+
+// These take in the memos.
+static inline bool tlo_holds_terms(const tlo_record *record) {
+    return record->type == TLO_INTENT || record->type == TLO_INTENT_MEMO;
+}
+
+static inline bool tlo_holds_status(const tlo_record *record) {
+    return record->type == TLO_STATUS || record->type == TLO_STATUS_MEMO;
+}
+
+// True for a status that says succeeded or failed.
+bool tlo_holds_verdict(const tlo_record *record);
+bool tlo_says_parked(const tlo_record *record);
+// Whether a writer could have made it. A checksum proves nothing about a store that is made up.
+bool tlo_record_is_plausible(const tlo_record *record);
+
+// An intent's endpoint is stored relative to the store's `home`, so the usual one takes no room.
+uint32_t tlo_endpoint_in(const tlo_record *record, uint32_t home);
+void tlo_terms_decode(tlo_terms *terms, const tlo_record *record, uint32_t home);
+void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home);
+void tlo_status_decode(tlo_status_record *stored, const tlo_record *record);
+void tlo_status_encode(tlo_record *record, const tlo_status_record *stored);
+void tlo_network_decode(tlo_network_record *network, const tlo_record *record);
+void tlo_network_encode(tlo_record *record, const tlo_network_record *network);
+
+#endif

@@ -1,0 +1,106 @@
+// Keeps the table of live intents in line with the journal.
+#include "ledger.h"
+
+static void update_vouching(tlo_ledger *ledger) {
+    ledger->journal.vouching = ledger->vouches_for_parked && ledger->parked != 0;
+}
+
+static void add_to_totals(tlo_ledger *ledger, const tlo_entry *entry) {
+    ledger->bytes_used += entry->terms_bytes + entry->status_bytes;
+    ledger->parked += entry->parked ? 1 : 0;
+    update_vouching(ledger);
+}
+
+static void take_from_totals(tlo_ledger *ledger, const tlo_entry *entry) {
+    TLO_INVARIANT(ledger->bytes_used >= entry->terms_bytes + entry->status_bytes);
+    ledger->bytes_used -= entry->terms_bytes + entry->status_bytes;
+    ledger->parked -= entry->parked ? 1 : 0;
+    update_vouching(ledger);
+}
+
+static void release_entry(tlo_ledger *ledger, uint32_t id) {
+    tlo_entry *entry = tlo_table_find(&ledger->table, id);
+    if (entry != NULL) {
+        take_from_totals(ledger, entry);
+        tlo_table_remove(&ledger->table, entry);
+    }
+}
+
+// Compaction may have moved either of an intent's records past the other.
+static void place_record(tlo_ledger *ledger, const tlo_record *record) {
+    tlo_entry *entry = tlo_table_find(&ledger->table, record->value[TLO_ID]);
+    if (entry == NULL) {
+        entry = tlo_table_add(&ledger->table, record->value[TLO_ID]);
+    }
+    if (entry == NULL) {
+        tlo_journal_fail(&ledger->journal, TILLONCE_ERR_MEMORY);
+        return;
+    }
+    take_from_totals(ledger, entry);
+    if (record->type == TLO_INTENT) {
+        entry->terms_at = record->at;
+        entry->terms_bytes = record->size;
+        entry->endpoint = tlo_endpoint_in(record, ledger->home);
+    } else {
+        entry->status_at = record->at;
+        entry->status_bytes = record->size;
+        entry->parked = tlo_says_parked(record);
+    }
+    entry->status_bytes = tlo_max(entry->status_bytes, TLO_VERDICT_BYTES);
+    add_to_totals(ledger, entry);
+}
+
+static void apply_intent_record(tlo_ledger *ledger, const tlo_record *record) {
+    uint32_t id = record->value[TLO_ID];
+    if (id == 0 || id > INT32_MAX || !tlo_record_is_plausible(record)) {
+        tlo_journal_fail(&ledger->journal, TILLONCE_ERR_DAMAGED);
+        return;
+    }
+    ledger->next_id = tlo_max(ledger->next_id, id + 1);
+    tlo_filter_add(&ledger->filter, record);
+    if (record->type == TLO_INTENT) {
+        release_entry(ledger, record->value[TLO_ACKNOWLEDGES]);
+    }
+    if (record->type == TLO_INTENT || record->type == TLO_STATUS) {
+        place_record(ledger, record);
+    }
+}
+
+void tlo_ledger_apply(tlo_ledger *ledger, const tlo_record *record) {
+    switch (record->type) {
+    case TLO_INTENT:
+    case TLO_STATUS:
+    case TLO_INTENT_MEMO:
+    case TLO_STATUS_MEMO:
+        apply_intent_record(ledger, record);
+        break;
+    case TLO_ACKNOWLEDGED:
+        release_entry(ledger, record->value[TLO_ID]);
+        break;
+    case TLO_NETWORK:
+        ledger->network_at = record->at;
+        break;
+    case TLO_ENDPOINT:
+        if (record->value[TLO_ID] == ledger->endpoint) {
+            ledger->endpoint_recorded = true;
+        }
+        ledger->endpoint_bytes += record->size;
+        tlo_filter_add(&ledger->filter, record);
+        break;
+    default:
+        break; // the journal's own
+    }
+}
+
+void tlo_ledger_write(tlo_ledger *ledger, tlo_record *record, tillonce_durability durability) {
+    tlo_journal_append(&ledger->journal, record, durability);
+    if (tlo_journal_is_sound(&ledger->journal)) {
+        tlo_ledger_apply(ledger, record);
+    }
+}
+
+void tlo_ledger_vouch_for_parked(tlo_ledger *ledger) {
+    ledger->vouches_for_parked = true;
+    update_vouching(ledger);
+    tlo_journal_vouch(&ledger->journal);
+}
