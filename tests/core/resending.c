@@ -456,6 +456,32 @@ STORY(time_to_give_up_is_a_setting) {
     expect_review(id, OVERDUE);
 }
 
+// Each request gives way to the next before its time-out, so none ever ends.
+static void make_server_silent_and_slow(void) {
+    rig.config.limits.exchanges = 1;
+    rig.config.settings.request_timeout_ms = 5 * MINUTE;
+    rig.config.settings.give_up_ms = 10 * MINUTE;
+    net_everything(SWALLOW_REQUEST);
+}
+
+STORY(a_server_that_never_answers_does_not_put_off_the_review) {
+    make_server_silent_and_slow();
+    uint32_t id = rig_pay("A104");
+    rig_wait(12 * MINUTE);
+    expect_reason(id, REVIEW, OVERDUE);
+}
+
+STORY(a_server_that_never_answers_does_not_keep_an_unsent_sale_open) {
+    make_server_silent_and_slow();
+    net_always(TILLONCE_SEND, OFFLINE);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    rig_restart(6 * MINUTE);
+    rig_wait(4 * MINUTE);
+    expect_reason(id, FAILED, EXPIRED);
+    assert_true(net_sent(TILLONCE_CLOSE) > 0);
+}
+
 STORY(a_silent_probe_is_not_awaited_once_the_clock_shows_that_time_is_up) {
     rig.profile.lookup.path = NULL;
     rig.profile.close.path = NULL;

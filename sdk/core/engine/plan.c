@@ -105,6 +105,9 @@ static const plan_rule plan_rules[] = {
 };
 #define PLAN_RULE_COUNT (sizeof plan_rules / sizeof plan_rules[0])
 
+// After so many tries, a request whose answer is late counts as one that has failed.
+#define TRIES_IN_SILENCE 3
+
 // Some six days: far enough from half of the clock's range that a late step finds the time due.
 #define LONGEST_SLEEP_MS (1U << 29U)
 
@@ -142,6 +145,9 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
     bool querys_turn = facts->tries > 2 && facts->tries % 2 != 0;
     // It is pending, and there is a way to hear the result.
     bool server_works = status->state == TILLONCE_PENDING && (has_query || status->has_result);
+    // A request that gives way to the next never ends, so a long silence must count as well.
+    bool stays_silent = facts->tries > TRIES_IN_SILENCE && situation->requests != 0 &&
+                        !situation->connecting && situation->try_is_due;
     // clang-format off
     return holds_if(tlo_stop_reason(facts, situation) != TILLONCE_REASON_NONE, STOPPED) |
            holds_if(status->cancelled, CANCELLED) |
@@ -153,7 +159,7 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
            holds_if(situation->send_out, SEND_OUT) |
            holds_if(tlo_may_send(facts, situation), MAY_SEND) |
            holds_if(status->saw_500, SAW_500) |
-           holds_if(facts->needs_close, NEEDS_CLOSE) |
+           holds_if(facts->needs_close && (facts->sent || !stays_silent), NEEDS_CLOSE) |
            holds_if(tlo_can_close(facts, situation), CAN_CLOSE) |
            holds_if(facts->close_answered, CLOSE_ANSWERED) |
            holds_if(has_query, HAS_QUERY) |
@@ -168,7 +174,7 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
            holds_if(facts->paused, PAUSED) |
            holds_if(situation->connecting, CONNECTING) |
            holds_if(situation->requests != 0, REQUEST_OPEN) |
-           holds_if(facts->tried, TRIED) |
+           holds_if(facts->tried || stays_silent, TRIED) |
            holds_if(situation->try_is_due, TRY_IS_DUE);
     // clang-format on
 }
