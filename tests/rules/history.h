@@ -1,0 +1,14 @@
+// Keeps the onlooker's record of what the till has sent and heard. It uses none of the rules.
+#ifndef TILLONCE_TESTS_RULES_HISTORY_H
+#define TILLONCE_TESTS_RULES_HISTORY_H
+
+#include "world.h"
+
+void history_note_start(struct scene *scene, tillonce_purpose purpose);
+void history_note_send(const struct model *model, struct scene *scene);
+void history_note_end(const struct model *model, struct scene *scene, const struct request *request,
+                      enum answer answer);
+void history_note_cancel(struct scene *scene);
+void history_note_boot(struct scene *scene, bool proved_unsent);
+
+#endif

@@ -1,0 +1,12 @@
+// The classes of profile, each with a server that fits it.
+#ifndef TILLONCE_TESTS_RULES_PROVIDERS_H
+#define TILLONCE_TESTS_RULES_PROVIDERS_H
+
+#include "world.h"
+
+// NULL after the last.
+const struct provider *provider_at(size_t index);
+// NULL if there is none.
+const struct provider *provider_named(const char *name);
+
+#endif

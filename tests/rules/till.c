@@ -1,0 +1,277 @@
+#include "till.h"
+
+#include "../../sdk/core/engine/apply.h"
+#include "history.h"
+#include "network.h"
+
+// Stands for TLO_AGE_MAX: it too is above every setting.
+#define GREATEST_AGE 100
+
+static tlo_terms terms_of(const struct model *model, enum parent parent) {
+    return (tlo_terms){
+        .kind = TILLONCE_PAYMENT,
+        .awaits_parent = parent != PARENT_SUCCEEDED,
+        .send_within = model->timing.send_within,
+        .key_ttl = key_ttl_of(model),
+    };
+}
+
+static tlo_situation situation_of(const struct model *model, const struct scene *scene) {
+    tlo_situation situation = {
+        .profile = model->provider->profile,
+        .settings = &model->settings,
+        .now = scene->now,
+        .offline = scene->offline,
+        .try_is_due = !scene->backing_off,
+        .requests = scene->request_count,
+    };
+    for (size_t i = 0; i < scene->request_count; i++) {
+        if (scene->requests[i].stage == CONNECTING) {
+            situation.connecting = true;
+        } else if (scene->requests[i].purpose == TILLONCE_SEND) {
+            situation.send_out = true;
+        }
+    }
+    return situation;
+}
+
+static void carry_out(struct world *world, tlo_change change) {
+    world->facts = change.facts;
+    if (change.write != TLO_WRITE_NOTHING) {
+        world->journal = change.facts.status;
+    }
+    if (change.pause != TLO_PAUSE_AS_BEFORE) {
+        world->scene.backing_off = change.pause != TLO_PAUSE_NONE;
+    }
+    if (tillonce_is_over(change.facts.status.state)) {
+        world->scene.history.verdict = (uint8_t)change.facts.status.state;
+    }
+}
+
+static void abandon_requests(const struct model *model, struct scene *scene) {
+    while (scene->request_count != 0) {
+        network_abandon(model, scene, 0);
+    }
+}
+
+static void abandon_requests_if_ended(const struct model *model, struct world *world) {
+    if (has_ended(world)) {
+        abandon_requests(model, &world->scene);
+    }
+}
+
+static void look_for_age(struct world *world, bool server_answered) {
+    if (world->facts.dated) {
+        return;
+    }
+    uint32_t now = world->scene.now;
+    tlo_age age = {.most = GREATEST_AGE};
+    if (world->scene.knows_time) {
+        age = (tlo_age){.known = true, .least = now, .most = now};
+    }
+    carry_out(world, tlo_on_age(&world->facts, age, server_answered, now));
+}
+
+struct world till_submit(const struct model *model, enum parent parent, bool forwarded) {
+    struct world world = {.scene = {.restarts_left = model->bounds.restarts,
+                                    .parent = (uint8_t)parent,
+                                    .knows_time = true}};
+    tlo_terms terms = terms_of(model, parent);
+    terms.forwarded = forwarded;
+    carry_out(&world, tlo_on_submit(&terms, false, 0));
+    return world;
+}
+
+tlo_plan till_plan(const struct model *model, const struct world *world) {
+    if (world->scene.switched_off || has_ended(world)) {
+        return (tlo_plan){.action = TLO_WAIT};
+    }
+    tlo_situation situation = situation_of(model, &world->scene);
+    if (model->deleted_rule < tlo_plan_rule_count()) {
+        return tlo_plan_without_rule(model->deleted_rule, &world->facts, &situation);
+    }
+    return tlo_plan_next(&world->facts, &situation);
+}
+
+// The oldest query gives way, or else the oldest send, unless that can never be repeated.
+static bool make_room(const struct model *model, struct world *world) {
+    struct scene *scene = &world->scene;
+    for (size_t i = 0; i < scene->request_count; i++) {
+        if (scene->requests[i].purpose != TILLONCE_SEND) {
+            network_abandon(model, scene, i);
+            return true;
+        }
+    }
+    if (world->facts.key_ttl == 0) {
+        return false;
+    }
+    uint32_t deadline = (uint32_t)scene->now - scene->requests[0].age + TIMEOUT_TICKS;
+    network_abandon(model, scene, 0);
+    scene->history.in_doubt = true;
+    carry_out(world, tlo_on_send_dropped(&world->facts, deadline));
+    return true;
+}
+
+static bool has_room(const struct model *model, const struct scene *scene,
+                     tillonce_purpose purpose) {
+    uint8_t queries = 0;
+    for (size_t i = 0; i < scene->request_count; i++) {
+        if (scene->requests[i].purpose != TILLONCE_SEND) {
+            queries++;
+        }
+    }
+    return scene->request_count < model->bounds.requests &&
+           (purpose == TILLONCE_SEND || queries < model->bounds.queries);
+}
+
+static bool start_request(const struct model *model, struct world *world,
+                          tillonce_purpose purpose) {
+    struct scene *scene = &world->scene;
+    if (!has_room(model, scene, purpose) && !make_room(model, world)) {
+        return false;
+    }
+    scene->requests[scene->request_count++] = (struct request){.purpose = (uint8_t)purpose};
+    history_note_start(scene, purpose);
+    carry_out(world, tlo_on_start(&world->facts));
+    return true;
+}
+
+bool till_act(const struct model *model, struct world *world, tlo_plan plan) {
+    switch (plan.action) {
+    case TLO_REQUEST:
+        return start_request(model, world, plan.purpose);
+    case TLO_CONCLUDE:
+        carry_out(world, tlo_on_verdict(&world->facts, plan.verdict));
+        abandon_requests(model, &world->scene);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void end_request(const struct model *model, struct world *world, size_t index,
+                        enum answer answer, bool withheld) {
+    struct scene *scene = &world->scene;
+    struct request ended = scene->requests[index];
+    network_abandon(model, scene, index);
+    history_note_end(model, scene, &ended, answer);
+    tlo_trip trip = {.left = ended.stage != CONNECTING,
+                     .withheld = withheld,
+                     .overtaken = ended.overtaken,
+                     .credentials_renewed = ended.credentials_renewed};
+    const tlo_evidence *evidence = evidence_of(model->evidence, ended.purpose, answer, trip);
+    if (!trip.left && !withheld) {
+        scene->offline = true;
+    }
+    if (evidence->obstacle == TILLONCE_REASON_NONE) {
+        look_for_age(world, true);
+    }
+    tlo_situation situation = situation_of(model, scene);
+    carry_out(world, tlo_apply(&world->facts, evidence, &situation));
+    abandon_requests_if_ended(model, world);
+}
+
+void till_end_request(const struct model *model, struct world *world, size_t index,
+                      enum answer answer) {
+    end_request(model, world, index, answer, false);
+}
+
+void till_connect(const struct model *model, struct world *world, size_t index) {
+    struct scene *scene = &world->scene;
+    struct request *leaving = &scene->requests[index];
+    scene->offline = false;
+    if (leaving->purpose == TILLONCE_SEND) {
+        tlo_situation situation = situation_of(model, scene);
+        if (!tlo_may_send(&world->facts, &situation)) {
+            end_request(model, world, index, SILENCE, true);
+            return;
+        }
+        carry_out(world, tlo_on_send(&world->facts, scene->now));
+        history_note_send(model, scene);
+        for (size_t i = 0; i < scene->request_count; i++) {
+            scene->requests[i].overtaken = scene->requests[i].purpose != TILLONCE_SEND;
+        }
+    }
+    leaving->stage = ON_ITS_WAY;
+    leaving->age = 0;
+    scene->backing_off = true; // until the answer is late
+}
+
+void till_tick(struct world *world) {
+    world->scene.backing_off = false;
+    if (!world->scene.switched_off && !has_ended(world)) {
+        look_for_age(world, false);
+    }
+}
+
+void till_learn_time(struct world *world) {
+    world->scene.knows_time = true;
+    world->scene.recent.heard_server = false;
+    look_for_age(world, false);
+}
+
+void till_wait_offline(struct world *world) {
+    world->scene.offline = true;
+    carry_out(world, tlo_on_wait_offline(&world->facts));
+}
+
+void till_hear_of_parent(struct world *world, enum parent parent) {
+    world->scene.parent = (uint8_t)parent;
+    carry_out(world, tlo_on_parent_settled(&world->facts, parent == PARENT_SUCCEEDED));
+}
+
+void till_cancel(const struct model *model, struct world *world) {
+    history_note_cancel(&world->scene);
+    carry_out(world, tlo_on_hurry(&world->facts));
+    carry_out(world, tlo_on_cancel(&world->facts, world->scene.offline));
+    abandon_requests_if_ended(model, world);
+}
+
+void till_renew_credentials(struct world *world) {
+    struct scene *scene = &world->scene;
+    scene->recent.credentials_refused = false;
+    for (size_t i = 0; i < scene->request_count; i++) {
+        scene->requests[i].credentials_renewed = true;
+    }
+    carry_out(world, tlo_on_fresh_credentials(&world->facts));
+}
+
+void till_resolve(struct world *world, tillonce_state state) {
+    carry_out(world, tlo_on_verdict(&world->facts, (tlo_verdict){state, TILLONCE_REASON_RESOLVED}));
+}
+
+void till_shut_down(const struct model *model, struct world *world) {
+    carry_out(world, tlo_on_shutdown(&world->facts));
+    till_lose_power(model, world);
+}
+
+void till_lose_power(const struct model *model, struct world *world) {
+    struct scene *scene = &world->scene;
+    abandon_requests(model, scene);
+    world->facts = (tlo_facts){0};
+    scene->restarts_left--;
+    scene->switched_off = true;
+    scene->knows_time = false;
+    scene->offline = false;
+    scene->backing_off = false;
+    scene->recent = (struct recent_history){0};
+    scene->history.in_doubt = true;
+}
+
+void till_boot(const struct model *model, struct world *world, bool knows_time, bool torn_tail) {
+    struct scene *scene = &world->scene;
+    scene->switched_off = false;
+    scene->knows_time = knows_time;
+    history_note_boot(scene, world->journal.parked && !torn_tail);
+    tlo_terms terms = terms_of(model, scene->parent);
+    tlo_change change = tlo_on_reload(&terms, &world->journal, !torn_tail, scene->now);
+    if (has_ended(world)) {
+        world->facts = change.facts; // for the properties to compare with what was shown
+        return;
+    }
+    carry_out(world, change);
+    look_for_age(world, false);
+    if (scene->parent == PARENT_FAILED) {
+        till_hear_of_parent(world, PARENT_FAILED);
+    }
+}
