@@ -22,6 +22,9 @@ include(cmake/compiler.cmake)
 
 add_subdirectory(ports)
 add_subdirectory(sdk)
+if(NOT hosted)
+    include(cmake/firmware.cmake)
+endif()
 
 if(TILLONCE_TESTS)
     enable_testing()

@@ -23,5 +23,5 @@ target_compile_definitions(kiosk-program PRIVATE _DEFAULT_SOURCE KIOSK_BUILT_AT=
 target_link_libraries(kiosk-program PUBLIC kiosk-chip tillonce-https)
 
 add_executable(kiosk.elf)
-target_link_libraries(kiosk.elf PRIVATE kiosk-program tillonce-core tillonce-flash)
+target_link_libraries(kiosk.elf PRIVATE kiosk-program tillonce-firmware tillonce-flash)
 target_link_options(kiosk.elf PRIVATE LINKER:-Map=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kiosk.map)

@@ -1,7 +1,8 @@
 # tests/suites/firmware builds this folder for each processor and each Mbed TLS.
 add_executable(tour tour.c tour_ports.c ${PROJECT_SOURCE_DIR}/sdk/words/words.c)
 target_compile_definitions(tour PRIVATE _DEFAULT_SOURCE)
-target_link_libraries(tour PRIVATE tillonce-core tillonce-flash)
+target_link_libraries(tour PRIVATE tillonce-flash
+                      $<IF:${hosted},tillonce-core,tillonce-firmware>)
 
 if(TARGET kiosk.elf)
     include(chip.cmake)

@@ -6,7 +6,7 @@ target_link_libraries(tour PRIVATE kiosk-chip)
 
 function(kiosk_variant name replaced)
     add_executable(kiosk-${name}.elf kiosk_variants.c)
-    target_link_libraries(kiosk-${name}.elf PRIVATE kiosk-program tillonce-core tillonce-flash)
+    target_link_libraries(kiosk-${name}.elf PRIVATE kiosk-program tillonce-firmware tillonce-flash)
     target_link_options(kiosk-${name}.elf PRIVATE LINKER:--wrap=${replaced})
 endfunction()
 
