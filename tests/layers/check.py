@@ -18,6 +18,7 @@ from pathlib import Path
 # Lowest first. A file may use its own folder and those before it.
 LAYERS = [
     "include/tillonce",
+    "sdk/core",
     "sdk/core/text",
     "sdk/core/journal",
     "sdk/core/ledger",
