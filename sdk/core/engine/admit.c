@@ -4,10 +4,8 @@
 #include "describe.h"
 #include "endpoint.h"
 #include "forward.h"
+#include "outgoing.h"
 #include "slots.h"
-
-// The most that precedes an intent's request when its record is loaded.
-#define BEFORE_REQUEST_BYTES 280
 
 // A new key, or the caller's own.
 static tillonce_error choose_key(const tillonce_core *core, const char *own,
@@ -23,34 +21,6 @@ static tillonce_error choose_key(const tillonce_core *core, const char *own,
     key[6] = (key[6] & 0x0FU) | 0x40U; // a version 4 UUID
     key[8] = (key[8] & 0x3FU) | 0x80U;
     return TILLONCE_OK;
-}
-
-// Puts the path, a NUL and the body at the start of the work buffer.
-static char *copy_request(tillonce_core *core, const tlo_submission *given) {
-    char *request = (char *)core->ledger.journal.work.bytes;
-    tlo_text_copy(request, given->path);
-    memcpy(request + given->path.size + 1, given->body.bytes, given->body.size);
-    return request;
-}
-
-// A dry run, with the room that the real request will have at the least.
-static bool can_be_built(tillonce_core *core, const tlo_submission *given, const uint8_t *key) {
-    char uuid[TILLONCE_KEY_LENGTH + 1];
-    tlo_format_key(key, uuid);
-    tlo_request_source source = {
-        .profile = core->profile,
-        .purpose = TILLONCE_SEND,
-        .kind = given->operation->kind,
-        .method = given->operation->method,
-        .key = tlo_key_for_provider(core->profile, uuid),
-        .ref = tlo_text_of(given->operation->ref),
-        .operation = copy_request(core, given),
-        .operation_size = tlo_submission_size(given),
-        .capacity = core->ledger.journal.work.capacity - BEFORE_REQUEST_BYTES,
-    };
-    char key_header[TLO_KEY_HEADER_BYTES];
-    tillonce_request request;
-    return tlo_request_build(&source, key_header, &request);
 }
 
 // `scratch` is overwritten.
@@ -107,7 +77,7 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
         return error;
     }
     terms->acknowledges = finished != NULL ? finished->entry->id : 0;
-    terms->request.bytes = copy_request(core, given);
+    terms->request.bytes = tlo_outgoing_copy(core, given);
     const tlo_entry *entry = tlo_ledger_add_intent(&core->ledger, terms);
     if (entry == NULL) {
         return tlo_core_error(core);
@@ -117,8 +87,7 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
     }
     core->counters.submitted++;
     tlo_slot *slot = tlo_slot_claim(core, entry);
-    tlo_slot_adopt(core, slot,
-                   tlo_on_submit(terms, given->operation->key != NULL, core->clock.now));
+    tlo_slot_begin(core, slot, terms, given->operation->key != NULL);
     tlo_slot_favour(core, slot);
     return TILLONCE_OK;
 }
@@ -139,7 +108,7 @@ tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
     if (error != TILLONCE_OK) {
         return error;
     }
-    if (!can_be_built(core, given, name)) {
+    if (!tlo_outgoing_can_be_built(core, given, name)) {
         return TILLONCE_ERR_BAD_BODY;
     }
     tlo_text ref = tlo_text_of(operation->ref);

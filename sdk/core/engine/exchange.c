@@ -1,6 +1,7 @@
 #include "exchange.h"
 
 #include "outcome.h"
+#include "outgoing.h"
 #include "slots.h"
 #include "timing.h"
 
@@ -57,63 +58,6 @@ static tillonce_exchange *claim_exchange(tillonce_core *core, tlo_slot *slot,
     return exchange;
 }
 
-static void recall_provider_id(tillonce_core *core, const tlo_slot *slot,
-                               char id[TILLONCE_PROVIDER_ID_MAX + 1]) {
-    tlo_status_record stored;
-    uint32_t at = slot->facts.status.has_result ? slot->entry->status_at : 0;
-    tlo_ledger_load_status(&core->ledger, at, TLO_AS_STORED, &stored);
-    tlo_text_copy(id, stored.answer.provider_id);
-}
-
-// Keys are random, so stirring one in also makes each till's jitter its own.
-static uint32_t next_nonce(tillonce_core *core, const tlo_terms *terms) {
-    core->pace.random += tlo_get32(tlo_terms_key(terms));
-    return core->pace.random + core->clock.now + core->clock.boot + core->clock.wall;
-}
-
-// Every request is built from the journal's bytes, so nothing unrecorded can be sent.
-static bool build_request(tillonce_exchange *exchange, tillonce_request *request) {
-    tillonce_core *core = exchange->core;
-    tlo_ledger *ledger = &core->ledger;
-    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
-    tlo_terms terms;
-    tlo_core_flush(core);
-    recall_provider_id(core, exchange->slot, provider_id);
-    if (!tlo_ledger_load_terms(ledger, exchange->slot->entry->terms_at, TLO_OPENED, &terms)) {
-        return false;
-    }
-    tlo_question question = {
-        .amount = terms.amount,
-        .profile = core->profile,
-        .purpose = exchange->purpose,
-        .kind = terms.kind,
-    };
-    char uuid[TILLONCE_KEY_LENGTH + 1];
-    tlo_format_key(tlo_terms_key(&terms), uuid);
-    tlo_text_copy(question.key, tlo_text_of(tlo_key_for_provider(core->profile, uuid)));
-    tlo_answer_begin(&exchange->answer, &question, provider_id);
-
-    char *operation = tlo_ledger_writable_text(ledger, terms.request);
-    const char *work_end = (const char *)ledger->journal.work.bytes + ledger->journal.work.capacity;
-    tlo_request_source source = {
-        .profile = core->profile,
-        .purpose = exchange->purpose,
-        .kind = terms.kind,
-        .method = terms.method,
-        .key = question.key,
-        .ref = tlo_ref_in(terms.name),
-        .operation = operation,
-        .operation_size = terms.request.size,
-        .capacity = (size_t)(work_end - operation),
-        .parent_id = terms.parent != 0 ? &terms.parent_provider_id : NULL,
-        .provider_id = provider_id,
-        .nonce = next_nonce(core, &terms),
-        // A held answer must not take the exchange that a new sale would need.
-        .may_hold_answer = core->open_exchanges <= core->config->limits.exchanges * 3 / 4,
-    };
-    return tlo_request_build(&source, exchange->key_header, request);
-}
-
 // A connection that has just brought an answer is known to be good.
 static bool distrusts_idle_connections(const tillonce_core *core, const tlo_facts *facts) {
     return facts->status.state == TILLONCE_UNKNOWN && facts->tries > 1 && facts->ask_first &&
@@ -124,7 +68,7 @@ void tlo_exchange_start(tillonce_core *core, tlo_slot *slot, tillonce_purpose pu
     tillonce_exchange *exchange = claim_exchange(core, slot, purpose);
     tlo_slot_adopt(core, slot, tlo_on_start(&slot->facts));
     tillonce_request request;
-    if (!build_request(exchange, &request)) {
+    if (!tlo_outgoing_build(exchange, &request)) {
         release_exchange(exchange);
         tlo_slot_adopt(core, slot, tlo_on_unbuildable(&slot->facts, purpose));
         slot->wake_at = core->clock.now;

@@ -87,6 +87,10 @@ void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change) {
     tlo_slot_adopt_with(core, slot, &change, NULL, NULL);
 }
 
+void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key) {
+    tlo_slot_adopt(core, slot, tlo_on_submit(terms, own_key, core->clock.now));
+}
+
 static tlo_age age_in_journal(tillonce_core *core, const tlo_slot *slot) {
     tlo_terms terms = {0};
     tlo_core_flush(core);

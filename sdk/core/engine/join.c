@@ -1,0 +1,50 @@
+#include "join.h"
+
+// A parent counts by its reference, which may have a newer attempt by now. A forgotten one cannot
+// be compared.
+static bool has_same_parent(tillonce_core *core, const char *parent_ref, uint32_t parent_id) {
+    if (parent_ref == NULL || parent_id == 0) {
+        return parent_ref == NULL && parent_id == 0;
+    }
+    tillonce_intent parent;
+    return tillonce_core_get(core, parent_id, &parent) != TILLONCE_OK ||
+           strcmp(parent.ref, parent_ref) == 0;
+}
+
+static bool has_same_bytes(const tlo_submission *given, tlo_text request) {
+    // Salvage leaves none where it could not read them.
+    if (request.size == 0) {
+        return true;
+    }
+    size_t path_size = given->path.size + 1;
+    return request.size == tlo_submission_size(given) &&
+           memcmp(request.bytes, given->path.bytes, path_size) == 0 &&
+           memcmp(request.bytes + path_size, given->body.bytes, given->body.size) == 0;
+}
+
+static bool has_same_terms(tillonce_core *core, const tlo_submission *given, uint32_t id) {
+    tlo_terms known;
+    return tlo_ledger_load_terms(&core->ledger, tlo_ledger_locate(&core->ledger, id).terms_at,
+                                 TLO_OPENED, &known) &&
+           known.kind == given->operation->kind && known.method == given->operation->method &&
+           known.amount == given->amount && strcmp(known.currency, given->currency) == 0 &&
+           known.endpoint == core->ledger.endpoint && has_same_bytes(given, known.request);
+}
+
+tillonce_error tlo_join(tillonce_core *core, const tlo_submission *given, tillonce_intent *intent) {
+    const tillonce_operation *operation = given->operation;
+    if (intent->acknowledged) {
+        return TILLONCE_ERR_ACKNOWLEDGED;
+    }
+    if (!has_same_parent(core, operation->parent_ref, intent->parent) ||
+        !has_same_terms(core, given, intent->id) ||
+        (operation->key != NULL && strcmp(operation->key, intent->key) != 0)) {
+        return TILLONCE_ERR_CONFLICT;
+    }
+    intent->duplicate = true;
+    core->counters.duplicates++;
+    if (operation->acknowledges != 0) {
+        return tillonce_core_acknowledge(core, operation->acknowledges, TILLONCE_SYNC);
+    }
+    return TILLONCE_OK;
+}

@@ -1,0 +1,87 @@
+#include "outgoing.h"
+
+// The most that precedes an intent's request when its record is loaded.
+#define BEFORE_REQUEST_BYTES 280
+
+char *tlo_outgoing_copy(tillonce_core *core, const tlo_submission *given) {
+    char *request = (char *)core->ledger.journal.work.bytes;
+    tlo_text_copy(request, given->path);
+    memcpy(request + given->path.size + 1, given->body.bytes, given->body.size);
+    return request;
+}
+
+bool tlo_outgoing_can_be_built(tillonce_core *core, const tlo_submission *given,
+                               const uint8_t *key) {
+    char uuid[TILLONCE_KEY_LENGTH + 1];
+    tlo_format_key(key, uuid);
+    tlo_request_source source = {
+        .profile = core->profile,
+        .purpose = TILLONCE_SEND,
+        .kind = given->operation->kind,
+        .method = given->operation->method,
+        .key = tlo_key_for_provider(core->profile, uuid),
+        .ref = tlo_text_of(given->operation->ref),
+        .operation = tlo_outgoing_copy(core, given),
+        .operation_size = tlo_submission_size(given),
+        .capacity = core->ledger.journal.work.capacity - BEFORE_REQUEST_BYTES,
+    };
+    char key_header[TLO_KEY_HEADER_BYTES];
+    tillonce_request request;
+    return tlo_request_build(&source, key_header, &request);
+}
+
+static void recall_provider_id(tillonce_core *core, const tlo_slot *slot,
+                               char id[TILLONCE_PROVIDER_ID_MAX + 1]) {
+    tlo_status_record stored;
+    uint32_t at = slot->facts.status.has_result ? slot->entry->status_at : 0;
+    tlo_ledger_load_status(&core->ledger, at, TLO_AS_STORED, &stored);
+    tlo_text_copy(id, stored.answer.provider_id);
+}
+
+// Keys are random, so stirring one in also makes each till's jitter its own.
+static uint32_t next_nonce(tillonce_core *core, const tlo_terms *terms) {
+    core->pace.random += tlo_get32(tlo_terms_key(terms));
+    return core->pace.random + core->clock.now + core->clock.boot + core->clock.wall;
+}
+
+bool tlo_outgoing_build(tillonce_exchange *exchange, tillonce_request *request) {
+    tillonce_core *core = exchange->core;
+    tlo_ledger *ledger = &core->ledger;
+    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+    tlo_terms terms;
+    tlo_core_flush(core);
+    recall_provider_id(core, exchange->slot, provider_id);
+    if (!tlo_ledger_load_terms(ledger, exchange->slot->entry->terms_at, TLO_OPENED, &terms)) {
+        return false;
+    }
+    tlo_question question = {
+        .amount = terms.amount,
+        .profile = core->profile,
+        .purpose = exchange->purpose,
+        .kind = terms.kind,
+    };
+    char uuid[TILLONCE_KEY_LENGTH + 1];
+    tlo_format_key(tlo_terms_key(&terms), uuid);
+    tlo_text_copy(question.key, tlo_text_of(tlo_key_for_provider(core->profile, uuid)));
+    tlo_answer_begin(&exchange->answer, &question, provider_id);
+
+    char *operation = tlo_ledger_writable_text(ledger, terms.request);
+    const char *work_end = (const char *)ledger->journal.work.bytes + ledger->journal.work.capacity;
+    tlo_request_source source = {
+        .profile = core->profile,
+        .purpose = exchange->purpose,
+        .kind = terms.kind,
+        .method = terms.method,
+        .key = question.key,
+        .ref = tlo_ref_in(terms.name),
+        .operation = operation,
+        .operation_size = terms.request.size,
+        .capacity = (size_t)(work_end - operation),
+        .parent_id = terms.parent != 0 ? &terms.parent_provider_id : NULL,
+        .provider_id = provider_id,
+        .nonce = next_nonce(core, &terms),
+        // A held answer must not take the exchange that a new sale would need.
+        .may_hold_answer = core->open_exchanges <= core->config->limits.exchanges * 3 / 4,
+    };
+    return tlo_request_build(&source, exchange->key_header, request);
+}
