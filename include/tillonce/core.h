@@ -130,7 +130,7 @@ TILLONCE_API tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cu
                                                tillonce_intent *intent);
 
 // Shows `visit` each acknowledged intent that the store remembers, oldest first, in `intent`.
-// It reads the store once for each scratch_count / 2 ids.
+// It reads the store once for each scratch_count / 5 ids.
 TILLONCE_API tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch,
                                                   size_t scratch_count, tillonce_intent *intent,
                                                   void (*visit)(void *context), void *context);
@@ -149,16 +149,33 @@ TILLONCE_API tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id,
 // asked to close the key, and the outcome may still be `succeeded`. No effect once it is over.
 TILLONCE_API tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id);
 
+// For a customer who has left: cancels the payment, and undoes it if it goes through anyway. `undo`
+// gives the kind (void or refund), method, path and body of its reversal, which is stored first and
+// may hold "{parent}". A repeat joins it. If the payment had failed without one, its id is 0.
+//
+// From then on the payment is never `succeeded` unless a person says so. It is `pending` while it
+// is being undone, then `failed` as `reversed`; if that does not wholly work, both are in review.
+TILLONCE_API tillonce_error tillonce_core_cancel_or_reverse(tillonce_core *core,
+                                                            const tillonce_time *now, uint32_t id,
+                                                            const tillonce_operation *undo,
+                                                            tillonce_intent *reversal);
+// That reversal; with none, its id is 0.
+TILLONCE_API tillonce_error tillonce_core_find_reversal(tillonce_core *core, uint32_t id,
+                                                        tillonce_intent *reversal);
+
 // Says that the application has dealt with a succeeded or failed intent. A repeat does nothing.
+// A reversal is acknowledged by acknowledging its payment; until then the call does nothing to it.
 TILLONCE_API tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
                                                       tillonce_durability durability);
 
-// Settles an intent in review as succeeded or failed, on a person's word.
+// Settles an intent in review as succeeded or failed, on a person's word. For a payment whose
+// reversal has failed, `failed` says that the money was given back, and `succeeded` that it stays.
+// Resolving the reversal says the opposite of each.
 TILLONCE_API tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now,
                                                   uint32_t id, tillonce_state as, const char *note);
 
 // Durably marks a succeeded intent, before the goods are handed over. Only one call ever returns
-// TILLONCE_OK; later ones return ALREADY_BEGUN.
+// TILLONCE_OK; later ones return ALREADY_BEGUN. A payment that is `given_back` is NOT_SUCCEEDED.
 TILLONCE_API tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id);
 
 // Points the unacknowledged intents of `old_url`, with this core's account and profile, at this

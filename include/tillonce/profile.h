@@ -130,8 +130,9 @@ typedef struct tillonce_profile {
     const char *poll_paths[TILLONCE_ACTION + 1]; // by kind; a GET
 
     // Fields of a result.
-    const char *id_field;       // letters, digits and "-_.~:" only, or it is ignored
-    const char *approved_field; // minor units; less than the intent's amount is a partial approval
+    const char *id_field; // letters, digits and "-_.~:" only, or it is ignored
+    // Less than the intent's amount is a partial approval. Where it is there, it is what moved.
+    const char *approved_field;
     // Fields of a lookup's or a close's answer.
     const char *retention_field; // seconds
     const char *wrapped_status;  // NULL: take the wrapped result for a 200
@@ -143,6 +144,32 @@ typedef struct tillonce_profile {
     // Optional: finishes each draft, for a key in the body or a query that quotes the operation.
     // It must give a send the same bytes every time. False refuses the operation at its submit.
     bool (*rewrite)(const struct tillonce_profile *profile, tillonce_draft *draft);
+
+    // Money. A field that is NULL is not read. Of alternatives the first counts that is there and
+    // not zero, and the elements of a list are added up.
+    bool major_units; // amounts are written as 12.50, not as 1250
+    // Where the provider's minor unit is not ISO 4217's: its decimals, as in "ISK=2|MGA=0".
+    const char *currency_exponents;
+    // In the operation's body, which is JSON or, if `content_type` says so, a form.
+    const char *request_amount_field;
+    const char *request_currency_field;
+    // In a result. The amount is by kind, that of the operation itself, and includes any tip.
+    const char *amount_fields[TILLONCE_REFUND + 1];
+    const char *currency_field;
+    const char *tip_field;
+    // The shop's own id of a sale: in a payment's body, and where its result repeats that.
+    const char *request_sale_id_field;
+    const char *sale_id_field;
+    // Where a capture, void or refund has its payment's provider id: in a field of its body, or in
+    // the segment of its path that follows one of these, as in "payments|charges".
+    const char *request_payment_id_field;
+    const char *payment_id_follows;
+    // By kind, the last segment of the paths that capture, void and refund, as in "refunds". An
+    // action on such a path counts as money that is open.
+    const char *action_segments[TILLONCE_REFUND + 1];
+    // The rest of a hold outlives a partial capture, so a void after one releases only that rest.
+    bool capture_keeps_hold;
+
     uintptr_t reserved[16];
 } tillonce_profile;
 

@@ -57,6 +57,9 @@ typedef enum tillonce_error {
     TILLONCE_ERR_TOO_LARGE = 13,
     TILLONCE_ERR_CARD_DATA = 14, // card data in a body, and the store is not sealed
     TILLONCE_ERR_BAD_KEY = 15,
+    TILLONCE_ERR_BODY_AMOUNT = 16,    // the body's amount cannot be read as the profile says
+    TILLONCE_ERR_BODY_CURRENCY = 17,  // nor its currency, or an amount in major units has none
+    TILLONCE_ERR_AMOUNT_DIFFERS = 18, // the stated amount or currency is not the body's
 
     TILLONCE_ERR_CONFLICT = 20,     // the reference names another request
     TILLONCE_ERR_ACKNOWLEDGED = 21, // the reference names a finished intent
@@ -71,6 +74,8 @@ typedef enum tillonce_error {
     TILLONCE_ERR_FORWARD_COUNT = 30,
     TILLONCE_ERR_FORWARD_AMOUNT = 31,
     TILLONCE_ERR_FORWARD_TOTAL = 32,
+    TILLONCE_ERR_EXCEEDS_BALANCE = 33, // a void or refund of more than is left of its payment
+    TILLONCE_ERR_OTHER_CURRENCY = 34,  // a capture, void or refund in another than its payment's
 
     TILLONCE_ERR_STORAGE = 40,    // a read, write or sync failed; close and open again
     TILLONCE_ERR_UNREADABLE = 41, // from a storage port: these bytes failed their ECC check
@@ -101,7 +106,7 @@ typedef enum tillonce_state {
     TILLONCE_UNKNOWN = 2,   // may have run; being reconciled
     TILLONCE_PENDING = 3,   // the server has it and no result yet
     TILLONCE_SUCCEEDED = 4, // the server said so
-    TILLONCE_FAILED = 5,    // provably no effect
+    TILLONCE_FAILED = 5,    // provably no effect, or wholly undone
     TILLONCE_REVIEW = 6,    // nothing more can be learned safely
 } tillonce_state;
 
@@ -138,9 +143,16 @@ typedef enum tillonce_reason {
     TILLONCE_REASON_SALVAGED = 23,
     // Succeeded or failed, on a person's word.
     TILLONCE_REASON_RESOLVED = 24,
+    // A payment that went through and is to be undone: pending, then failed or else in review.
+    TILLONCE_REASON_REVERSING = 25,
+    TILLONCE_REASON_REVERSED = 26,
+    TILLONCE_REASON_REVERSAL_FAILED = 27, // refused, short, unconfirmed or impossible to send
+    // Review.
+    TILLONCE_REASON_AMOUNT_MISMATCH = 28, // another currency, or an amount that cannot be read
+    TILLONCE_REASON_OTHER_SALE = 29,      // the result under its key names another sale
 } tillonce_reason;
 // The highest that this version knows.
-#define TILLONCE_REASON_LAST TILLONCE_REASON_RESOLVED
+#define TILLONCE_REASON_LAST TILLONCE_REASON_OTHER_SALE
 
 typedef enum tillonce_kind {
     TILLONCE_PAYMENT = 0,
@@ -169,8 +181,9 @@ typedef struct tillonce_operation {
     const char *path;
     const char *body;
     size_t body_size; // 0: up to the body's NUL
-    // In minor units, with an ISO 4217 code. They serve totals, limits and partial approvals;
-    // only the body goes to the server.
+    // In minor units, with an ISO 4217 code. Both are read from the body, where the profile says,
+    // so state them only if it has none. They may not contradict it. A capture, void or refund
+    // with no amount in either place is for all that is left of its payment.
     int64_t amount;
     const char *currency;
     const char *tag; // groups intents, such as the tenders of one sale
@@ -182,7 +195,7 @@ typedef struct tillonce_operation {
     const char *parent_ref;
     // The id of a settled intent to acknowledge in the same write: both happen, or neither.
     uint32_t acknowledges;
-    uint32_t send_within_ms; // 0: the setting of that name
+    uint32_t send_within_ms; // 0: the setting for its kind
     // For a server that passes a request on: a version 4 UUID in lower case, used for nothing else,
     // in place of a new key. Another store may have sent it, so the intent starts as `unknown` and
     // fails only on the server's word. Its deadline and its key's age count from this submit.
@@ -190,18 +203,42 @@ typedef struct tillonce_operation {
     uint32_t reserved[6];
 } tillonce_operation;
 
+// A payment with its captures, voids and refunds, in minor units. All is 0 until it goes through.
+typedef struct tillonce_balance {
+    int64_t authorized; // what the server confirmed for the payment itself
+    int64_t captured;   // all of that, unless it only held the money
+    int64_t tip;        // the part of the charge that is one
+    int64_t voided;
+    int64_t refunded;
+    int64_t held; // still on hold
+    // Still open: under way, in review, or only accepted by the provider.
+    int64_t capturing;
+    int64_t reversing; // voids and refunds
+    int64_t net;       // what the customer pays, as things stand
+    int64_t left;      // what may still be refunded, should all that is open go through
+    int64_t reserved[2];
+} tillonce_balance;
+
 // An intent at one moment. A plain value: copy it freely, free nothing.
 typedef struct tillonce_intent {
-    int64_t amount;
+    int64_t amount;          // as asked for; 0 if it names none
     int64_t approved_amount; // what the server's answer names; 0 if it names none
-    uint32_t id;             // unique in its store, rising, never 0
-    uint32_t parent;         // the parent's id, or 0
-    uint32_t created_at;     // Unix seconds; 0 if no reliable clock was at hand
-    uint32_t attempts;       // sends of the operation, not counting any that a crash hid
-    uint32_t http_status;    // of the answer that is kept; 0 if none is
+    // What it moves if it goes through: the server's figure, or else `amount`, or else all that was
+    // left of its payment. 0 if that is not known.
+    int64_t effective_amount;
+    tillonce_balance balance; // of a payment
+    uint32_t id;              // unique in its store, rising, never 0
+    uint32_t parent;          // the parent's id, or 0
+    uint32_t payment;         // the id of the payment that it captures, voids or refunds, or 0
+    uint32_t created_at;      // Unix seconds; 0 if no reliable clock was at hand
+    uint32_t attempts;        // sends of the operation, not counting any that a crash hid
+    uint32_t http_status;     // of the answer that is kept; 0 if none is
     tillonce_state state;
     tillonce_reason reason;
     tillonce_kind kind;
+    // The same as `kind`, but for an action that asks for a capture, void or refund. Such an action
+    // succeeds when the provider accepts it, and its money stays open.
+    tillonce_kind money_kind;
     bool duplicate;        // this submit joined an earlier one
     bool acknowledged;     // finished; the store only remembers it
     bool cancel_requested; // it will not be sent again
@@ -210,12 +247,16 @@ typedef struct tillonce_intent {
     bool forwarded;        // accepted for store and forward
     bool moved;            // its endpoint's URL was changed on request
     bool other_endpoint;   // this client shows it and does not drive it
+    // A person must see it: it is in review, or it failed and that is money lost or owed.
+    bool needs_attention;
+    bool is_reversal; // it is part of its payment's outcome, and is acknowledged with that
+    bool given_back;  // a payment that has been, or is being, wholly voided or refunded
     char key[TILLONCE_KEY_LENGTH + 1];
     char ref[TILLONCE_REF_MAX + 1];
     char tag[TILLONCE_TAG_MAX + 1];
     char currency[4];
     char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
-    uint32_t reserved[4];
+    uint32_t reserved[8];
 } tillonce_intent;
 
 // The longer texts that a store keeps for an intent. Compaction drops the first three once the
@@ -249,7 +290,9 @@ typedef struct tillonce_settings {
     uint32_t quiet_ms;
     uint32_t connect_timeout_ms; // 10 seconds
     uint32_t request_timeout_ms; // 30 seconds, or the profile's if that is longer
-    uint32_t reserved[5];
+    // The send deadline of a capture, void or refund, for which no customer waits. 7 days.
+    uint32_t follow_up_within_ms;
+    uint32_t reserved[4];
 } tillonce_settings;
 
 // The risk that a shop takes on sales that it stores while offline. Amounts are in minor units.
@@ -289,6 +332,9 @@ TILLONCE_API tillonce_settings tillonce_default_settings(void);
 static inline bool tillonce_is_over(tillonce_state state) {
     return state >= TILLONCE_SUCCEEDED;
 }
+
+// The decimals of a currency's minor unit, by ISO 4217: 0 for "JPY", 3 for "KWD", and mostly 2.
+TILLONCE_API uint32_t tillonce_currency_exponent(const char *currency);
 
 // Words, from sdk/words. The core does not need them, so firmware may leave them out.
 TILLONCE_API const char *tillonce_version(void);
