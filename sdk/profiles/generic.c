@@ -37,7 +37,7 @@ const tillonce_profile tillonce_profile_generic = {
     .lookup = {.path = "/intents/{key}", .method = TILLONCE_GET},
     .close = {.path = "/intents/{key}/cancel", .method = TILLONCE_POST},
     .id_field = "id",
-    .approved_field = "approved_amount",
+    PLAIN_MONEY,
     .retention_field = "retention",
     .wrapped_status = "response.status",
     .wrapped_body = "response.body",

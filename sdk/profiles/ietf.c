@@ -14,6 +14,6 @@ const tillonce_profile tillonce_profile_ietf = {
     .key_quoted = true,
     .key_ttl_s = TILLONCE_UNSTATED,
     .id_field = "id",
-    .approved_field = "approved_amount",
+    PLAIN_MONEY,
     RULES(rules),
 };

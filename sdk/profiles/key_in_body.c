@@ -11,7 +11,7 @@ const tillonce_profile tillonce_profile_key_in_body = {
     .key_field = "idempotencyKey",
     .key_ttl_s = HOURS(1),
     .id_field = "id|paymentId|transactionId",
-    .approved_field = "approved_amount",
+    PLAIN_MONEY,
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -1,4 +1,4 @@
-// The result words and refusals of docs/protocol.md, for profiles of a merchant's own backend.
+// The results, refusals and amounts of docs/protocol.md, for profiles of a merchant's own backend.
 #ifndef TILLONCE_SDK_PROFILES_PLAIN_RULES_H
 #define TILLONCE_SDK_PROFILES_PLAIN_RULES_H
 
@@ -27,5 +27,11 @@
         REFUSAL(400, 400, REJECTED, REQUEST), REFUSAL(404, 404, REJECTED, REQUEST),                \
         REFUSAL(422, 422, REJECTED, REQUEST), REFUSAL(405, 406, REJECTED, NONE),                   \
         REFUSAL(410, 415, REJECTED, NONE)
+
+#define PLAIN_MONEY                                                                                \
+    .request_amount_field = "amount", .request_currency_field = "currency",                        \
+    .amount_fields = FOR_EACH_KIND("amount"), .approved_field = "approved_amount",                 \
+    .currency_field = "currency", .tip_field = "tip", .request_payment_id_field = "payment",       \
+    .payment_id_follows = "payments"
 
 #endif

@@ -31,6 +31,12 @@
         .meaning = TILLONCE_MEANS_##meaning_, .any_body = true                                     \
     }
 
+#define FOR_EACH_KIND(field)                                                                       \
+    {                                                                                              \
+        [TILLONCE_PAYMENT] = (field), [TILLONCE_CAPTURE] = (field), [TILLONCE_VOID] = (field),     \
+        [TILLONCE_REFUND] = (field)                                                                \
+    }
+
 #define RULES(array) .rules = (array), .rule_count = sizeof(array) / sizeof((array)[0])
 #define BEARER .auth_header = "Authorization", .auth_prefix = "Bearer "
 #define HOURS(count) ((count)*60UL * 60)
