@@ -24,21 +24,29 @@ static const char *const errors[] = {
     [TILLONCE_ERR_CARD_DATA] =
         "the body holds card data and the store is not sealed; send a token, or seal the store",
     [TILLONCE_ERR_BAD_KEY] = "a key must be a version 4 UUID in lower case, new for each attempt",
+    [TILLONCE_ERR_BODY_AMOUNT] =
+        "the body has no usable amount; see the profile's request_amount_field and amount_unit",
+    [TILLONCE_ERR_BODY_CURRENCY] =
+        "the body has no three-letter currency code; see the profile's request_currency_field",
+    [TILLONCE_ERR_AMOUNT_DIFFERS] =
+        "the stated amount or currency is not the body's; see the profile's amount_unit",
     [TILLONCE_ERR_CONFLICT] =
-        "conflict: the reference already names a different request; use a new reference",
+        "conflict: the reference already names a different request; see what became of that one",
     [TILLONCE_ERR_ACKNOWLEDGED] =
-        "the reference names an intent that is already acknowledged; use a new reference",
+        "the reference names an intent that is already acknowledged; see what became of it",
     [TILLONCE_ERR_NOT_FOUND] = "the store has no such intent",
     [TILLONCE_ERR_NOT_FAILED] = "a new attempt is allowed only after the last one has failed",
     [TILLONCE_ERR_NOT_SETTLED] = "the intent is not settled yet, so it cannot be acknowledged",
     [TILLONCE_ERR_NOT_IN_REVIEW] = "only an intent in review can be resolved",
-    [TILLONCE_ERR_NOT_SUCCEEDED] = "only a succeeded intent can be fulfilled",
-    [TILLONCE_ERR_ALREADY_BEGUN] = "fulfilment has already begun; the goods may be handed over",
+    [TILLONCE_ERR_NOT_SUCCEEDED] = "only what succeeded, and was not given back, can be fulfilled",
+    [TILLONCE_ERR_ALREADY_BEGUN] = "fulfilment has already begun; the goods may have gone already",
     [TILLONCE_ERR_OTHER_ENDPOINT] = "the intent belongs to another URL, account or profile",
     [TILLONCE_ERR_NO_PARENT] = "the parent reference names no intent that this one can follow",
     [TILLONCE_ERR_FORWARD_COUNT] = "the limit on the number of offline sales is reached",
     [TILLONCE_ERR_FORWARD_AMOUNT] = "the amount is above the limit for one offline sale",
     [TILLONCE_ERR_FORWARD_TOTAL] = "the sale would pass the limit on the total of offline sales",
+    [TILLONCE_ERR_EXCEEDS_BALANCE] = "the void or refund is for more than is left of its payment",
+    [TILLONCE_ERR_OTHER_CURRENCY] = "a capture, void or refund must be in its payment's currency",
     [TILLONCE_ERR_STORAGE] = "the store cannot be read or written",
     [TILLONCE_ERR_UNREADABLE] = "part of the store failed its error check",
     [TILLONCE_ERR_FULL] = "the store is full; acknowledge finished intents to make room",
@@ -94,6 +102,11 @@ static const char *const reasons[] = {
     [TILLONCE_REASON_OVERDUE] = "overdue",
     [TILLONCE_REASON_SALVAGED] = "salvaged",
     [TILLONCE_REASON_RESOLVED] = "resolved",
+    [TILLONCE_REASON_REVERSING] = "reversing",
+    [TILLONCE_REASON_REVERSED] = "reversed",
+    [TILLONCE_REASON_REVERSAL_FAILED] = "reversal_failed",
+    [TILLONCE_REASON_AMOUNT_MISMATCH] = "amount_mismatch",
+    [TILLONCE_REASON_OTHER_SALE] = "other_sale",
 };
 
 static const char *const kinds[] = {

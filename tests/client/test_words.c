@@ -8,7 +8,7 @@ static void advice_never_says_more_than_is_known(void **state) {
     static const tillonce_state unsettled[] = {TILLONCE_SENDING, TILLONCE_UNKNOWN, TILLONCE_PENDING,
                                                TILLONCE_REVIEW};
     for (size_t i = 0; i < COUNT(unsettled); i++) {
-        for (int reason = 0; reason <= TILLONCE_REASON_RESOLVED + 1; reason++) {
+        for (int reason = 0; reason <= TILLONCE_REASON_LAST + 1; reason++) {
             for (int variant = 0; variant < 8; variant++) {
                 tillonce_intent intent = {.state = unsettled[i],
                                           .reason = (tillonce_reason)reason,
@@ -41,7 +41,7 @@ static void advice_names_the_cause_and_the_next_step(void **state) {
 }
 
 static void names_are_stable_and_numbers_out_of_range_are_safe(void **state) {
-    for (int reason = 1; reason <= TILLONCE_REASON_RESOLVED; reason++) {
+    for (int reason = 1; reason <= TILLONCE_REASON_LAST; reason++) {
         assert_string_not_equal(tillonce_reason_name((tillonce_reason)reason), "");
     }
     assert_string_equal(tillonce_reason_name(TILLONCE_REASON_ACTION_REQUIRED), "action_required");
