@@ -1,13 +1,20 @@
-# Only tests/fuzz/run links these, with Clang. Every other build compiles them, so they cannot rot.
-add_library(fuzz-harness OBJECT answers.c input.c journal.c journal_image.c json.c terminal.c)
-target_link_libraries(fuzz-harness PRIVATE tillonce-json-oracle ZLIB::ZLIB)
+add_library(fuzz-harness STATIC input.c journal_image.c terminal.c)
+target_link_libraries(fuzz-harness PUBLIC tillonce-json-oracle ZLIB::ZLIB)
 
-if(TILLONCE_SANITIZE MATCHES fuzzer)
-    add_executable(fuzz_json json.c input.c)
-    add_executable(fuzz_answers answers.c input.c terminal.c)
-    add_executable(fuzz_journal journal.c journal_image.c input.c terminal.c)
-    foreach(fuzzer fuzz_json fuzz_answers fuzz_journal)
-        target_link_libraries(${fuzzer} PRIVATE tillonce-json-oracle ZLIB::ZLIB)
-        target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+foreach(target json answers journal)
+    # Each input that once failed is kept in findings/TARGET/, and is a test of every build.
+    add_executable(replay_${target} replay.c ${target}.c)
+    target_link_libraries(replay_${target} PRIVATE fuzz-harness)
+    file(GLOB findings CONFIGURE_DEPENDS findings/${target}/*)
+    foreach(finding ${findings})
+        get_filename_component(name ${finding} NAME)
+        add_test(NAME finding_${target}_${name} COMMAND replay_${target} ${finding})
     endforeach()
-endif()
+
+    # Only tests/fuzz/run builds these, with Clang.
+    if(TILLONCE_SANITIZE MATCHES fuzzer)
+        add_executable(fuzz_${target} ${target}.c)
+        target_link_libraries(fuzz_${target} PRIVATE fuzz-harness)
+        target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    endif()
+endforeach()

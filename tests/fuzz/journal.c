@@ -24,7 +24,7 @@ static const tillonce_intent *listed(const listing *list, uint32_t id) {
 static void check_intent(void *context) {
     const tillonce_intent *intent = context;
     INVARIANT(intent->id != 0 && intent->kind <= TILLONCE_ACTION);
-    INVARIANT(intent->state <= TILLONCE_REVIEW && intent->reason <= TILLONCE_REASON_RESOLVED);
+    INVARIANT(intent->state <= TILLONCE_REVIEW && intent->reason <= TILLONCE_REASON_LAST);
     INVARIANT(strlen(intent->key) == TILLONCE_KEY_LENGTH);
     INVARIANT(intent->ref[TILLONCE_REF_MAX] == '\0' && intent->tag[TILLONCE_TAG_MAX] == '\0');
     INVARIANT(intent->provider_id[TILLONCE_PROVIDER_ID_MAX] == '\0' && intent->currency[3] == '\0');

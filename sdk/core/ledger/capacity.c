@@ -49,3 +49,8 @@ bool tlo_ledger_affords(const tlo_ledger *ledger, uint32_t added, uint32_t freed
     return used <= ledger->bytes_capacity &&
            used + ledger->endpoint_bytes <= utmost_live_bytes(&ledger->journal);
 }
+
+bool tlo_ledger_affords_endpoint(const tlo_ledger *ledger, uint32_t size) {
+    return ledger->bytes_used + ledger->endpoint_bytes + size <=
+           utmost_live_bytes(&ledger->journal);
+}

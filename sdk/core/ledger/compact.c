@@ -37,6 +37,9 @@ static void copy_as_memo(tlo_ledger *ledger, tlo_record *record) {
 }
 
 static void carry_intent_record(tlo_ledger *ledger, tlo_record *record) {
+    if (!tlo_ledger_vet(ledger, record)) {
+        return;
+    }
     // What it acknowledged is older, so no live record of that is left.
     record->value[TLO_ACKNOWLEDGES] = 0;
     tlo_entry *entry = tlo_table_find(&ledger->table, record->value[TLO_ID]);

@@ -18,9 +18,14 @@ uint32_t tlo_endpoint_text_bytes(const tlo_endpoint_record *endpoint) {
     return endpoint->url.size + endpoint->account.size + endpoint->profile.size;
 }
 
+static uint32_t endpoint_record_bytes(const tlo_endpoint_record *endpoint) {
+    return ENDPOINT_FRAME_BYTES + tlo_endpoint_text_bytes(endpoint);
+}
+
 bool tlo_ledger_record_endpoint(tlo_ledger *ledger, const tlo_endpoint_record *endpoint) {
-    if (!ledger->endpoint_recorded &&
-        tlo_ledger_admit_room(ledger, ENDPOINT_FRAME_BYTES + tlo_endpoint_text_bytes(endpoint))) {
+    uint32_t size = endpoint_record_bytes(endpoint);
+    if (!ledger->endpoint_recorded && tlo_ledger_affords_endpoint(ledger, size) &&
+        tlo_ledger_admit_room(ledger, size)) {
         tlo_record record = {
             .type = TLO_ENDPOINT,
             .name = endpoint->url,
@@ -31,6 +36,15 @@ bool tlo_ledger_record_endpoint(tlo_ledger *ledger, const tlo_endpoint_record *e
         tlo_ledger_write(ledger, &record, TILLONCE_SYNC);
     }
     return ledger->endpoint_recorded;
+}
+
+bool tlo_ledger_drop_old_endpoints(tlo_ledger *ledger, const tlo_endpoint_record *endpoint) {
+    uint32_t own_bytes = ledger->endpoint_recorded ? endpoint_record_bytes(endpoint) : 0;
+    if (ledger->table.live != 0 || ledger->endpoint_bytes <= own_bytes) {
+        return false;
+    }
+    tlo_ledger_compact(ledger);
+    return true;
 }
 
 bool tlo_ledger_load_endpoint(tlo_ledger *ledger, uint32_t hash, tlo_endpoint_record *endpoint) {

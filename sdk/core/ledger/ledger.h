@@ -61,9 +61,14 @@ uint32_t tlo_refs_remembered_in(const tillonce_storage *storage);
 void tlo_ledger_measure(tlo_ledger *ledger);
 // Whether live intents may take `added` bytes more, and give back `freed`.
 bool tlo_ledger_affords(const tlo_ledger *ledger, uint32_t added, uint32_t freed);
+// Whether one more endpoint's record leaves live intents the room for their verdicts.
+bool tlo_ledger_affords_endpoint(const tlo_ledger *ledger, uint32_t size);
 
 // replay.c
 
+// Fails the journal for a record that no writer makes. Each reader asks, since a checkpoint that
+// lies can hide a record from the mount and show it later.
+bool tlo_ledger_vet(tlo_ledger *ledger, const tlo_record *record);
 // Brings the table in line with a record, at a mount and after each write alike.
 void tlo_ledger_apply(tlo_ledger *ledger, const tlo_record *record);
 // Appends the record and applies it. The caller has made room.
@@ -153,6 +158,9 @@ uint32_t tlo_endpoint_hash(const tlo_ledger *ledger, const tlo_endpoint_record *
 uint32_t tlo_endpoint_text_bytes(const tlo_endpoint_record *endpoint);
 // Journals the endpoint in use, once. False if there is no room.
 bool tlo_ledger_record_endpoint(tlo_ledger *ledger, const tlo_endpoint_record *endpoint);
+// Compacts a store without live intents, if it holds other endpoints than the one in use. False if
+// there is nothing to gain.
+bool tlo_ledger_drop_old_endpoints(tlo_ledger *ledger, const tlo_endpoint_record *endpoint);
 bool tlo_ledger_load_endpoint(tlo_ledger *ledger, uint32_t hash, tlo_endpoint_record *endpoint);
 // It rides on another write, and never costs a sync or a compaction. False if it has to wait.
 bool tlo_ledger_save_network(tlo_ledger *ledger, const tlo_network_record *network);

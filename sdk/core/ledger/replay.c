@@ -50,13 +50,20 @@ static void place_record(tlo_ledger *ledger, const tlo_record *record) {
     add_to_totals(ledger, entry);
 }
 
-static void apply_intent_record(tlo_ledger *ledger, const tlo_record *record) {
+bool tlo_ledger_vet(tlo_ledger *ledger, const tlo_record *record) {
     uint32_t id = record->value[TLO_ID];
     if (id == 0 || id > INT32_MAX || !tlo_record_is_plausible(record)) {
         tlo_journal_fail(&ledger->journal, TILLONCE_ERR_DAMAGED);
+        return false;
+    }
+    return true;
+}
+
+static void apply_intent_record(tlo_ledger *ledger, const tlo_record *record) {
+    if (!tlo_ledger_vet(ledger, record)) {
         return;
     }
-    ledger->next_id = tlo_max(ledger->next_id, id + 1);
+    ledger->next_id = tlo_max(ledger->next_id, record->value[TLO_ID] + 1);
     tlo_filter_add(&ledger->filter, record);
     if (record->type == TLO_INTENT) {
         release_entry(ledger, record->value[TLO_ACKNOWLEDGES]);

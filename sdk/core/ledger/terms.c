@@ -8,6 +8,7 @@
 bool tlo_ledger_load_terms(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy, tlo_terms *terms) {
     tlo_record record;
     if (at == 0 || !tlo_journal_load(&ledger->journal, at, &record) ||
+        !tlo_ledger_vet(ledger, &record) ||
         (secrecy == TLO_OPENED && !tlo_ledger_open_secret(ledger, &record))) {
         return false;
     }
@@ -24,16 +25,25 @@ static bool affords_intent(const tlo_ledger *ledger, uint32_t size, const tlo_en
            tlo_ledger_affords(ledger, size + TLO_VERDICT_BYTES, 0);
 }
 
+// A refusal should write nothing, and the endpoint's record counts once it is written.
+static bool affords_intent_at(tlo_ledger *ledger, uint32_t size, const tlo_entry *finished,
+                              const tlo_endpoint_record *endpoint) {
+    return affords_intent(ledger, size, finished) && tlo_ledger_record_endpoint(ledger, endpoint) &&
+           affords_intent(ledger, size, finished);
+}
+
 bool tlo_ledger_reserve_intent(tlo_ledger *ledger, uint32_t text_bytes, bool parked,
                                const tlo_entry *finished, const tlo_endpoint_record *endpoint) {
     uint32_t size = INTENT_FRAME_BYTES + text_bytes;
-    // A refusal should write nothing, and the endpoint's record counts once it is written.
-    if (ledger->next_id > INT32_MAX || !affords_intent(ledger, size, finished) ||
-        !tlo_ledger_record_endpoint(ledger, endpoint) || !affords_intent(ledger, size, finished)) {
+    if (ledger->next_id > INT32_MAX) {
         return false;
     }
+    bool afforded = affords_intent_at(ledger, size, finished, endpoint);
+    if (!afforded && tlo_ledger_drop_old_endpoints(ledger, endpoint)) {
+        afforded = affords_intent_at(ledger, size, finished, endpoint);
+    }
     // Parking must not open a block: that would commit an intent which may yet be refused.
-    return tlo_ledger_admit_room(ledger, parked ? size + TLO_VERDICT_BYTES : size);
+    return afforded && tlo_ledger_admit_room(ledger, parked ? size + TLO_VERDICT_BYTES : size);
 }
 
 tlo_entry *tlo_ledger_add_intent(tlo_ledger *ledger, const tlo_terms *terms) {
