@@ -1,4 +1,4 @@
-#include "../../sdk/report/reserved.h"
+#include "../../sdk/core/basics.h"
 
 #include <tillonce/flash.h>
 
@@ -104,7 +104,7 @@ static bool geometry_is_usable(const tillonce_flash *flash) {
 }
 
 tillonce_error tillonce_flash_storage(const tillonce_flash *flash, tillonce_storage *storage) {
-    if (!flash->read || !flash->program || !flash->erase || !TL_RESERVED_IS_ZERO(flash)) {
+    if (!flash->read || !flash->program || !flash->erase || !TLO_RESERVED_IS_ZERO(flash)) {
         return TILLONCE_ERR_CONFIG;
     }
     if (!geometry_is_usable(flash)) {

@@ -1,5 +1,5 @@
 // A sealed message is its ciphertext, the 16-byte tag and the 12-byte nonce.
-#include "../../sdk/report/reserved.h"
+#include "../../sdk/core/basics.h"
 
 #include <tillonce/seal.h>
 
@@ -167,7 +167,7 @@ tillonce_error tillonce_sealer_open(const tillonce_seal_options *options, tillon
         .options = *options,
     };
     if (options->entropy == NULL || (options->get_key == NULL) == (options->psa_key_id == 0) ||
-        !TL_RESERVED_IS_ZERO(options)) {
+        !TLO_RESERVED_IS_ZERO(options)) {
         return TILLONCE_ERR_CONFIG;
     }
     psa_status_t status = key_take(sealer);

@@ -1,5 +1,5 @@
+#include "../../sdk/core/basics.h"
 #include "../../sdk/report/report.h"
-#include "../../sdk/report/reserved.h"
 #include "file.h"
 
 #include <errno.h>
@@ -291,7 +291,7 @@ tillonce_error tillonce_file_open(const tillonce_file_options *options, tillonce
     if (!options->path || !options->path[0]) {
         return TL_FAIL(TILLONCE_ERR_CONFIG, "the store's file name is missing");
     }
-    if (!TL_RESERVED_IS_ZERO(options)) {
+    if (!TLO_RESERVED_IS_ZERO(options)) {
         return TL_FAIL_RESERVED("tillonce_file_options");
     }
     uint32_t size = options->create_bytes;

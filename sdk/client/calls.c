@@ -1,6 +1,6 @@
 #include "calls.h"
 
-#include "../report/reserved.h"
+#include "../core/basics.h"
 #include "answer.h"
 #include "changes.h"
 #include "hooks.h"
@@ -343,7 +343,7 @@ bool tillonce_call_body(tillonce_call *call, const void *data, size_t size) {
 void tillonce_call_finish(tillonce_call *call, const tillonce_call_ending *ending) {
     tillonce_client *client = call->client;
     pthread_mutex_lock(&client->mutex);
-    if (TL_RESERVED_IS_ZERO(ending)) {
+    if (TLO_RESERVED_IS_ZERO(ending)) {
         call_end(call, ending);
     } else {
         call_log(call, TILLONCE_LOG_ERROR, "`reserved` of tillonce_call_ending must be zero", NULL);

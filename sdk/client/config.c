@@ -1,7 +1,7 @@
 #include "config.h"
 
+#include "../core/basics.h"
 #include "../report/report.h"
-#include "../report/reserved.h"
 #include "profile_fault.h"
 
 #include <tillonce/link.h>
@@ -23,7 +23,7 @@ tillonce_error tl_config_check_store(const tillonce_config *config) {
     if (!config || !config->store) {
         return TL_FAIL(TILLONCE_ERR_CONFIG, "the store's file name is missing");
     }
-    if (!TL_RESERVED_IS_ZERO(config)) {
+    if (!TLO_RESERVED_IS_ZERO(config)) {
         return TL_FAIL_RESERVED("tillonce_config");
     }
     return TILLONCE_OK;
@@ -42,11 +42,20 @@ tillonce_error tl_config_check(const tillonce_config *config) {
         return TL_FAIL(TILLONCE_ERR_CONFIG, "max_requests must be 1 to 255, not %u",
                        config->max_requests);
     }
-    if (!TL_RESERVED_IS_ZERO(&config->http)) {
+    if (!TLO_RESERVED_IS_ZERO(&config->settings)) {
+        return TL_FAIL_RESERVED("tillonce_settings");
+    }
+    if (config->seal && !TLO_RESERVED_IS_ZERO(config->seal)) {
+        return TL_FAIL_RESERVED("tillonce_seal");
+    }
+    if (config->entropy && !TLO_RESERVED_IS_ZERO(config->entropy)) {
+        return TL_FAIL_RESERVED("tillonce_entropy");
+    }
+    if (!TLO_RESERVED_IS_ZERO(&config->http)) {
         return TL_FAIL_RESERVED("tillonce_http_options");
     }
     const tillonce_link *link = config->link;
-    if (link && !TL_RESERVED_IS_ZERO(link)) {
+    if (link && !TLO_RESERVED_IS_ZERO(link)) {
         return TL_FAIL_RESERVED("tillonce_link");
     }
     if (link && (!link->start || !link->abort || !link->run != !link->wake)) {

@@ -1,12 +1,12 @@
 #include "filter.h"
 
+#include "../core/basics.h"
 #include "../report/report.h"
-#include "../report/reserved.h"
 
 #include <string.h>
 
 tillonce_error tl_filter_check(const tillonce_filter *filter) {
-    if (filter && !TL_RESERVED_IS_ZERO(filter)) {
+    if (filter && !TLO_RESERVED_IS_ZERO(filter)) {
         return TL_FAIL_RESERVED("tillonce_filter");
     }
     return TILLONCE_OK;

@@ -2,8 +2,8 @@
 // intent, so it survives a restart, and fails unsent if the payment does.
 #include "reversal.h"
 
+#include "../core/basics.h"
 #include "../report/report.h"
-#include "../report/reserved.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -45,7 +45,7 @@ tillonce_error tillonce_cancel_or_reverse(tillonce_client *client, tillonce_inte
                                           const tillonce_operation *undo,
                                           tillonce_intent *reversal) {
     *reversal = (tillonce_intent){0};
-    if (!TL_RESERVED_IS_ZERO(undo)) {
+    if (!TLO_RESERVED_IS_ZERO(undo)) {
         return TL_FAIL_RESERVED("tillonce_operation");
     }
     if (undo->kind != TILLONCE_VOID && undo->kind != TILLONCE_REFUND) {

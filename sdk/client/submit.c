@@ -1,5 +1,6 @@
 // Submitting. Threads that queue for the mutex each add their intent lazily, and the last of them
 // syncs for all.
+#include "../core/basics.h"
 #include "../report/report.h"
 #include "changes.h"
 #include "dispatcher.h"
@@ -83,10 +84,20 @@ static tillonce_error submit(tillonce_client *client, const tillonce_operation *
     return result;
 }
 
+// The core's error does not say which struct was at fault.
+static tillonce_error submit_leave(tillonce_client *client, tillonce_error error,
+                                   const tillonce_operation *operation) {
+    error = tl_client_leave(client, error, operation->ref);
+    if (error == TILLONCE_ERR_CONFIG && !TLO_RESERVED_IS_ZERO(operation)) {
+        return TL_FAIL_RESERVED("tillonce_operation");
+    }
+    return error;
+}
+
 tillonce_error tillonce_submit(tillonce_client *client, const tillonce_operation *operation,
                                tillonce_intent *intent) {
     group_enter(client);
-    return tl_client_leave(client, submit(client, operation, intent), operation->ref);
+    return submit_leave(client, submit(client, operation, intent), operation);
 }
 
 tillonce_error tillonce_submit_async(tillonce_client *client, const tillonce_operation *operation,
@@ -115,7 +126,7 @@ tillonce_error tillonce_submit_async(tillonce_client *client, const tillonce_ope
     }
     if (error != TILLONCE_OK) {
         free(event);
-        return tl_client_leave(client, error, operation->ref);
+        return submit_leave(client, error, operation);
     }
     // It may have ended while this thread waited for another's sync.
     tl_client_commit(client);
@@ -132,7 +143,7 @@ tillonce_error tillonce_submit_batch(tillonce_client *client, const tillonce_ope
     group_enter(client);
     size_t refused = submit_all(client, operations, count, intents, results);
     if (refused < count) {
-        return tl_client_leave(client, results[refused], operations[refused].ref);
+        return submit_leave(client, results[refused], &operations[refused]);
     }
     return tl_client_leave(client, TILLONCE_OK, NULL);
 }
@@ -140,6 +151,9 @@ tillonce_error tillonce_submit_batch(tillonce_client *client, const tillonce_ope
 tillonce_error tillonce_forward(tillonce_client *client, const tillonce_operation *operation,
                                 const tillonce_forward_limits *limits, tillonce_intent *intent) {
     *intent = (tillonce_intent){0};
+    if (!TLO_RESERVED_IS_ZERO(limits)) {
+        return TL_FAIL_RESERVED("tillonce_forward_limits");
+    }
     tl_client_enter(client);
     tillonce_error error = submit_prepare(client, operation);
     if (error == TILLONCE_OK) {
@@ -147,5 +161,5 @@ tillonce_error tillonce_forward(tillonce_client *client, const tillonce_operatio
         error = tillonce_core_forward(client->core, &now, operation, limits, intent);
         tl_client_changed(client);
     }
-    return tl_client_leave(client, error, operation->ref);
+    return submit_leave(client, error, operation);
 }

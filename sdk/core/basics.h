@@ -1,4 +1,4 @@
-// What every layer of the core may use.
+// What every layer of the core may use, and the code around it.
 #ifndef TILLONCE_CORE_BASICS_H
 #define TILLONCE_CORE_BASICS_H
 

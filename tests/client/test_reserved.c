@@ -1,4 +1,5 @@
 // The `reserved` room of the easy API's structs: refused unless it is zero, and given back zero.
+#include "../support/spoil.h"
 #include "rig.h"
 
 #include <tillonce/link.h>
@@ -6,9 +7,6 @@
 #include <unistd.h>
 
 #define PAID "{\"status\":\"succeeded\"}"
-
-// The last byte, so that a check of only the room's start would fail.
-#define spoil(object) (((unsigned char *)(object).reserved)[sizeof(object).reserved - 1] = 1)
 
 static const unsigned char zeros[64];
 #define assert_room_is_zero(object)                                                                \
@@ -24,7 +22,7 @@ static void pay_in_place(void *context, tillonce_call *call, const tillonce_call
         ending = (tillonce_call_ending){.http_status = 201};
     }
     if (spoils_endings) {
-        spoil(ending);
+        spoil_room(ending);
     }
     tillonce_call_finish(call, &ending);
 }
@@ -44,7 +42,7 @@ static tillonce_config paying_config(void) {
 static void a_config_and_its_parts_are_refused_before_a_store_is_made(void **state) {
     tillonce_client *client;
     tillonce_config config = paying_config();
-    spoil(config);
+    spoil_room(config);
     assert_refused(tillonce_open(&config, &client), TILLONCE_ERR_CONFIG,
                    "`reserved` of tillonce_config");
     tillonce_salvage_report report;
@@ -52,12 +50,31 @@ static void a_config_and_its_parts_are_refused_before_a_store_is_made(void **sta
                    "`reserved` of tillonce_config");
 
     config = paying_config();
-    spoil(config.http);
+    spoil_room(config.http);
     assert_refused(tillonce_open(&config, &client), TILLONCE_ERR_CONFIG,
                    "`reserved` of tillonce_http_options");
 
+    config = paying_config();
+    spoil_room(config.settings);
+    assert_refused(tillonce_open(&config, &client), TILLONCE_ERR_CONFIG,
+                   "`reserved` of tillonce_settings");
+
+    tillonce_seal seal = {0};
+    spoil_room(seal);
+    config = paying_config();
+    config.seal = &seal;
+    assert_refused(tillonce_open(&config, &client), TILLONCE_ERR_CONFIG,
+                   "`reserved` of tillonce_seal");
+
+    tillonce_entropy entropy = tillonce_system_entropy;
+    spoil_room(entropy);
+    config = paying_config();
+    config.entropy = &entropy;
+    assert_refused(tillonce_open(&config, &client), TILLONCE_ERR_CONFIG,
+                   "`reserved` of tillonce_entropy");
+
     tillonce_link spoilt = paying;
-    spoil(spoilt);
+    spoil_room(spoilt);
     config = paying_config();
     config.link = &spoilt;
     assert_refused(tillonce_open(&config, &client), TILLONCE_ERR_CONFIG,
@@ -66,7 +83,7 @@ static void a_config_and_its_parts_are_refused_before_a_store_is_made(void **sta
     tillonce_file *file;
     tillonce_file_options options = {
         .path = STORE, .create_bytes = TILLONCE_STORE_MIN, .entropy = &tillonce_system_entropy};
-    spoil(options);
+    spoil_room(options);
     assert_refused(tillonce_file_open(&options, &file), TILLONCE_ERR_CONFIG,
                    "`reserved` of tillonce_file_options");
     assert_int_equal(access(STORE, F_OK), -1);
@@ -78,7 +95,7 @@ static void a_filter_and_a_reversal_are_refused(void **state) {
     tillonce_intent payment = rig_pay(client, "sale");
 
     tillonce_filter filter = {0};
-    spoil(filter);
+    spoil_room(filter);
     tillonce_intent *intents;
     size_t count = 1;
     assert_refused(tillonce_list(client, &filter, &intents, &count), TILLONCE_ERR_CONFIG,
@@ -92,11 +109,38 @@ static void a_filter_and_a_reversal_are_refused(void **state) {
     assert_null(totals);
 
     tillonce_operation undo = {.kind = TILLONCE_REFUND, .path = "/refunds"};
-    spoil(undo);
+    spoil_room(undo);
     tillonce_intent reversal;
     assert_refused(tillonce_cancel_or_reverse(client, &payment, &undo, &reversal),
                    TILLONCE_ERR_CONFIG, "`reserved` of tillonce_operation");
     assert_int_equal(rig_count(client, NULL), 1);
+    tillonce_close(client);
+}
+
+static void never_called(void *context, const tillonce_intent *intent) {
+    fail();
+}
+
+static void each_way_to_submit_names_the_struct(void **state) {
+    static const char cause[] = "`reserved` of tillonce_operation";
+    tillonce_config config = paying_config();
+    tillonce_client *client = rig_open(&config);
+    tillonce_operation good = {.ref = "sale", .path = "/payments", .amount = 1, .currency = "EUR"};
+    tillonce_operation spoilt = good;
+    spoil_room(spoilt);
+    tillonce_forward_limits limits = {.amount = 1, .total = 1, .count = 1, .age_ms = 60000};
+    tillonce_intent intent;
+    tillonce_error result;
+    assert_refused(tillonce_submit(client, &spoilt, &intent), TILLONCE_ERR_CONFIG, cause);
+    assert_refused(tillonce_submit_async(client, &spoilt, never_called, NULL, &intent),
+                   TILLONCE_ERR_CONFIG, cause);
+    assert_refused(tillonce_submit_batch(client, &spoilt, 1, &intent, &result), TILLONCE_ERR_CONFIG,
+                   cause);
+    assert_refused(tillonce_forward(client, &spoilt, &limits, &intent), TILLONCE_ERR_CONFIG, cause);
+    spoil_room(limits);
+    assert_refused(tillonce_forward(client, &good, &limits, &intent), TILLONCE_ERR_CONFIG,
+                   "`reserved` of tillonce_forward_limits");
+    assert_int_equal(rig_count(client, NULL), 0);
     tillonce_close(client);
 }
 
@@ -118,7 +162,7 @@ static void what_the_library_fills_has_its_room_zeroed(void **state) {
     tillonce_operation priced = {
         .ref = "sale", .path = "/payments", .amount = 1250, .currency = "EUR"};
     tillonce_intent intent;
-    spoil(intent);
+    spoil_room(intent);
     assert_ok(tillonce_submit(client, &priced, &intent));
     assert_room_is_zero(intent);
     rig_await(client, &intent, TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED);
@@ -132,13 +176,13 @@ static void what_the_library_fills_has_its_room_zeroed(void **state) {
     free(totals);
 
     tillonce_check_report checked;
-    spoil(checked);
+    spoil_room(checked);
     assert_ok(tillonce_check(client, &checked));
     assert_room_is_zero(checked);
     tillonce_close(client);
 
     tillonce_salvage_report salvaged;
-    spoil(salvaged);
+    spoil_room(salvaged);
     assert_int_equal(tillonce_salvage(&config, false, &salvaged, NULL), TILLONCE_ERR_SOUND);
     assert_room_is_zero(salvaged);
 }
@@ -147,6 +191,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_config_and_its_parts_are_refused_before_a_store_is_made),
         RIG_TEST(a_filter_and_a_reversal_are_refused),
+        RIG_TEST(each_way_to_submit_names_the_struct),
         RIG_TEST(a_links_ending_is_not_believed),
         RIG_TEST(what_the_library_fills_has_its_room_zeroed),
     };

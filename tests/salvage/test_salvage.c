@@ -2,6 +2,7 @@
 #include "../../sdk/core/journal/checksum.h"
 #include "../../sdk/core/ledger/records.h"
 #include "bench.h"
+#include "spoil.h"
 #include "unit.h"
 
 #include <string.h>
@@ -219,6 +220,10 @@ static void test_refusals_write_nothing(void **state) {
     rig.batch = 0;
     refusal_expect(&rig, TILLONCE_ERR_MEMORY);
     rig.batch = 1;
+    tillonce_salvage_config sound = rig.config;
+    spoil_room(rig.config);
+    refusal_expect(&rig, TILLONCE_ERR_CONFIG);
+    rig.config = sound;
 
     assert_int_equal(bench_salvage(&rig), TILLONCE_OK);
     refusal_expect(&rig, TILLONCE_ERR_CONFIG);

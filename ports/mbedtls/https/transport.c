@@ -1,5 +1,5 @@
 // The core's transport, on one connection.
-#include "../../../sdk/report/reserved.h"
+#include "../../../sdk/core/basics.h"
 #include "connection.h"
 #include "date.h"
 
@@ -171,8 +171,8 @@ static bool config_is_whole(const tillonce_https_config *config) {
 
 tillonce_error tillonce_https_open(const tillonce_https_config *config, tillonce_https **https) {
     *https = NULL;
-    if (!config_is_whole(config) || !TL_RESERVED_IS_ZERO(config) ||
-        !TL_RESERVED_IS_ZERO(&config->stream) || !TL_RESERVED_IS_ZERO(&config->tls)) {
+    if (!config_is_whole(config) || !TLO_RESERVED_IS_ZERO(config) ||
+        !TLO_RESERVED_IS_ZERO(&config->stream) || !TLO_RESERVED_IS_ZERO(&config->tls)) {
         return TILLONCE_ERR_CONFIG;
     }
     tillonce_https *made = mbedtls_calloc(1, sizeof *made);

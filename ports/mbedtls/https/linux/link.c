@@ -1,6 +1,6 @@
 // The easy API's link: a pool of connections, run on the client's thread.
+#include "../../../../sdk/core/basics.h"
 #include "../../../../sdk/report/report.h"
-#include "../../../../sdk/report/reserved.h"
 #include "../connection.h"
 #include "../date.h"
 #include "identity.h"
@@ -238,7 +238,7 @@ static tillonce_error link_prepare(https_link *link, const tillonce_http_options
 }
 
 tillonce_error tillonce_https_link_open(const tillonce_http_options *options, tillonce_link *link) {
-    if (!TL_RESERVED_IS_ZERO(options)) {
+    if (!TLO_RESERVED_IS_ZERO(options)) {
         return TL_FAIL_RESERVED("tillonce_http_options");
     }
     https_link *made = calloc(1, sizeof *made);
