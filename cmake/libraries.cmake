@@ -6,8 +6,8 @@ set(libraries tillonce-static)
 if(hosted)
     add_library(tillonce SHARED)
     add_library(tillonce::tillonce ALIAS tillonce)
-    set_target_properties(tillonce PROPERTIES VERSION ${PROJECT_VERSION}
-                          SOVERSION ${PROJECT_VERSION_MAJOR})
+    # Raise it when a program that was built for the last release would no longer run.
+    set_target_properties(tillonce PROPERTIES SOVERSION 1)
     list(APPEND libraries tillonce)
 endif()
 foreach(library ${libraries})

@@ -64,7 +64,7 @@ class Installed(unittest.TestCase):
 
     def test_the_readme_program_with_find_package(self):
         self.build_with_cmake("tillonce::tillonce")
-        self.assertIn("libtillonce.so.0", self.run_here("readelf", "-d", "build/first"))
+        self.assertIn("libtillonce.so.1", self.run_here("readelf", "-d", "build/first"))
         self.assert_charges_once("build/first")
 
     def test_the_readme_program_with_the_static_library(self):

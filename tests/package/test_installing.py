@@ -13,7 +13,7 @@ PROJECT = "cmake_minimum_required(VERSION 3.21)\nproject(first C)\n"
 class Installed(ConsumerTest):
     def test_pkg_config(self):
         shell(sample("docs/install.md", "sh", "pkg-config --cflags"), self.folder, **finding(self.prefix))
-        self.assertIn("[libtillonce.so.0]", run("readelf", "-d", self.folder / "first"))
+        self.assertIn("[libtillonce.so.1]", run("readelf", "-d", self.folder / "first"))
         self.assert_pays("./first", **finding(self.prefix))
 
     def test_pkg_config_names_all_that_the_static_library_needs(self):
