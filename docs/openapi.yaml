@@ -16,14 +16,14 @@ paths:
     post:
       operationId: pay
       tags: [operations]
-      summary: Take a payment
+      summary: Take a payment, or only authorise it
       parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: "#/components/schemas/Payment"}
-      responses:
+      responses: &results
         "201": {$ref: "#/components/responses/Done"}
         "202": {$ref: "#/components/responses/Open"}
         "400": {$ref: "#/components/responses/Invalid"}
@@ -34,6 +34,34 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Reused"}
         "503": {$ref: "#/components/responses/Unknown"}
+
+  /payments/{id}/capture:
+    post:
+      operationId: capture
+      tags: [operations]
+      summary: Charge a hold and release its rest. What exceeds the hold is a tip
+      parameters:
+        - {$ref: "#/components/parameters/PaymentId"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Money"}
+      responses: *results
+
+  /payments/{id}/void:
+    post:
+      operationId: void
+      tags: [operations]
+      summary: Release part or all of a hold, or else undo part or all of a charge
+      parameters:
+        - {$ref: "#/components/parameters/PaymentId"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Money"}
+      responses: *results
 
   /refunds:
     post:
@@ -46,17 +74,7 @@ paths:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/Refund"}
-      responses:
-        "201": {$ref: "#/components/responses/Done"}
-        "202": {$ref: "#/components/responses/Open"}
-        "400": {$ref: "#/components/responses/Invalid"}
-        "401": {$ref: "#/components/responses/Unauthorized"}
-        "402": {$ref: "#/components/responses/NoEffect"}
-        "409": {$ref: "#/components/responses/Running"}
-        "410": {$ref: "#/components/responses/Cancelled"}
-        "413": {$ref: "#/components/responses/TooLarge"}
-        "422": {$ref: "#/components/responses/Reused"}
-        "503": {$ref: "#/components/responses/Unknown"}
+      responses: *results
 
   /reservations:
     post:
@@ -165,6 +183,12 @@ components:
       in: header
       description: Required unless the body has idempotency_key. The same on every retry.
       schema: {$ref: "#/components/schemas/Key"}
+    PaymentId:
+      name: id
+      in: path
+      required: true
+      description: The id of a payment, or of its capture.
+      schema: {$ref: "#/components/schemas/Name"}
     Key: {name: key, in: path, required: true, schema: {$ref: "#/components/schemas/Key"}}
 
   responses:
@@ -236,6 +260,7 @@ components:
       pattern: "^[A-Za-z0-9_.:-]{1,128}$"
     Name: {type: string, pattern: "^[A-Za-z0-9_.:-]{1,64}$"}
     Count: {type: integer, format: int64, minimum: 1, maximum: 1000000000000000}
+    Amount: {type: integer, format: int64, minimum: 0, maximum: 1000000000000000}
     Currency: {type: string, minLength: 3, maxLength: 3, example: SAR}
     Order:
       description: The caller's own reference. A string may be up to 255 bytes.
@@ -253,17 +278,26 @@ components:
             decline: {type: boolean}
             work_ms: {type: integer, minimum: 0, maximum: 60000}
             pending_ms: {type: integer, minimum: 0, maximum: 86400000}
-    Payment:
+            approved_amount: {$ref: "#/components/schemas/Count"}
+            tip: {$ref: "#/components/schemas/Amount"}
+    Money:
       allOf:
         - {$ref: "#/components/schemas/Operation"}
-        - required: [amount]
-          description: The amount is in minor units.
+        - description: >
+            The amount is in minor units. A capture, void or refund with none is for all that is
+            left, and its currency must be its payment's.
           properties:
             amount: {$ref: "#/components/schemas/Count"}
             currency: {$ref: "#/components/schemas/Currency"}
+    Payment:
+      allOf:
+        - {$ref: "#/components/schemas/Money"}
+        - required: [amount]
+          properties:
+            capture: {type: boolean, default: true, description: With false it only holds the money.}
     Refund:
       allOf:
-        - {$ref: "#/components/schemas/Payment"}
+        - {$ref: "#/components/schemas/Money"}
         - required: [payment]
           properties:
             payment: {$ref: "#/components/schemas/Name"}
@@ -276,13 +310,23 @@ components:
             quantity: {$ref: "#/components/schemas/Count"}
     Result:
       type: object
+      description: >
+        The amount is what this operation moved, with any tip. Where it is pending or had no effect,
+        the amount is the request's. A void that found nothing left has the amount 0.
       required: [id, status]
       properties:
         id: {$ref: "#/components/schemas/Name"}
-        status: {type: string, enum: [succeeded, reserved, pending, declined, failed, unavailable]}
+        status:
+          type: string
+          enum: [succeeded, authorized, partially_approved, captured, voided, reserved, pending,
+                 declined, failed, unavailable]
         reason: {type: string}
         order: {$ref: "#/components/schemas/Order"}
-        amount: {$ref: "#/components/schemas/Count"}
+        amount: {$ref: "#/components/schemas/Amount"}
+        approved_amount: {$ref: "#/components/schemas/Count"}
+        tip: {$ref: "#/components/schemas/Count"}
+        released: {$ref: "#/components/schemas/Count"}
+        capture: {type: boolean}
         currency: {$ref: "#/components/schemas/Currency"}
         payment: {$ref: "#/components/schemas/Name"}
         sku: {$ref: "#/components/schemas/Name"}
@@ -293,7 +337,7 @@ components:
         - required: [number, kind, key]
           properties:
             number: {type: integer, format: int64}
-            kind: {type: string, enum: [payment, refund, reservation]}
+            kind: {type: string, enum: [payment, capture, void, refund, reservation]}
             key: {type: string, nullable: true}
     Status:
       type: object

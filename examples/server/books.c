@@ -19,26 +19,13 @@ bool ledger_append(struct connection *connection, const char *account, const jso
     return rows_count(connection_query(connection, sql, parameters)) >= 0;
 }
 
-static int take(struct connection *connection, const char *sql, int64_t count, const char *account,
-                const char *name) {
-    json_t *parameters = json_pack("[Iss]", (json_int_t)count, account, name);
-    return rows_count(connection_query(connection, sql, parameters));
-}
-
-int ledger_refund(struct connection *connection, const char *account, const char *payment,
-                  int64_t amount) {
-    static const char sql[] =
-        "UPDATE ledger SET refundable = refundable - $1"
-        " WHERE account = $2 AND id = $3 AND refundable >= $1 RETURNING id";
-    return take(connection, sql, amount, account, payment);
-}
-
 int stock_reserve(struct connection *connection, const char *account, const char *sku,
                   int64_t quantity) {
     static const char sql[] =
         "UPDATE stock SET reserved = reserved + $1"
         " WHERE account = $2 AND sku = $3 AND reserved + $1 <= total RETURNING sku";
-    return take(connection, sql, quantity, account, sku);
+    json_t *parameters = json_pack("[Iss]", (json_int_t)quantity, account, sku);
+    return rows_count(connection_query(connection, sql, parameters));
 }
 
 struct reply ledger_list(struct database *database, const struct request *request) {

@@ -15,9 +15,7 @@ enum {
 bool ledger_append(struct connection *connection, const char *account, const json_t *entry,
                    int64_t refundable);
 
-// Each checks and takes in one statement: 1 when taken, 0 when there is not enough, -1 on failure.
-int ledger_refund(struct connection *connection, const char *account, const char *payment,
-                  int64_t amount);
+// Checks and takes in one statement: 1 when taken, 0 when there is not enough, -1 on failure.
 int stock_reserve(struct connection *connection, const char *account, const char *sku,
                   int64_t quantity);
 

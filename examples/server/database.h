@@ -31,6 +31,12 @@
     " account TEXT NOT NULL, sku TEXT NOT NULL, total BIGINT NOT NULL, reserved BIGINT NOT NULL,"  \
     " PRIMARY KEY (account, sku));"
 
+// A payment that was only authorised has a row here until it is captured. It is apart from the
+// other tables because a database may have those and still lack this one.
+#define SQL_HOLDS_TABLE                                                                            \
+    "CREATE TABLE IF NOT EXISTS holds (account TEXT NOT NULL, payment TEXT NOT NULL,"              \
+    " held BIGINT NOT NULL, PRIMARY KEY (account, payment));"
+
 // How many different statements a connection keeps prepared; more than the server has.
 enum {
     STATEMENTS_MAX = 32

@@ -40,5 +40,13 @@ struct reply reply_unavailable(void);
 const char *field_text(const json_t *object, const char *name);
 int64_t field_number(const json_t *object, const char *name);
 bool field_is_between(const json_t *object, const char *name, int64_t min, int64_t max);
+bool field_is_name(const json_t *object, const char *name, size_t max_length);
+
+// A field that is missing is copied as empty text.
+void field_text_copy(const json_t *object, const char *name, char *to, size_t size);
+
+// Whether the path is `prefix<name>suffix`, with a valid name that fits.
+bool path_matches(const char *path, const char *prefix, const char *suffix, char *name,
+                  size_t name_size);
 
 #endif

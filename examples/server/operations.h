@@ -1,10 +1,15 @@
-// The business: payments, refunds and stock reservations. None of it knows about retries.
+// The business: payments, what follows them, and stock reservations. None of it knows of retries.
 #ifndef SERVER_OPERATIONS_H
 #define SERVER_OPERATIONS_H
 
 #include "database.h"
 #include "message.h"
 #include "support.h"
+
+enum {
+    PAYMENT_ID_MAX = 64,
+    OPERATION_PATH_MAX = 128
+};
 
 struct operation;
 
@@ -19,7 +24,9 @@ struct claim {
 struct job {
     struct claim claim;
     const struct operation *operation;
-    json_t *request;           // owned, and checked
+    char path[OPERATION_PATH_MAX + 1];
+    char payment[PAYMENT_ID_MAX + 1]; // the id in the path, or empty
+    json_t *request;                  // owned, and checked
     char id[RANDOM_NAME_SIZE]; // names the result; stays the same when the job is taken up again
     char fingerprint[DIGEST_SIZE]; // of the request's path and bytes
     int64_t age_ms;                // since the key was claimed, when this process took the job up
@@ -35,14 +42,21 @@ struct decision {
     } verdict;
     int64_t ask_again_ms; // when open
     const char *reason;   // when declined; a constant
+    int64_t amount;       // of an approved payment, with any tip; 0 means as asked
+    int64_t tip;
 };
 
-// NULL when the path names no operation.
-const struct operation *operation_find(const char *path);
-const char *operation_path(const struct operation *operation);
+// Sets the job's operation, path and payment. False when the path names no operation.
+bool job_route(struct job *job, const char *path);
 
-// What is wrong with a request, or NULL.
-const char *operation_check(const struct operation *operation, const json_t *request);
+// Sets a routed job's request, which is NULL if the body is not JSON.
+void job_read_body(struct job *job, const char *body, size_t size);
+
+// kind is as in the ledger: "payment", "capture", "void", "refund" or "reservation".
+bool job_is(const struct job *job, const char *kind);
+
+// What is wrong with a job's request, or NULL.
+const char *operation_check(const struct job *job);
 
 // Makes the job's effect, if it is to have one, inside the caller's transaction, and sets the
 // result. False when the database failed. The caller owns result->body either way.

@@ -15,7 +15,7 @@ enum {
 
 static const char help[] =
     "Usage: tillonce-server [OPTION...]\n"
-    "A merchant backend that runs each payment, refund and reservation once per key.\n"
+    "A merchant backend: payments, captures, voids, refunds and reservations, once per key.\n"
     "The first line of output is its URL.\n"
     "\n"
     "  --listen ADDRESS       IPv4 or IPv6 address (default 127.0.0.1)\n"

@@ -39,7 +39,8 @@ static const char schema_setup[] =
     " $$ BEGIN PERFORM pg_notify('tillonce', NEW.key); RETURN NULL; END $$;"
     "CREATE TRIGGER tillonce_notify AFTER UPDATE ON intents FOR EACH ROW"
     " WHEN (OLD.watched AND OLD.state <> NEW.state) EXECUTE FUNCTION tillonce_notify();"
-    "END IF; END $setup$";
+    "END IF;"
+    "IF to_regclass('holds') IS NULL THEN " SQL_HOLDS_TABLE "END IF; END $setup$";
 
 static const char watch[] =
     "UPDATE intents SET watched = TRUE WHERE account = $1 AND key = $2"

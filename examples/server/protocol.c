@@ -79,7 +79,7 @@ static const char *body_check(const struct service *service, const struct job *j
     if (!json_is_object(job->request)) {
         return "The body must be a JSON object in UTF-8, with no field given twice.";
     }
-    const char *problem = operation_check(job->operation, job->request);
+    const char *problem = operation_check(job);
     return problem ? problem : service->processor->check(job);
 }
 
@@ -148,13 +148,12 @@ static struct reply job_run(const struct service *service, const struct request 
 }
 
 struct reply protocol_operate(const struct service *service, const struct request *request,
-                              const struct operation *operation) {
-    struct job job = {.operation = operation};
-    snprintf(job.claim.account, sizeof job.claim.account, "%s", request->account);
-    random_name(job.claim.holder);
-    random_name(job.id);
-    job.request = json_loadb(request->body, request->body_size, JSON_REJECT_DUPLICATES, NULL);
-    struct reply reply = job_run(service, request, &job);
-    json_decref(job.request);
+                              struct job *job) {
+    snprintf(job->claim.account, sizeof job->claim.account, "%s", request->account);
+    random_name(job->claim.holder);
+    random_name(job->id);
+    job_read_body(job, request->body, request->body_size);
+    struct reply reply = job_run(service, request, job);
+    json_decref(job->request);
     return reply;
 }

@@ -11,9 +11,9 @@ struct service {
     bool allow_keyless;
 };
 
-// Runs an operation once under its key, or replays what the key holds.
+// Runs a job that has only been routed: once under its key, or replays what the key holds.
 struct reply protocol_operate(const struct service *service, const struct request *request,
-                              const struct operation *operation);
+                              struct job *job);
 
 struct reply protocol_look_up(const struct service *service, const struct request *request,
                               const char *key);

@@ -5,6 +5,8 @@
 // key from outside, the library asks the provider before it sends, and fails only on its word.
 #include "provider_processor.h"
 
+#include "payments.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,18 +25,17 @@ struct provider {
     tillonce_client *client;
 };
 
-static bool is_payment(const struct job *job) {
-    return job->operation == operation_find("/payments");
-}
-
 // A reservation moves no money.
 static bool is_local(const struct job *job) {
-    return job->operation == operation_find("/reservations");
+    return job_is(job, "reservation");
 }
 
 static const char *provider_check(const struct job *job) {
-    if (!is_payment(job) && !is_local(job)) {
-        return "This server forwards only payments to its provider.";
+    if (!job_is(job, "payment") && !is_local(job)) {
+        return "This server forwards only payments. Capture, void and refund at its provider.";
+    }
+    if (job_is(job, "payment") && payment_is_hold(job->request)) {
+        return "This server cannot forward a capture, so it takes no payment with capture false.";
     }
     return job->claim.key[0] ? NULL : "This server needs a key, to pass on to its provider.";
 }

@@ -4,30 +4,19 @@
 
 #include <string.h>
 
-// Whether the request is `method prefix<name>suffix`, with a valid name that fits.
 static bool route_matches(const struct request *request, const char *method, const char *prefix,
                           const char *suffix, char *name, size_t name_size) {
-    if (strcmp(request->method, method) != 0 ||
-        strncmp(request->path, prefix, strlen(prefix)) != 0) {
-        return false;
-    }
-    const char *start = request->path + strlen(prefix);
-    size_t length = strcspn(start, "/");
-    if (length >= name_size || strcmp(start + length, suffix) != 0) {
-        return false;
-    }
-    memcpy(name, start, length);
-    name[length] = '\0';
-    return name_is_valid(name, length);
+    return strcmp(request->method, method) == 0 &&
+           path_matches(request->path, prefix, suffix, name, name_size);
 }
 
 struct reply routes_serve(const struct service *service, const struct request *request) {
     struct database *database = service->store->database;
-    const struct operation *operation = operation_find(request->path);
+    struct job job = {0};
     char key[KEY_MAX + 1];
     char sku[SKU_MAX + 1];
-    if (operation && strcmp(request->method, "POST") == 0) {
-        return protocol_operate(service, request, operation);
+    if (strcmp(request->method, "POST") == 0 && job_route(&job, request->path)) {
+        return protocol_operate(service, request, &job);
     }
     if (route_matches(request, "GET", "/intents/", "", key, sizeof key)) {
         return protocol_look_up(service, request, key);

@@ -1,6 +1,5 @@
 #include "store.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,11 +20,6 @@ const char *key_state_name(enum key_state state) {
     return state_names[state];
 }
 
-static void column_copy(const json_t *row, const char *name, char *to, size_t size) {
-    const char *text = field_text(row, name);
-    snprintf(to, size, "%s", text ? text : "");
-}
-
 static struct record record_from(const json_t *row) {
     struct record record = {.state = KEY_ABSENT};
     const char *state = field_text(row, "state");
@@ -34,7 +28,7 @@ static struct record record_from(const json_t *row) {
             record.state = known;
         }
     }
-    column_copy(row, "fingerprint", record.fingerprint, sizeof record.fingerprint);
+    field_text_copy(row, "fingerprint", record.fingerprint, sizeof record.fingerprint);
     if (record.state == KEY_COMPLETED) {
         record.response = (struct reply){.status = (unsigned)field_number(row, "status"),
                                          .body = json_loads(field_text(row, "response"), 0, NULL),
@@ -125,8 +119,7 @@ enum store_result store_claim(struct store *store, const struct job *job, const 
     }
     const struct claim *claim = &job->claim;
     json_t *parameters = json_pack("[sssssssI]", claim->account, claim->key, claim->holder, job->id,
-                                   operation_path(job->operation), body, job->fingerprint,
-                                   (json_int_t)store->lease_ms);
+                                   job->path, body, job->fingerprint, (json_int_t)store->lease_ms);
     int inserted = rows_count(database_query(store->database, sql, parameters));
     if (inserted > 0) {
         return STORE_DONE;
@@ -233,13 +226,13 @@ bool store_take_due(struct store *store, struct job *job) {
         store->database, sql, json_pack("[sI]", job->claim.holder, (json_int_t)store->lease_ms));
     const json_t *row = json_array_get(rows, 0);
     // During an upgrade, a newer server may have claimed an operation that this one lacks.
-    job->operation = row ? operation_find(field_text(row, "path")) : NULL;
-    if (job->operation) {
-        column_copy(row, "account", job->claim.account, sizeof job->claim.account);
-        column_copy(row, "key", job->claim.key, sizeof job->claim.key);
-        column_copy(row, "id", job->id, sizeof job->id);
-        column_copy(row, "fingerprint", job->fingerprint, sizeof job->fingerprint);
-        job->request = json_loads(field_text(row, "request"), 0, NULL);
+    if (row && job_route(job, field_text(row, "path"))) {
+        field_text_copy(row, "account", job->claim.account, sizeof job->claim.account);
+        field_text_copy(row, "key", job->claim.key, sizeof job->claim.key);
+        field_text_copy(row, "id", job->id, sizeof job->id);
+        field_text_copy(row, "fingerprint", job->fingerprint, sizeof job->fingerprint);
+        const char *body = field_text(row, "request");
+        job_read_body(job, body, strlen(body));
         job->age_ms = field_number(row, "age_ms");
         job->was_open = strcmp(field_text(row, "state"), state_names[KEY_COMPLETED]) == 0;
     }

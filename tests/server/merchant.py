@@ -40,6 +40,27 @@ def at_once(count, action):
         return list(pool.map(released, range(count)))
 
 
+def balance(ledger, payment):
+    """What is held and what is charged, added up as docs/server.md says. Neither is ever below 0."""
+    held = net = 0
+    for entry in ledger:
+        if payment not in (entry["id"], entry.get("payment")):
+            continue
+        amount, released = entry["amount"], entry.get("released", 0)
+        if entry.get("capture") is False:
+            held += amount
+        elif entry["kind"] == "payment":
+            net += amount
+        elif entry["kind"] == "capture":
+            held -= amount - entry.get("tip", 0) + released
+            net += amount
+        else:
+            held -= released
+            net -= amount - released
+        assert held >= 0 and net >= 0, entry
+    return held, net
+
+
 def environment(**extra):
     """The environment, less any settings of the server's that the developer has exported."""
     return {k: v for k, v in os.environ.items() if not k.startswith("TILLONCE_SERVER_")} | extra
@@ -105,6 +126,16 @@ class Client:
 
     def pay(self, key, **fields):
         return self.call("POST", "/payments", {"amount": 1250} | fields, key)
+
+    @staticmethod
+    def follow_up(kind, payment, **fields):
+        """The path and body of a capture, void or refund."""
+        if kind == "refund":
+            return "/refunds", {"payment": payment} | fields
+        return f"/payments/{payment}/{kind}", fields
+
+    def follow(self, kind, payment, key=None, **fields):
+        return self.call("POST", *self.follow_up(kind, payment, **fields), key or new_key())
 
     def replay(self, path, body, key):
         """Redis learns of a result just after the database does, and says 409 until then."""

@@ -90,6 +90,8 @@ class Description(ServerTest):
         payment = client.pay(new_key(), currency="SAR", order="till-1/1").body["id"]
         operations = {
             ("POST", "/payments"): {"amount": 1},
+            ("POST", "/payments/{id}/capture"): {"amount": 1},
+            ("POST", "/payments/{id}/void"): {"amount": 1},
             ("POST", "/refunds"): {"amount": 1, "payment": payment},
             ("POST", "/reservations"): {"sku": "tea", "quantity": 1},
         }
@@ -98,7 +100,14 @@ class Description(ServerTest):
         self.call_each_route(client, bodies)
         self.call_each_route(client, bodies)
         for (_, path), body in operations.items():
-            self.provoke_each_answer(client, path, body)
+            held = client.pay(new_key(), capture=False).body["id"]
+            self.provoke_each_answer(client, path.format(id=held), body)
+        for simulate in {"tip": 5}, {"approved_amount": 5}:
+            held = client.pay(new_key(), capture=False, simulate=simulate).body["id"]
+            client.follow("void", held)
+            client.follow("void", held)
+        client.follow("capture", client.pay(new_key(), capture=False).body["id"], amount=1300)
+        client.ledger()
         client.call("GET", "/ledger?limit=0")
         client.call("PUT", "/stock/tea", {})
         postgres.stop()

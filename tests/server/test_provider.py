@@ -136,8 +136,10 @@ class Forwarding(ServerTest):
         self.assertIn("UUID", server.pay("order-17").body["reason"])
         card = {"number": "4242424242424242", "cvc": "123"}
         self.assertIn("card data", server.pay(new_key(), card=card).body["reason"])
-        refund = server.call("POST", "/refunds", {"payment": "pay_1", "amount": 1}, new_key())
-        self.assertEqual(refund.error, (400, "invalid_request"))
+        answers = [server.follow(kind, "pay_1", amount=1) for kind in ("capture", "void", "refund")]
+        for answer in *answers, server.pay(new_key(), capture=False):
+            self.assertEqual(answer.error, (400, "invalid_request"))
+            self.assertIn("forward", answer.body["error"]["message"])
         server.call("PUT", "/stock/tea", {"total": 1})
         held = server.call("POST", "/reservations", {"sku": "tea", "quantity": 1}, new_key())
         self.assertEqual((held.status, self.sends), (201, []))
