@@ -193,6 +193,8 @@ typedef enum tillonce_profile_problem {
     TILLONCE_PROFILE_BODY_IN_GET = 15,
     TILLONCE_PROFILE_FITS_NOTHING = 16,
     TILLONCE_PROFILE_NOT_ZERO = 17,
+    TILLONCE_PROFILE_BAD_EXPONENTS = 18,
+    TILLONCE_PROFILE_BAD_SEGMENT = 19,
 } tillonce_profile_problem;
 
 typedef struct tillonce_profile_fault {

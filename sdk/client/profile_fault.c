@@ -18,8 +18,11 @@ static void member_name(const tillonce_profile *profile, const tillonce_profile_
         // What follows a colon in a name was meant as a value, which may be a secret.
         const char *header = profile->headers[fault->index].name;
         snprintf(name, size, "headers.%.*s", (int)strcspn(header, ":"), header);
-    } else if (strcmp(member, "poll_paths[]") == 0) {
-        snprintf(name, size, "poll_paths.%s", tillonce_kind_name((tillonce_kind)fault->index));
+    } else if (strcmp(member, "amount_fields[]") == 0) {
+        snprintf(name, size, "amount_field.%s", tillonce_kind_name((tillonce_kind)fault->index));
+    } else if (strcmp(member, "poll_paths[]") == 0 || strcmp(member, "action_segments[]") == 0) {
+        snprintf(name, size, "%.*s.%s", (int)(brackets - member), member,
+                 tillonce_kind_name((tillonce_kind)fault->index));
     } else if (brackets) {
         snprintf(name, size, "%.*s[%zu]%s", (int)(brackets - member), member, fault->index,
                  brackets + strlen("[]"));

@@ -33,5 +33,15 @@ const tillonce_profile tillonce_profile_adyen = {
     .atomic = true,
     .id_field = "pspReference",
     .approved_field = "amount.value",
+    .currency_exponents = "CLP=2|CVE=0|IDR=0|ISK=2",
+    .request_amount_field = "amount.value",
+    .request_currency_field = "amount.currency",
+    .amount_fields = FOR_ALL_BUT_VOIDS("amount.value"),
+    .currency_field = "amount.currency",
+    .request_sale_id_field = "reference",
+    .sale_id_field = "merchantReference",
+    .payment_id_follows = "payments",
+    // A reversal releases the hold or else refunds, as a void does.
+    .action_segments = SEGMENTS("captures", "cancels|reversals", "refunds"),
     RULES(rules),
 };

@@ -2,12 +2,16 @@
 #include "provider.h"
 
 // A field of a result, as it comes by itself or inside the answer to a status request.
+#define RESPONSE_FIELD(field) "SaleToPOIResponse." field "|" field
 #define RESULT_FIELD(field)                                                                        \
-    "SaleToPOIResponse.PaymentResponse." field "|SaleToPOIResponse.ReversalResponse." field        \
-    "|PaymentResponse." field "|ReversalResponse." field
+    RESPONSE_FIELD("PaymentResponse." field) "|" RESPONSE_FIELD("ReversalResponse." field)
+#define AMOUNTS(field) RESPONSE_FIELD("PaymentResponse.PaymentResult.AmountsResp." field)
 #define RESULT RESULT_FIELD("Response.Result")
 #define CONDITION RESULT_FIELD("Response.ErrorCondition")
 #define STATUS "SaleToPOIResponse.TransactionStatusResponse."
+#define PAYMENT_REQUEST "SaleToPOIRequest.PaymentRequest."
+#define REVERSAL_REQUEST "SaleToPOIRequest.ReversalRequest."
+#define SALE_ID "SaleData.SaleTransactionID.TransactionID"
 
 // Every query is a message of its own, which names the operation's.
 #define QUERY(category, rest)                                                                      \
@@ -21,7 +25,9 @@
     "\"SaleID\":\"{body:.SaleID}\"}}}}"
 
 static const tillonce_rule rules[] = {
-    OBJECT(MONEY_KINDS, COMPLETED, {RESULT, "Success"}),
+    OBJECT(OF(PAYMENT) | OF(CAPTURE), COMPLETED, {RESULT, "Success"}),
+    // Adyen has only accepted it. A webhook says whether the money went back.
+    OBJECT(OF(VOID) | OF(REFUND), PROCESSING, {RESULT, "Success"}),
     OBJECT(MONEY_KINDS, PARTIAL, {RESULT, "Partial"}),
     OBJECT(MONEY_KINDS, DECLINED, {RESULT, "Failure"},
            {CONDITION, "Refusal|WrongPIN|InvalidCard|PaymentRestriction|Cancel|Aborted"}),
@@ -60,6 +66,18 @@ const tillonce_profile tillonce_profile_adyen_terminal = {
               .method = TILLONCE_POST},
     .id_field = RESULT_FIELD("POIData.POITransactionID.TransactionID"),
     .wrapped_body = STATUS "RepeatedMessageResponse.RepeatedResponseMessageBody",
+    .major_units = true,
+    .request_amount_field = PAYMENT_REQUEST
+    "PaymentTransaction.AmountsReq.RequestedAmount|" REVERSAL_REQUEST "ReversedAmount",
+    .request_currency_field = PAYMENT_REQUEST "PaymentTransaction.AmountsReq.Currency",
+    .amount_fields = FOR_ALL_BUT_VOIDS(AMOUNTS("AuthorizedAmount")),
+    .currency_field = AMOUNTS("Currency"),
+    .tip_field = AMOUNTS("TipAmount"),
+    // Two sales may share a shortened key, and a status request would then show the earlier one.
+    .request_sale_id_field = PAYMENT_REQUEST SALE_ID,
+    .sale_id_field = RESPONSE_FIELD("PaymentResponse." SALE_ID),
+    .request_payment_id_field =
+        REVERSAL_REQUEST "OriginalPOITransaction.POITransactionID.TransactionID",
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -18,7 +18,9 @@ static const tillonce_rule rules[] = {
     OBJECT(OF(ACTION), COMPLETED, {"action_id", NULL}),
     ANSWER(TO(SEND), MODIFICATIONS, 202, 202, PROCESSING, KEY, {"action_id", NULL}),
     OBJECT(OF(CAPTURE), COMPLETED, {"status", "Captured"}),
-    OBJECT(OF(VOID), COMPLETED, {"status", "Voided"}),
+    OBJECT(OF(VOID), COMPLETED, {"status", "Voided|Canceled|Expired"}),
+    // The answer to the reversal of a payment that is reversed already.
+    ANY_BODY(TO(SEND), OF(VOID), 204, 204, COMPLETED),
     OBJECT(OF(REFUND), COMPLETED, {"status", "Refunded"}),
     OBJECT(MODIFICATIONS, PROCESSING, {"status", "Authorized|Captured"}),
 
@@ -44,6 +46,16 @@ const tillonce_profile tillonce_profile_checkout_com = {
                    [TILLONCE_REFUND] = "{path:2}"},
     .id_field = "id",
     .approved_field = "amount",
+    .currency_exponents = "CLP=2",
+    .request_amount_field = "amount",
+    .request_currency_field = "currency",
+    // The other kinds are polled at their payment, whose amount is not theirs.
+    .amount_fields = {[TILLONCE_PAYMENT] = "amount"},
+    .currency_field = "currency",
+    .request_sale_id_field = "reference",
+    .sale_id_field = "reference",
+    .payment_id_follows = "payments",
+    .action_segments = SEGMENTS("captures", "voids|reversals", "refunds"),
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -41,6 +41,13 @@ const tillonce_profile tillonce_profile_moyasar = {
     .lookup = {.path = "/v1/payments/{key}", .method = TILLONCE_GET},
     .poll_paths = {[TILLONCE_PAYMENT] = "/v1/payments/{id}"},
     .id_field = "id",
+    .request_amount_field = "amount",
+    .request_currency_field = "currency",
+    // Every answer is the payment. It is captured only once, but `refunded` is a running total.
+    .amount_fields = {[TILLONCE_PAYMENT] = "amount", [TILLONCE_CAPTURE] = "captured"},
+    .currency_field = "currency",
+    .payment_id_follows = "payments",
+    .action_segments = SEGMENTS("capture", "void", "refund"),
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -5,6 +5,10 @@
 
 #define CAPTURES "purchase_units[].payments.captures[].status"
 #define HOLDS "purchase_units[].payments.authorizations[].status"
+// Of a capture or a refund by itself, or else of an order's captures, or else of its holds.
+#define AMOUNT(field)                                                                              \
+    "amount." field "|purchase_units[].payments.captures[].amount." field                          \
+    "|purchase_units[].payments.authorizations[].amount." field
 #define ORDER_KINDS (OF(PAYMENT) | OF(CAPTURE))
 // A capture or a refund by itself. An order has no amount at the top.
 #define TRANSACTION(kinds, meaning, words)                                                         \
@@ -34,6 +38,8 @@ static const tillonce_rule rules[] = {
 
     SEND_ERROR(422, 422, NOTHING, {"details[].issue", "ORDER_COMPLETION_IN_PROGRESS"}),
     SEND_ERROR(422, 422, DECLINED, {"details[].issue", "INSTRUMENT_DECLINED|TRANSACTION_REFUSED"}),
+    ALREADY_RELEASED(
+        422, {"details[].issue", "PREVIOUSLY_VOIDED|AUTHORIZATION_VOIDED|AUTHORIZATION_EXPIRED"}),
     // Money may have moved.
     SEND_ERROR(400, 422, UNRECOGNISED,
                {"details[].issue",
@@ -56,5 +62,15 @@ const tillonce_profile tillonce_profile_paypal = {
                    [TILLONCE_CAPTURE] = "/v2/payments/captures/{id}",
                    [TILLONCE_REFUND] = "/v2/payments/refunds/{id}"},
     .id_field = "id",
+    .major_units = true,
+    .request_amount_field = "amount.value|purchase_units[].amount.value",
+    .request_currency_field = "amount.currency_code|purchase_units[].amount.currency_code",
+    .amount_fields = FOR_ALL_BUT_VOIDS(AMOUNT("value")),
+    .currency_field = AMOUNT("currency_code"),
+    .request_sale_id_field = "purchase_units[].invoice_id",
+    .sale_id_field = "purchase_units[].invoice_id",
+    .payment_id_follows = "orders|authorizations|captures",
+    .action_segments = SEGMENTS("capture", "void", "refund"),
+    .capture_keeps_hold = true,
     RULES(rules),
 };

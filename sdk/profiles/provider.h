@@ -24,6 +24,10 @@
 #define SEND_ERROR(min, max, meaning_, ...)                                                        \
     ANSWER(TO(SEND), ALL_KINDS, min, max, meaning_, REQUEST, __VA_ARGS__)
 
+// A void is refused because nothing is left to release, which is all that it was for.
+#define ALREADY_RELEASED(status, ...)                                                              \
+    ANSWER(TO(SEND), OF(VOID), status, status, COMPLETED, KEY, __VA_ARGS__)
+
 // The status alone decides.
 #define ANY_BODY(purposes_, kinds_, min, max, meaning_)                                            \
     {                                                                                              \
@@ -36,6 +40,12 @@
         [TILLONCE_PAYMENT] = (field), [TILLONCE_CAPTURE] = (field), [TILLONCE_VOID] = (field),     \
         [TILLONCE_REFUND] = (field)                                                                \
     }
+
+// A void's answer tends to show the payment's amount, which is not what the void released.
+#define FOR_ALL_BUT_VOIDS(field)                                                                   \
+    { [TILLONCE_PAYMENT] = (field), [TILLONCE_CAPTURE] = (field), [TILLONCE_REFUND] = (field) }
+#define SEGMENTS(capture, void_, refund)                                                           \
+    { [TILLONCE_CAPTURE] = (capture), [TILLONCE_VOID] = (void_), [TILLONCE_REFUND] = (refund) }
 
 #define RULES(array) .rules = (array), .rule_count = sizeof(array) / sizeof((array)[0])
 #define BEARER .auth_header = "Authorization", .auth_prefix = "Bearer "

@@ -5,8 +5,15 @@
 #include "provider.h"
 
 #define STATUS "payment.status|refund.status|checkout.status"
+// The tip is in the total, and not in `amount_money`.
+#define CHARGED "payment.total_money.amount|payment.amount_money.amount"
+// A Terminal's request wraps its fields.
+#define REQUEST_FIELD(field) field "|checkout." field "|refund." field
 
 static const tillonce_rule rules[] = {
+    // A checkout shows what it asked for, and not how much of that was approved.
+    OBJECT(OF(PAYMENT), UNRECOGNISED, {"checkout.status", "COMPLETED"},
+           {"checkout.payment_options.accept_partial_authorization", "true"}),
     OBJECT(OF(PAYMENT) | OF(CAPTURE) | OF(REFUND), COMPLETED, {STATUS, "COMPLETED"}),
     OBJECT(OF(PAYMENT), AUTHORIZED, {"payment.status", "APPROVED"}),
     // A checkout that was cancelled may have taken a payment first.
@@ -42,6 +49,21 @@ const tillonce_profile tillonce_profile_square = {
                    [TILLONCE_REFUND] = "{path}/{id}"},
     .id_field = "payment.id|refund.id|checkout.id",
     .approved_field = "payment.approved_money.amount",
+    .request_amount_field = REQUEST_FIELD("amount_money.amount"),
+    .request_currency_field = REQUEST_FIELD("amount_money.currency"),
+    // What was approved can differ from what is captured, as when a tip is added in between.
+    .amount_fields = {[TILLONCE_PAYMENT] =
+                          "payment.approved_money.amount|" CHARGED "|checkout.amount_money.amount",
+                      [TILLONCE_CAPTURE] = CHARGED,
+                      [TILLONCE_REFUND] = "refund.amount_money.amount"},
+    .currency_field =
+        "payment.amount_money.currency|refund.amount_money.currency|checkout.amount_money.currency",
+    .tip_field = "payment.tip_money.amount",
+    .request_sale_id_field = "reference_id|checkout.reference_id",
+    .sale_id_field = "payment.reference_id|checkout.reference_id",
+    .request_payment_id_field = "payment_id|refund.payment_id",
+    .payment_id_follows = "payments|checkouts",
+    .action_segments = SEGMENTS("complete", "cancel", "refunds"),
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -143,6 +143,10 @@ static const char *const profile_problems[] = {
     [TILLONCE_PROFILE_BODY_IN_GET] = "cannot go with a GET",
     [TILLONCE_PROFILE_FITS_NOTHING] = "lets the rule fit no answer",
     [TILLONCE_PROFILE_NOT_ZERO] = "is room to grow, and must be zero",
+    [TILLONCE_PROFILE_BAD_EXPONENTS] =
+        "must be codes in capitals with a digit each, such as ISK=2|MGA=0",
+    [TILLONCE_PROFILE_BAD_SEGMENT] =
+        "must be one segment of a path, without / or ?, or several with | between",
 };
 
 static const char *word(const char *const *table, size_t count, size_t index, const char *none) {

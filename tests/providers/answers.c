@@ -123,8 +123,8 @@ static const struct {
           "{'SaleToPOIRequest':{'EventNotification':{'EventToNotify':'Reject'}}}", UNKNOWN,
           UNCLEAR_ANSWER),
     MEANS("adyen-terminal", REFUND, 200,
-          "{'SaleToPOIResponse':{'ReversalResponse':{'Response':{'Result':'Success'}}}}", SUCCEEDED,
-          COMPLETED),
+          "{'SaleToPOIResponse':{'ReversalResponse':{'Response':{'Result':'Success'}}}}", PENDING,
+          PROCESSING),
 
     MEANS("square", PAYMENT, 200, "{'checkout':{'id':'08Yc','status':'IN_PROGRESS'}}", PENDING,
           PROCESSING),
@@ -134,6 +134,10 @@ static const struct {
           DECLINED),
     MEANS("square", PAYMENT, 200, "{'checkout':{'status':'CANCELED','payment_ids':['Vg']}}", REVIEW,
           UNRECOGNISED),
+    MEANS("square", PAYMENT, 200,
+          "{'checkout':{'status':'COMPLETED','payment_options':{'accept_partial_authorization':"
+          "true}}}",
+          REVIEW, UNRECOGNISED),
     MEANS("square", CAPTURE, 200, "{'payment':{'status':'APPROVED'}}", REVIEW, UNRECOGNISED),
     MEANS("square", VOID, 200, "{'payment':{'status':'CANCELED'}}", SUCCEEDED, COMPLETED),
     MEANS("square", REFUND, 200, "{'refund':{'status':'REJECTED'}}", FAILED, DECLINED),

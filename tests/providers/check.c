@@ -88,6 +88,28 @@ static void fields_must_be_ones_that_can_match(void **state) {
     ACCEPTED(profile.wrapped_body = letters(TILLONCE_FIELD_MAX));
 }
 
+static void members_about_money_must_be_ones_that_can_match(void **state) {
+    (void)state;
+    REFUSED(profile.request_amount_field = "a[0]", BAD_FIELD, "request_amount_field", 0);
+    REFUSED(profile.request_currency_field = "@A", BAD_FIELD, "request_currency_field", 0);
+    REFUSED(profile.amount_fields[TILLONCE_REFUND] = "a[0]", BAD_FIELD, "amount_fields[]",
+            TILLONCE_REFUND);
+    REFUSED(profile.currency_field = "a[0]", BAD_FIELD, "currency_field", 0);
+    REFUSED(profile.tip_field = "a[0]", BAD_FIELD, "tip_field", 0);
+    REFUSED(profile.request_sale_id_field = "@A", BAD_FIELD, "request_sale_id_field", 0);
+    REFUSED(profile.sale_id_field = "a[0]", BAD_FIELD, "sale_id_field", 0);
+    REFUSED(profile.request_payment_id_field = "@A", BAD_FIELD, "request_payment_id_field", 0);
+    REFUSED(profile.payment_id_follows = "/payments", BAD_SEGMENT, "payment_id_follows", 0);
+    REFUSED(profile.action_segments[TILLONCE_VOID] = "void?", BAD_SEGMENT, "action_segments[]",
+            TILLONCE_VOID);
+    const char *const malformed[] = {"",       "ISK",    "ISK=",        "isk=2",      "IS=2",
+                                     "ISK=22", "ISK=2|", "ISK=2,MGA=0", "ISK=2|MGA=x"};
+    for (size_t i = 0; i < sizeof malformed / sizeof malformed[0]; i++) {
+        REFUSED(profile.currency_exponents = malformed[i], BAD_EXPONENTS, "currency_exponents", 0);
+    }
+    ACCEPTED(profile.currency_exponents = "ISK=2|MGA=0");
+}
+
 static void queries_must_be_ones_that_can_be_sent(void **state) {
     (void)state;
     REFUSED(profile.lookup.path = ".example/{key}", BAD_PATH, "lookup.path", 0);
@@ -166,6 +188,7 @@ int main(void) {
         cmocka_unit_test(the_key_must_have_a_place),
         cmocka_unit_test(headers_cannot_break_a_request_or_repeat),
         cmocka_unit_test(fields_must_be_ones_that_can_match),
+        cmocka_unit_test(members_about_money_must_be_ones_that_can_match),
         cmocka_unit_test(queries_must_be_ones_that_can_be_sent),
         cmocka_unit_test(rules_must_be_ones_that_can_fit),
         cmocka_unit_test(what_is_odd_but_works_is_accepted),

@@ -32,6 +32,10 @@ def with_lookup(**members):
     return {"extends": "generic", "lookup": {"method": "POST", "path": "/find"} | members}
 
 
+def exponents(count):
+    return {f"A{chr(65 + n // 26)}{chr(65 + n % 26)}": 2 for n in range(count)}
+
+
 class FileTest(TillTest):
     def saved(self, content):
         encoded = content if isinstance(content, bytes) else json.dumps(content).encode()
@@ -125,6 +129,30 @@ class Extending(FileTest):
         self.assertEqual(list(members["poll_paths"]), ["payment", "capture", "refund"])
         self.assertEqual(members["headers"], {"A": "1", "B": "2"})
 
+    def test_members_about_money_are_inherited_changed_and_turned_off(self):
+        members = self.loaded({
+            "extends": "stripe", "amount_unit": "major", "tip_field": None,
+            "currency_exponents": {"ISK": None, "MGA": 1, "HUF": 0},
+            "amount_field": {"capture": None, "void": "released"}, "action_segments": {"refund": "credits"},
+        })
+        self.assertEqual((members["amount_unit"], members["tip_field"]), ("major", None))
+        self.assertEqual(members["currency_field"], "currency")
+        self.assertEqual(members["currency_exponents"], {"MGA": 1, "UGX": 2, "HUF": 0})
+        self.assertEqual(list(members["amount_field"]), ["payment", "void", "refund"])
+        self.assertEqual(members["action_segments"], {"capture": "capture", "void": "cancel", "refund": "credits"})
+        for name in "currency_exponents", "amount_field", "action_segments":
+            self.assertEqual(self.loaded({"extends": "stripe", name: None})[name], {})
+        self.assertEqual(self.loaded({"extends": "stripe", "amount_field": "sum"})["amount_field"],
+                         dict.fromkeys(["payment", "capture", "void", "refund"], "sum"))
+
+    def test_a_file_that_stands_alone_reads_no_money_unless_it_says_so(self):
+        members = self.loaded({"name": "shop", "key_header": "Key", "rules": [RULE]})
+        self.assertEqual((members["request_amount_field"], members["amount_field"]), (None, {}))
+
+    def test_the_most_currencies_fit(self):
+        self.assertEqual(self.loaded({"extends": "generic", "currency_exponents": exponents(32)})["currency_exponents"],
+                         exponents(32))
+
     def test_files_as_people_save_them(self):
         text = json.dumps({"extends": "Generic", "comment": "für uns", "rules": [RULE]}, indent=2,
                           ensure_ascii=False)
@@ -155,7 +183,7 @@ class Mistakes(FileTest):
 
     def test_in_a_member(self):
         cases = [
-            ({"key_tll_s": 1}, "key_tll_s is not known", "key_ttl_s"),
+            ({"key_tll_s": 1}, "key_tll_s is not known", "key_ttl_s", "capture_keeps_hold or rules"),
             ({"extends": "strype"}, "extends must be", "stripe", "strype"),
             ({"name": "two words"}, "name must be"),
             ({"atomic": "true"}, "atomic must be true or false"),
@@ -174,6 +202,21 @@ class Mistakes(FileTest):
             ({"headers": {"A": "1", "B": "2", "C": "3"}}, "headers.C is one too many"),
             ({"poll_paths": {"sale": "/s"}}, "poll_paths.sale is not known"),
             ({"unkeyed_kinds": ["refund", "tip"]}, "unkeyed_kinds[1] must be"),
+            ({"amount_unit": "cents"}, "amount_unit must be minor or major"),
+            ({"amount_unit": None}, "amount_unit must be minor or major"),
+            ({"currency_exponents": "ISK=2"}, "currency_exponents must be an object"),
+            ({"currency_exponents": {"isk": 2}}, "currency_exponents.isk", "capitals"),
+            ({"currency_exponents": {"ISK": 10}}, "currency_exponents.ISK must be a whole number"),
+            ({"currency_exponents": exponents(33)}, "currency_exponents may have at most 32"),
+            ({"amount_field": 5}, "amount_field must be a text"),
+            ({"amount_field": {"action": "a"}}, "amount_field.action is not known"),
+            ({"amount_field": {"refund": "a[0]"}}, "amount_field.refund must be a path"),
+            ({"tip_field": "tip | extra"}, "tip_field", "space"),
+            ({"payment_id_follows": "/payments/"}, "payment_id_follows must be one segment"),
+            ({"action_segments": "refunds"}, "action_segments must be an object"),
+            ({"action_segments": {"payment": "pay"}}, "action_segments.payment is not known"),
+            ({"action_segments": {"void": "a/b"}}, "action_segments.void must be one segment"),
+            ({"action_segments": {"void": ""}}, "action_segments.void must be a text that is not empty"),
         ]
         self.expect_named(({"extends": "generic"} | members, *words) for members, *words in cases)
 

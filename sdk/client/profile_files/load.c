@@ -1,6 +1,7 @@
 // Reads a profile from its JSON file.
 #include "../../core/text/header.h"
 #include "../profile_fault.h"
+#include "money.h"
 #include "values.h"
 
 #include <errno.h>
@@ -11,11 +12,12 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define SECONDS_MAX (10UL * 365 * 24 * 60 * 60)
 #define KEY_DIGITS_MIN 8
-#define MEMBERS_MAX 40
+#define MEMBERS_MAX 64
 
 typedef struct loaded_profile {
     tillonce_profile profile;
     tillonce_rule rules[TILLONCE_RULES_MAX];
+    tl_exponents exponents;
     json_t *document; // owns the texts
 } loaded_profile;
 
@@ -174,6 +176,20 @@ static bool key_length_read(const tl_value *value, uint8_t *length) {
                           KEY_DIGITS_MIN, TILLONCE_SHORT_KEY_MAX);
 }
 
+static bool unit_read(const tl_value *value, bool *major_units) {
+    uint8_t index = 0;
+    bool sound = tl_value_word(value, tl_unit_words, &index);
+    *major_units = index != 0;
+    return sound;
+}
+
+// One text for all kinds would not say which of them an action is.
+static bool segments_read(const tl_value *value, const char **segments) {
+    static const char *const names[] = {"capture", "void", "refund", NULL};
+    return (json_is_null(value->json) || tl_value_object(value, names)) &&
+           tl_by_kind_read(value, TL_MEMBER_SEGMENTS, segments);
+}
+
 static bool member_read(const tl_value *value, const tl_member *member, loaded_profile *loaded) {
     void *into = (char *)&loaded->profile + member->offset;
     switch (member->type) {
@@ -194,6 +210,14 @@ static bool member_read(const tl_value *value, const tl_member *member, loaded_p
         return route_read(value, into);
     case TL_MEMBER_POLLS:
         return polls_read(value, into);
+    case TL_MEMBER_UNIT:
+        return unit_read(value, into);
+    case TL_MEMBER_EXPONENTS:
+        return tl_exponents_read(value, &loaded->exponents, into);
+    case TL_MEMBER_FIELDS_BY_KIND:
+        return tl_by_kind_read(value, TL_MEMBER_FIELDS, into);
+    case TL_MEMBER_SEGMENTS_BY_KIND:
+        return segments_read(value, into);
     case TL_MEMBER_RULES:
         return rules_read(value, loaded);
     default:

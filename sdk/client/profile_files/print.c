@@ -1,5 +1,6 @@
 // Writes a profile as JSON: a member or a rule to a line.
 #include "../../report/report.h"
+#include "money.h"
 #include "schema.h"
 
 #include <jansson.h>
@@ -80,11 +81,11 @@ static json_t *headers_json(const tillonce_header *headers) {
     return object;
 }
 
-static json_t *polls_json(const char *const *paths) {
+static json_t *by_kind_json(const char *const *texts, tillonce_kind last) {
     json_t *object = json_object();
-    for (size_t i = 0; tl_kind_words[i]; i++) {
-        if (paths[i]) {
-            object = with(object, tl_kind_words[i], json_string(paths[i]));
+    for (size_t i = 0; i <= (size_t)last; i++) {
+        if (texts[i]) {
+            object = with(object, tl_kind_words[i], json_string(texts[i]));
         }
     }
     return object;
@@ -116,7 +117,14 @@ static json_t *member_json(tl_member_type type, const void *value) {
     case TL_MEMBER_ROUTE:
         return route_json(value);
     case TL_MEMBER_POLLS:
-        return polls_json(value);
+        return by_kind_json(value, TILLONCE_ACTION);
+    case TL_MEMBER_FIELDS_BY_KIND:
+    case TL_MEMBER_SEGMENTS_BY_KIND:
+        return by_kind_json(value, TILLONCE_REFUND);
+    case TL_MEMBER_UNIT:
+        return json_string(tl_unit_words[*(const bool *)value ? 1 : 0]);
+    case TL_MEMBER_EXPONENTS:
+        return tl_exponents_json(*(const char *const *)value);
     default:
         return json_pack("s?", *(const char *const *)value);
     }

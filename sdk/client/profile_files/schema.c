@@ -30,6 +30,19 @@ const tl_member tl_profile_members[] = {
     MEMBER(retention_field, FIELDS),
     MEMBER(wrapped_status, FIELDS),
     MEMBER(wrapped_body, FIELD),
+    {"amount_unit", offsetof(tillonce_profile, major_units), TL_MEMBER_UNIT},
+    MEMBER(currency_exponents, EXPONENTS),
+    MEMBER(request_amount_field, FIELDS),
+    MEMBER(request_currency_field, FIELDS),
+    {"amount_field", offsetof(tillonce_profile, amount_fields), TL_MEMBER_FIELDS_BY_KIND},
+    MEMBER(currency_field, FIELDS),
+    MEMBER(tip_field, FIELDS),
+    MEMBER(request_sale_id_field, FIELDS),
+    MEMBER(sale_id_field, FIELDS),
+    MEMBER(request_payment_id_field, FIELDS),
+    MEMBER(payment_id_follows, SEGMENTS),
+    MEMBER(action_segments, SEGMENTS_BY_KIND),
+    MEMBER(capture_keeps_hold, SWITCH),
     {"rules", 0, TL_MEMBER_RULES},
     {0},
 };
@@ -43,3 +56,4 @@ const char *const tl_meaning_words[] = {"nothing",    "processing", "action_requ
                                         "wrapped",    "no_route",   "unauthorized",    NULL};
 const char *const tl_proof_words[] = {"request", "key", "none", NULL};
 const char *const tl_method_words[] = {"POST", "PATCH", "PUT", "DELETE", "GET", NULL};
+const char *const tl_unit_words[] = {"minor", "major", NULL};

@@ -8,8 +8,9 @@ typedef enum tl_member_type {
     // Texts.
     TL_MEMBER_NAME,
     TL_MEMBER_TEXT,
-    TL_MEMBER_FIELD,  // one path, of objects only
-    TL_MEMBER_FIELDS, // alternatives
+    TL_MEMBER_FIELD,    // one path, of objects only
+    TL_MEMBER_FIELDS,   // alternatives
+    TL_MEMBER_SEGMENTS, // alternatives for one segment of a path
     // The rest.
     TL_MEMBER_SWITCH,
     TL_MEMBER_KINDS,
@@ -19,11 +20,15 @@ typedef enum tl_member_type {
     TL_MEMBER_HEADERS,
     TL_MEMBER_ROUTE,
     TL_MEMBER_POLLS,
+    TL_MEMBER_UNIT,
+    TL_MEMBER_EXPONENTS,
+    TL_MEMBER_FIELDS_BY_KIND,
+    TL_MEMBER_SEGMENTS_BY_KIND,
     TL_MEMBER_RULES,
 } tl_member_type;
 
 typedef struct tl_member {
-    const char *name; // as in tillonce_profile
+    const char *name; // in a file
     size_t offset;
     tl_member_type type;
 } tl_member;
@@ -37,6 +42,8 @@ extern const char *const tl_kind_words[];
 extern const char *const tl_meaning_words[];
 extern const char *const tl_proof_words[];
 extern const char *const tl_method_words[];
+// Minor, then major.
+extern const char *const tl_unit_words[];
 
 #define TL_PROFILE_HEADERS (sizeof((tillonce_profile *)0)->headers / sizeof(tillonce_header))
 

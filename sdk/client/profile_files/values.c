@@ -171,6 +171,8 @@ bool tl_value_text(const tl_value *value, tl_member_type type, const char **text
                                     : fields_check(value, *text);
     case TL_MEMBER_FIELDS:
         return fields_check(value, *text);
+    case TL_MEMBER_SEGMENTS:
+        return alternatives_check(value, *text);
     default:
         return true;
     }

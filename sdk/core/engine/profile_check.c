@@ -127,6 +127,50 @@ static bool vet_fields(tillonce_profile_fault *fault, const tillonce_profile *pr
            vet(fault, "wrapped_body", problem_of_fields(profile->wrapped_body));
 }
 
+// Money.
+
+bool tlo_is_exponent_list(const char *list) {
+    if (list == NULL) {
+        return true;
+    }
+    const uint8_t *at = (const uint8_t *)list;
+    while (tlo_is_upper(at[0]) && tlo_is_upper(at[1]) && tlo_is_upper(at[2]) && at[3] == '=' &&
+           tlo_is_digit(at[4])) {
+        if (at[5] != '|') {
+            return at[5] == '\0';
+        }
+        at += sizeof "ISK=2";
+    }
+    return false;
+}
+
+static tillonce_profile_problem problem_of_segments(const char *segments) {
+    return segments == NULL || strpbrk(segments, "/?") == NULL ? TILLONCE_PROFILE_SOUND
+                                                               : TILLONCE_PROFILE_BAD_SEGMENT;
+}
+
+static bool vet_money(tillonce_profile_fault *fault, const tillonce_profile *profile) {
+    for (size_t kind = 0; kind < VET_COUNT(profile->amount_fields); kind++) {
+        if (!vet(fault, "amount_fields[]", problem_of_fields(profile->amount_fields[kind])) ||
+            !vet(fault, "action_segments[]", problem_of_segments(profile->action_segments[kind]))) {
+            fault->index = kind;
+            return false;
+        }
+    }
+    return vet(fault, "request_amount_field", problem_of_fields(profile->request_amount_field)) &&
+           vet(fault, "request_currency_field",
+               problem_of_fields(profile->request_currency_field)) &&
+           vet(fault, "currency_field", problem_of_fields(profile->currency_field)) &&
+           vet(fault, "tip_field", problem_of_fields(profile->tip_field)) &&
+           vet(fault, "request_sale_id_field", problem_of_fields(profile->request_sale_id_field)) &&
+           vet(fault, "sale_id_field", problem_of_fields(profile->sale_id_field)) &&
+           vet(fault, "request_payment_id_field",
+               problem_of_fields(profile->request_payment_id_field)) &&
+           vet(fault, "payment_id_follows", problem_of_segments(profile->payment_id_follows)) &&
+           (tlo_is_exponent_list(profile->currency_exponents) ||
+            vet(fault, "currency_exponents", TILLONCE_PROFILE_BAD_EXPONENTS));
+}
+
 // Queries.
 
 typedef struct vet_query {
@@ -293,7 +337,8 @@ tillonce_error tlo_profile_check(const tillonce_profile *profile, bool has_built
                                                      : VET_ANY_REWRITE;
     bool sound = vet_room_to_grow(fault, profile) && vet_key(fault, profile) &&
                  vet_headers(fault, profile) && vet_fields(fault, profile, rewriter) &&
-                 vet_queries(fault, profile, rewriter) && vet_rules(fault, profile);
+                 vet_money(fault, profile) && vet_queries(fault, profile, rewriter) &&
+                 vet_rules(fault, profile);
     return sound ? TILLONCE_OK : TILLONCE_ERR_BAD_PROFILE;
 }
 

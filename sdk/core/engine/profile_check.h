@@ -11,4 +11,7 @@ bool tlo_profile_is_sound(const tillonce_profile *profile);
 tillonce_error tlo_profile_check(const tillonce_profile *profile, bool has_built_in_rewrite,
                                  tillonce_profile_fault *fault);
 
+// True for NULL, and for a text such as "ISK=2|MGA=0".
+bool tlo_is_exponent_list(const char *list);
+
 #endif
