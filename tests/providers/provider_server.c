@@ -50,7 +50,8 @@ const tillonce_profile *provider_profile(const provider *which) {
 
 tillonce_operation provider_sale(int64_t amount) {
     static order_text text;
-    bank.habits.dialect->compose(&(order){TILLONCE_PAYMENT, amount, "A104", ""}, &text);
+    bank.habits.dialect->compose(&(order){.amount = amount, .ref = "A104", .currency = "EUR"},
+                                 &text);
     first_amount = first_amount ? first_amount : amount;
     return (tillonce_operation){
         .ref = "A104", .path = text.path, .body = text.body, .amount = amount, .currency = "EUR"};
@@ -101,7 +102,8 @@ static key_request request_of(const request *arrived) {
                          .at = rig_now,
                          .work_ms = bank.work_ms,
                          .fingerprint = bank.alters_retries ? arrived->left_at : 0,
-                         .amount = first_amount};
+                         .amount = first_amount,
+                         .currency = "EUR"};
 }
 
 uint64_t server_receive(request *arrived) {

@@ -346,6 +346,7 @@ static void start(void *context, tillonce_exchange *exchange, const tillonce_req
                            .asked = {.purpose = request->purpose,
                                      .kind = a->sale->kind,
                                      .amount = a->sale->amount,
+                                     .currency = "EUR",
                                      .unkeyed = server_ignores_key(w, a->sale)}};
     read_request(w, c, request);
 

@@ -155,6 +155,9 @@ static void perform(world *w, const message *m) {
     if (outcome.result == RESULT_STRANGE) {
         outcome.has_effect = random_one_in(w, 2);
     }
+    if (outcome.result == RESULT_PARTIAL) {
+        outcome.took = (takings){.amount = m->asked.amount / 2, .currency = "EUR"};
+    }
     key_finish(&w->server.habits, m->record, outcome);
     // Even a server that stores declines may check a request before it takes the key.
     if (outcome.result == RESULT_REJECTED && w->server.habits.stores_declines &&

@@ -30,7 +30,7 @@ static bool survived(world *w, const attempt *a, const char *call, tillonce_erro
 }
 
 void till_compose(const world *w, const sale *s, const char *parent, order_text *text) {
-    w->dialect->compose(&(order){s->kind, s->amount, s->ref, parent}, text);
+    w->dialect->compose(&(order){s->kind, s->amount, s->ref, parent, "EUR", false}, text);
 }
 
 attempt *till_attempt(world *w, uint32_t id) {

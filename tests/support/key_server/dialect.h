@@ -9,7 +9,7 @@
 
 #include <tillonce/profile.h>
 
-#define DIALECT_TEXT_MAX 768
+#define DIALECT_TEXT_MAX 1024
 #define DIALECT_HEADERS_MAX 6
 
 typedef struct answer {
@@ -24,9 +24,11 @@ typedef struct answer {
 // What the till wants done.
 typedef struct order {
     tillonce_kind kind;
-    int64_t amount;
+    int64_t amount; // in minor units; 0 for all that is left of the payment
     const char *ref;
     const char *parent; // stands for the payment that a capture, void or refund is about
+    const char *currency;
+    bool holds; // a payment that is to be captured later
 } order;
 
 typedef struct order_text {
@@ -52,6 +54,12 @@ typedef struct dialect {
     habit marks_replays;
     bool names_key;          // a lookup's answer says which key it is about
     bool close_does_nothing; // it only asks to stop, and always comes too late
+    unsigned needs_amount;   // bits of the kinds that cannot ask for all that is left
+    bool voids_in_part;      // a void may name an amount, and its answer says what it released
+    bool voids_charges;      // a void may undo what was captured
+    bool only_holds;         // every payment is authorised, and captured later
+    bool takes_tips;         // the customer may add one to a payment
+    bool names_sale;         // a payment's result repeats the shop's id of the sale
     // The text must differ when the amount does.
     void (*compose)(const order *wanted, order_text *text);
     // Copies the key out of a send, a lookup or a close. False if the provider would find none.
@@ -75,6 +83,8 @@ void dialect_word_plainly(const key_reply *said, answer *out);
 
 // For writing dialects.
 
+// Appends the generic protocol's members for the money of a result.
+void dialect_word_takings(const key_reply *said, answer *out);
 // The value of a request's header, or NULL.
 const char *request_header(const tillonce_request *request, const char *name);
 // Copies the letters, digits and dashes that follow `prefix` in `text`, which may be NULL.

@@ -21,6 +21,7 @@ static bool begin(const key_server *server, key_record *record, const key_reques
     record->claimed_at = request->at;
     record->done_at = request->at + request->work_ms;
     record->operation.amount = request->amount;
+    record->operation.currency = request->currency;
     return true;
 }
 
@@ -113,7 +114,8 @@ key_reply key_answer(const key_server *server, const key_record *record, const k
     said.outcome = operation->latest.result;
     said.first_outcome = operation->first_result;
     said.wording = operation->latest.wording;
-    said.amount = operation_approved(operation);
+    said.asked = operation->amount;
+    said.took = operation_takings(operation);
     said.stored = poll || record->state == KEY_STORED;
     said.replayed = request->purpose == TILLONCE_SEND && !ran && server->marks_replays;
     return said;

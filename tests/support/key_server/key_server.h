@@ -64,6 +64,7 @@ typedef struct key_request {
     uint64_t work_ms;
     uint64_t fingerprint;
     int64_t amount;
+    const char *currency;
     bool unkeyed; // the server does not deduplicate this kind
 } key_request;
 

@@ -23,6 +23,11 @@ void operation_run(operation_entry *entry, operation_outcome outcome) {
     operation_settle(entry, outcome);
 }
 
-int64_t operation_approved(const operation_entry *entry) {
-    return entry->latest.result == RESULT_PARTIAL ? entry->amount / 2 : entry->amount;
+takings operation_takings(const operation_entry *entry) {
+    if (entry->latest.took.currency) {
+        return entry->latest.took;
+    }
+    return (takings){.amount = entry->amount,
+                     .currency = entry->currency,
+                     .held = entry->latest.result == RESULT_AUTHORIZED};
 }

@@ -9,7 +9,7 @@
 typedef enum operation_result {
     RESULT_DONE,
     RESULT_AUTHORIZED, // payments only
-    RESULT_PARTIAL,    // payments only: half the amount was approved
+    RESULT_PARTIAL,    // payments only: less was approved
     RESULT_DECLINED,
     RESULT_REJECTED, // the request is invalid
     RESULT_PROCESSING,
@@ -24,16 +24,38 @@ typedef struct operation_wording {
     const char *body;
 } operation_wording;
 
+// How an answer gives its amount.
+typedef enum amount_style {
+    AMOUNT_PLAIN,
+    AMOUNT_LEFT_OUT,
+    AMOUNT_WITH_COMMA,
+    AMOUNT_NEGATIVE,
+    AMOUNT_OVERFLOWING,
+    AMOUNT_TOO_FINE, // a fraction of a minor unit
+} amount_style;
+
+// The money that an operation moves, in minor units.
+typedef struct takings {
+    int64_t amount; // with the tip
+    int64_t tip;
+    const char *currency;
+    const char *sale; // the shop's own id of it, or NULL
+    bool held;        // only authorised
+    amount_style style;
+} takings;
+
 // How a test wants an operation to end.
 typedef struct operation_outcome {
     operation_result result;
     bool has_effect;
     operation_wording wording;
+    takings took; // with no currency: just what was asked for
 } operation_outcome;
 
 // One operation's page of the ledger. It outlasts the server's memory of the key.
 typedef struct operation_entry {
-    int64_t amount; // asked for, in minor units
+    int64_t amount;       // asked for, in minor units
+    const char *currency; // NULL in a test that is not about money
     operation_outcome latest;
     operation_result first_result; // of the last run, before it was settled
     uint32_t effects;              // more than one is a double charge
@@ -47,7 +69,7 @@ bool operation_is_refused(operation_result result);
 void operation_run(operation_entry *entry, operation_outcome outcome);
 // Replaces an open result.
 void operation_settle(operation_entry *entry, operation_outcome outcome);
-// The amount that an answer shows.
-int64_t operation_approved(const operation_entry *entry);
+// The money that an answer shows.
+takings operation_takings(const operation_entry *entry);
 
 #endif

@@ -31,7 +31,8 @@ typedef struct key_reply {
     bool variant;  // picks one of two wordings, where the provider has two
     bool states_retention;
     uint32_t retention_s;
-    int64_t amount; // approved, in minor units
+    int64_t asked; // in minor units
+    takings took;
     const char *key;
     const char *id;
 } key_reply;

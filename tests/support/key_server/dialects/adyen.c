@@ -7,11 +7,25 @@
             "'errorType':'" type "'}"
 
 static void compose(const order *wanted, order_text *text) {
+    static const char *const routes[] = {[TILLONCE_CAPTURE] = "captures",
+                                         [TILLONCE_VOID] = "cancels",
+                                         [TILLONCE_REFUND] = "refunds"};
+    bool pays = wanted->kind == TILLONCE_PAYMENT;
     snprintf(text->path, sizeof text->path, "/v72/payments");
+    if (!pays) {
+        snprintf(text->path, sizeof text->path, "/v72/payments/%s/%s", wanted->parent,
+                 routes[wanted->kind]);
+    }
+    if (wanted->kind == TILLONCE_VOID) {
+        order_json(text, "{'merchantAccount':'Shop','reference':'%s/%" PRId64 "'}", wanted->ref,
+                   wanted->amount);
+        return;
+    }
     order_json(text,
-               "{'merchantAccount':'Shop','reference':'%s','amount':{'currency':'EUR',"
-               "'value':%" PRId64 "},'paymentMethod':{'type':'scheme'}}",
-               wanted->ref, wanted->amount);
+               "{'merchantAccount':'Shop','reference':'%s','amount':{'currency':'%s',"
+               "'value':%" PRId64 "}%s}",
+               wanted->ref, wanted->currency, wanted->amount,
+               pays ? ",'paymentMethod':{'type':'scheme'}" : "");
 }
 
 static void word(const key_reply *said, answer *out) {
@@ -37,11 +51,17 @@ static void word(const key_reply *said, answer *out) {
         answer_fixed(out, &fixed[said->type]);
     } else if (said->first_outcome == RESULT_REJECTED) {
         answer_json(out, ERROR(422, "130", "validation"));
+    } else if (said->kind != TILLONCE_PAYMENT) {
+        // Only a webhook tells what became of it.
+        answer_json(out, 201, "{'pspReference':'%s','status':'received'}", said->id);
     } else {
-        answer_json(out, 200,
-                    "{'pspReference':'%s','resultCode':'%s','amount':{'currency':'EUR',"
-                    "'value':%" PRId64 "}}",
-                    said->id, codes[said->first_outcome], said->amount);
+        answer_json(out, 200, "{'pspReference':'%s','resultCode':'%s'", said->id,
+                    codes[said->first_outcome]);
+        if (said->took.sale) {
+            answer_json(out, 200, ",'merchantReference':'%s'", said->took.sale);
+        }
+        answer_money(out, &said->took, "amount", "currency", "value", IN_MINOR_UNITS);
+        answer_print(out, "}");
     }
     if (said->type == REPLY_ERROR && said->variant) {
         answer_header(out, "transient-error", "true");
@@ -50,9 +70,12 @@ static void word(const key_reply *said, answer *out) {
 
 const dialect dialect_adyen = {
     .profile = &tillonce_profile_adyen,
-    .kinds = KIND(PAYMENT),
+    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(VOID) | KIND(REFUND),
     .results = USUAL_RESULTS | OPEN_RESULTS | CAN(PARTIAL),
     .stores_declines = HABIT_ALWAYS,
+    .needs_amount = KIND(CAPTURE) | KIND(REFUND),
+    .only_holds = true,
+    .names_sale = true,
     .compose = compose,
     .find_key = key_in_usual_header,
     .word = word,

@@ -19,8 +19,9 @@ static void compose(const order *wanted, order_text *text) {
     order_json(text,
                "{'SaleToPOIRequest':{" HEADER("Payment", "Request") "},'PaymentRequest':{"
                "'SaleData':{'SaleTransactionID':{'TransactionID':'%s'}},'PaymentTransaction':{"
-               "'AmountsReq':{'Currency':'EUR','RequestedAmount':%" PRId64 "}}}}}",
-               wanted->ref, wanted->amount);
+               "'AmountsReq':{'Currency':'%s','RequestedAmount':%s}}}}}",
+               wanted->ref, wanted->currency,
+               figure_of(wanted->amount, wanted->currency, AS_DECIMAL).text);
 }
 
 static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
@@ -30,18 +31,38 @@ static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENG
     return key_after(named, "\"ServiceID\":\"", key);
 }
 
+static void word_takings(const takings *took, answer *out) {
+    if (took->sale) {
+        answer_json(out, 200, ",'SaleData':{'SaleTransactionID':{'TransactionID':'%s'}}",
+                    took->sale);
+    }
+    if (!is_stated(took)) {
+        return;
+    }
+    answer_json(out, 200, ",'PaymentResult':{'AmountsResp':{'Currency':'%s','AuthorizedAmount':%s",
+                took->currency, figure_taken(took, AS_DECIMAL).text);
+    if (took->tip) {
+        answer_json(out, 200, ",'TipAmount':%s",
+                    figure_of(took->tip, took->currency, AS_DECIMAL).text);
+    }
+    answer_print(out, "}}");
+}
+
 static void word_payment(const key_reply *said, bool repeated, answer *out) {
     static const char *const responses[RESULT_COUNT] = {
         [RESULT_DONE] = "'Success'",
+        [RESULT_PARTIAL] = "'Partial'",
         [RESULT_DECLINED] = "'Failure','ErrorCondition':'Refusal'",
         [RESULT_REJECTED] = "'Failure','ErrorCondition':'MessageFormat'",
         [RESULT_STRANGE] = "'Failure','ErrorCondition':'UnreachableHost'",
     };
     answer_json(out, 200,
                 HEADER("Payment", "Response") ",'ServiceID':'%s'},%s'PaymentResponse':{'POIData':{"
-                "'POITransactionID':{'TransactionID':'%s'}},'Response':{'Result':%s}}%s",
+                "'POITransactionID':{'TransactionID':'%s'}},'Response':{'Result':%s}",
                 said->key, repeated ? "'RepeatedResponseMessageBody':{" : "", said->id,
-                responses[said->outcome], repeated ? "}" : "");
+                responses[said->outcome]);
+    word_takings(&said->took, out);
+    answer_print(out, "%s", repeated ? "}}" : "}");
 }
 
 static void word_status(const key_reply *said, answer *out) {
@@ -89,11 +110,13 @@ static void word(const key_reply *said, answer *out) {
 const dialect dialect_adyen_terminal = {
     .profile = &tillonce_profile_adyen_terminal,
     .kinds = KIND(PAYMENT),
-    .results = USUAL_RESULTS,
+    .results = USUAL_RESULTS | CAN(PARTIAL),
     .answers_queries = HABIT_ALWAYS,
     .stores_declines = HABIT_ALWAYS,
     .marks_replays = HABIT_ALWAYS,
     .close_does_nothing = true,
+    .takes_tips = true,
+    .names_sale = true,
     .compose = compose,
     .find_key = find_key,
     .word = word,

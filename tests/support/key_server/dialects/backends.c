@@ -32,6 +32,9 @@ const dialect dialect_ietf = {
     .kinds = TILLONCE_BIT(TILLONCE_ACTION + 1) - 1,
     .results = TILLONCE_BIT(RESULT_COUNT) - 1,
     .stores_declines = HABIT_SOMETIMES,
+    .voids_in_part = true,
+    .voids_charges = true,
+    .takes_tips = true,
     .compose = compose,
     .find_key = find_quoted_key,
     .word = word_ietf,
@@ -43,7 +46,9 @@ static bool find_key_in_body(const tillonce_request *request, char key[TILLONCE_
 
 static void word_success(const key_reply *said, answer *out) {
     if (said->type == REPLY_RESULT && said->outcome == RESULT_DONE) {
-        answer_json(out, 200, "{'status':'success','paymentId':'%s'}", said->id);
+        answer_json(out, 200, "{'status':'success','paymentId':'%s'", said->id);
+        dialect_word_takings(said, out);
+        answer_print(out, "}");
         return;
     }
     if (said->type == REPLY_KEY_REUSED) {
@@ -58,6 +63,9 @@ const dialect dialect_key_in_body = {
     .kinds = TILLONCE_BIT(TILLONCE_ACTION + 1) - 1,
     .results = TILLONCE_BIT(RESULT_COUNT) - 1,
     .stores_declines = HABIT_SOMETIMES,
+    .voids_in_part = true,
+    .voids_charges = true,
+    .takes_tips = true,
     .compose = compose,
     .find_key = find_key_in_body,
     .word = word_success,

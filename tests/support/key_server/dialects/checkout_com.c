@@ -5,12 +5,23 @@ static void compose(const order *wanted, order_text *text) {
     snprintf(text->path, sizeof text->path, "/payments");
     order_json(text,
                "{'source':{'type':'token','token':'tok_1'},'amount':%" PRId64
-               ",'currency':'GBP','reference':'%s'}",
-               wanted->amount, wanted->ref);
+               ",'currency':'%s','reference':'%s'%s}",
+               wanted->amount, wanted->currency, wanted->ref,
+               wanted->holds ? ",'capture':false" : "");
 }
 
 static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
     return key_after(request_header(request, "Cko-Idempotency-Key"), "", key);
+}
+
+static void word_takings(const takings *took, answer *out) {
+    if (took->sale) {
+        answer_json(out, out->status, ",'reference':'%s'", took->sale);
+    }
+    if (is_stated(took)) {
+        answer_json(out, out->status, ",'amount':%s,'currency':'%s'",
+                    figure_taken(took, IN_MINOR_UNITS).text, took->currency);
+    }
 }
 
 static void word(const key_reply *said, answer *out) {
@@ -22,9 +33,11 @@ static void word(const key_reply *said, answer *out) {
         [REPLY_BUSY] = {429, ""},
         [REPLY_ERROR] = {502, ""},
     };
-    static const char *const words[RESULT_COUNT] = {
-        [RESULT_DONE] = "Captured",         [RESULT_AUTHORIZED] = "Authorized",
-        [RESULT_PARTIAL] = "Authorized",    [RESULT_DECLINED] = "Declined",
+    const char *const words[RESULT_COUNT] = {
+        [RESULT_DONE] = "Captured",
+        [RESULT_AUTHORIZED] = "Authorized",
+        [RESULT_PARTIAL] = said->took.held ? "Authorized" : "Captured",
+        [RESULT_DECLINED] = "Declined",
         [RESULT_STRANGE] = "Card Verified",
     };
     operation_result outcome = result_as_stored(said);
@@ -39,10 +52,11 @@ static void word(const key_reply *said, answer *out) {
         answer_json(out, send ? 202 : 200, "{'id':'%s','status':'Pending','_links':{%s}}", said->id,
                     outcome == RESULT_PROCESSING ? "" : "'redirect':{'href':'/3ds/1'}");
     } else {
-        answer_json(out, send ? 201 : 200,
-                    "{'id':'%s',%s'amount':%" PRId64 ",'approved':%s,'status':'%s'}", said->id,
-                    send ? "'action_id':'act_1'," : "", said->amount,
+        answer_json(out, send ? 201 : 200, "{'id':'%s',%s'approved':%s,'status':'%s'", said->id,
+                    send ? "'action_id':'act_1'," : "",
                     outcome == RESULT_DECLINED ? "false" : "true", words[outcome]);
+        word_takings(&said->took, out);
+        answer_print(out, "}");
     }
 }
 
@@ -51,6 +65,7 @@ const dialect dialect_checkout_com = {
     .kinds = KIND(PAYMENT),
     .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED) | CAN(PARTIAL),
     .stores_declines = HABIT_ALWAYS,
+    .names_sale = true,
     .compose = compose,
     .find_key = find_key,
     .word = word,

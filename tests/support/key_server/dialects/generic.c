@@ -1,5 +1,6 @@
 // The protocol of docs/protocol.md.
 #include "../dialect.h"
+#include "figure.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,18 +11,30 @@ static const struct {
     const char *declined;
 } kinds[] = {
     [TILLONCE_PAYMENT] = {"payments", "succeeded", "declined"},
-    [TILLONCE_CAPTURE] = {"captures", "captured", "failed"},
-    [TILLONCE_VOID] = {"voids", "cancelled", "failed"},
+    [TILLONCE_CAPTURE] = {"capture", "captured", "failed"},
+    [TILLONCE_VOID] = {"void", "cancelled", "failed"},
     [TILLONCE_REFUND] = {"refunds", "refunded", "failed"},
     [TILLONCE_RESERVATION] = {"reservations", "reserved", "unavailable"},
     [TILLONCE_ACTION] = {"notifications", "completed", "failed"},
 };
 
 static void compose(const order *wanted, order_text *text) {
-    snprintf(text->path, sizeof text->path, "/%s", kinds[wanted->kind].route);
-    snprintf(text->body, sizeof text->body,
-             "{\"order\":\"%s\",\"amount\":%" PRId64 ",\"payment\":\"%s\"}", wanted->ref,
-             wanted->amount, wanted->parent);
+    const char *route = kinds[wanted->kind].route;
+    if (wanted->kind == TILLONCE_CAPTURE || wanted->kind == TILLONCE_VOID) {
+        snprintf(text->path, sizeof text->path, "/payments/%s/%s", wanted->parent, route);
+    } else {
+        snprintf(text->path, sizeof text->path, "/%s", route);
+    }
+    answer body = answer_in(text->body, sizeof text->body);
+    answer_print(&body, "{\"order\":\"%s\"", wanted->ref);
+    if (wanted->amount) {
+        answer_print(&body, ",\"amount\":%" PRId64 ",\"currency\":\"%s\"", wanted->amount,
+                     wanted->currency);
+    }
+    if (wanted->kind == TILLONCE_REFUND) {
+        answer_print(&body, ",\"payment\":\"%s\"", wanted->parent);
+    }
+    answer_print(&body, "%s}", wanted->holds ? ",\"capture\":false" : "");
 }
 
 static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
@@ -48,11 +61,31 @@ static uint32_t result_status(const key_reply *said) {
     }
 }
 
+void dialect_word_takings(const key_reply *said, answer *out) {
+    const takings *took = &said->took;
+    if (!is_stated(took)) {
+        return;
+    }
+    answer_print(out, ",\"currency\":\"%s\"", took->currency);
+    if (said->outcome == RESULT_PARTIAL) {
+        answer_print(out, ",\"amount\":%" PRId64 ",\"approved_amount\":%s", said->asked,
+                     figure_taken(took, IN_MINOR_UNITS).text);
+    } else {
+        answer_print(out, ",\"amount\":%s", figure_taken(took, IN_MINOR_UNITS).text);
+    }
+    if (took->tip) {
+        answer_print(out, ",\"tip\":%" PRId64, took->tip);
+    }
+}
+
 static void word_result(const key_reply *said, answer *out) {
     const char *const words[RESULT_COUNT] = {
-        [RESULT_DONE] = kinds[said->kind].done, [RESULT_AUTHORIZED] = "authorized",
-        [RESULT_PARTIAL] = "approved",          [RESULT_DECLINED] = kinds[said->kind].declined,
-        [RESULT_PROCESSING] = "processing",     [RESULT_ACTION_REQUIRED] = "requires_action",
+        [RESULT_DONE] = kinds[said->kind].done,
+        [RESULT_AUTHORIZED] = "authorized",
+        [RESULT_PARTIAL] = said->took.held ? "authorized" : "approved",
+        [RESULT_DECLINED] = kinds[said->kind].declined,
+        [RESULT_PROCESSING] = "processing",
+        [RESULT_ACTION_REQUIRED] = "requires_action",
         [RESULT_STRANGE] = "on_hold",
     };
     if (said->wording.status != 0) {
@@ -65,9 +98,7 @@ static void word_result(const key_reply *said, answer *out) {
         return;
     }
     answer_print(out, "{\"id\":\"%s\",\"status\":\"%s\"", said->id, words[said->outcome]);
-    if (said->outcome == RESULT_PARTIAL) {
-        answer_print(out, ",\"approved_amount\":%" PRId64, said->amount);
-    }
+    dialect_word_takings(said, out);
     answer_print(out, "}");
 }
 
@@ -169,6 +200,9 @@ const dialect dialect_generic = {
     .stores_declines = HABIT_SOMETIMES,
     .marks_replays = HABIT_SOMETIMES,
     .names_key = true,
+    .voids_in_part = true,
+    .voids_charges = true,
+    .takes_tips = true,
     .compose = compose,
     .find_key = find_key,
     .word = word,

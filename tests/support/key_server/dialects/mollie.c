@@ -18,8 +18,13 @@ static void compose(const order *wanted, order_text *text) {
         snprintf(text->path, sizeof text->path, "/v2/payments/%s/%ss", wanted->parent,
                  kinds[wanted->kind].resource);
     }
-    order_json(text, "{'description':'%s','amount':{'currency':'JPY','value':'%" PRId64 "'}}",
-               wanted->ref, wanted->amount);
+    if (!wanted->amount) {
+        order_json(text, "{'description':'%s'}", wanted->ref);
+        return;
+    }
+    order_json(text, "{'description':'%s','amount':{'currency':'%s','value':%s}%s}", wanted->ref,
+               wanted->currency, figure_of(wanted->amount, wanted->currency, AS_TEXT).text,
+               wanted->holds ? ",'captureMode':'manual'" : "");
 }
 
 static void word(const key_reply *said, answer *out) {
@@ -43,9 +48,11 @@ static void word(const key_reply *said, answer *out) {
         answer_json(out, ERROR(422, "Unprocessable Entity"));
     } else {
         answer_json(out, said->purpose == TILLONCE_SEND ? 201 : 200,
-                    "{'resource':'%s','id':'%s','status':'%s','_links':{%s}}",
+                    "{'resource':'%s','id':'%s','status':'%s','_links':{%s}",
                     kinds[said->kind].resource, said->id, words[outcome],
                     outcome == RESULT_ACTION_REQUIRED ? "'checkout':{'href':'/checkout/1'}" : "");
+        answer_money(out, &said->took, "amount", "currency", "value", AS_TEXT);
+        answer_print(out, "}");
     }
     if (said->replayed && said->purpose == TILLONCE_SEND) {
         answer_header(out, "Idempotent-Replayed", "true");
@@ -58,6 +65,7 @@ const dialect dialect_mollie = {
     .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED),
     .stores_declines = HABIT_ALWAYS,
     .marks_replays = HABIT_ALWAYS,
+    .needs_amount = KIND(REFUND),
     .compose = compose,
     .find_key = key_in_usual_header,
     .word = word,

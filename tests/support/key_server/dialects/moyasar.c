@@ -8,9 +8,10 @@ static void compose(const order *wanted, order_text *text) {
     snprintf(text->path, sizeof text->path, "/v1/payments");
     order_json(text,
                "{'amount':%" PRId64
-               ",'currency':'SAR','description':'%s',"
-               "'source':{'type':'token','token':'token_1'}}",
-               wanted->amount, wanted->ref);
+               ",'currency':'%s','description':'%s',"
+               "'source':{'type':'token','token':'token_1'%s}}",
+               wanted->amount, wanted->currency, wanted->ref,
+               wanted->holds ? ",'manual':true" : "");
 }
 
 static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
@@ -47,9 +48,13 @@ static void word(const key_reply *said, answer *out) {
     } else if (send && said->replayed && said->variant) {
         answer_json(out, EXISTS);
     } else {
-        answer_json(out, send ? 201 : 200,
-                    "{'id':'%s','status':'%s','amount':%" PRId64 ",'currency':'SAR'}", said->key,
-                    words[said->outcome], said->amount);
+        answer_json(out, send ? 201 : 200, "{'id':'%s','status':'%s'", said->key,
+                    words[said->outcome]);
+        if (is_stated(&said->took)) {
+            answer_json(out, out->status, ",'amount':%s,'currency':'%s'",
+                        figure_taken(&said->took, IN_MINOR_UNITS).text, said->took.currency);
+        }
+        answer_print(out, "}");
     }
 }
 

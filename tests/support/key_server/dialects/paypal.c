@@ -4,18 +4,26 @@
 #define ERROR(name, issue) "{'name':'" name "','details':[{'issue':'" issue "'}],'debug_id':'1'}"
 
 static void compose(const order *wanted, order_text *text) {
-    bool refund = wanted->kind == TILLONCE_REFUND;
+    static const char *const routes[] = {
+        [TILLONCE_CAPTURE] = "capture", [TILLONCE_VOID] = "void", [TILLONCE_REFUND] = "refund"};
+    figure value = figure_of(wanted->amount, wanted->currency, AS_TEXT);
     if (wanted->kind == TILLONCE_PAYMENT) {
         snprintf(text->path, sizeof text->path, "/v2/checkout/orders");
         order_json(text,
-                   "{'intent':'CAPTURE','purchase_units':[{'amount':{'currency_code':'JPY',"
-                   "'value':'%" PRId64 "'}}],'payment_source':{'card':{'vault_id':'v1'}}}",
-                   wanted->amount);
+                   "{'intent':'%s','purchase_units':[{'amount':{'currency_code':'%s',"
+                   "'value':%s}}],'payment_source':{'card':{'vault_id':'v1'}}}",
+                   wanted->holds ? "AUTHORIZE" : "CAPTURE", wanted->currency, value.text);
         return;
     }
     snprintf(text->path, sizeof text->path, "/v2/payments/%s/%s/%s",
-             refund ? "captures" : "authorizations", wanted->parent, refund ? "refund" : "capture");
-    order_json(text, "{'amount':{'currency_code':'JPY','value':'%" PRId64 "'}}", wanted->amount);
+             wanted->kind == TILLONCE_REFUND ? "captures" : "authorizations", wanted->parent,
+             routes[wanted->kind]);
+    if (wanted->kind == TILLONCE_VOID || !wanted->amount) {
+        order_json(text, "{'note_to_payer':'%" PRId64 "'}", wanted->amount);
+    } else {
+        order_json(text, "{'amount':{'currency_code':'%s','value':%s}}", wanted->currency,
+                   value.text);
+    }
 }
 
 static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
@@ -36,14 +44,18 @@ static void word_result(const key_reply *said, answer *out) {
     } else if (said->kind == TILLONCE_PAYMENT) {
         answer_json(out, status,
                     "{'id':'%s','status':'COMPLETED','purchase_units':[{'payments':{'%s':[{"
-                    "'id':'3C679366','status':'%s'}]}}]}",
+                    "'id':'3C679366','status':'%s'",
                     said->id, said->outcome == RESULT_AUTHORIZED ? "authorizations" : "captures",
                     words[said->outcome]);
+        answer_money(out, &said->took, "amount", "currency_code", "value", AS_TEXT);
+        answer_print(out, "}]}}]}");
+    } else if (said->kind == TILLONCE_VOID) {
+        answer_json(out, 200, "{'id':'%s','status':'%s'}", said->id,
+                    said->outcome == RESULT_DONE ? "VOIDED" : words[said->outcome]);
     } else {
-        answer_json(out, status,
-                    "{'id':'%s','status':'%s','amount':{'currency_code':'JPY','value':'%" PRId64
-                    "'}}",
-                    said->id, words[said->outcome], said->amount);
+        answer_json(out, status, "{'id':'%s','status':'%s'", said->id, words[said->outcome]);
+        answer_money(out, &said->took, "amount", "currency_code", "value", AS_TEXT);
+        answer_print(out, "}");
     }
 }
 
@@ -64,7 +76,7 @@ static void word(const key_reply *said, answer *out) {
         answer_fixed(out, &fixed[said->type]);
     } else if (said->outcome == RESULT_REJECTED) {
         answer_json(out, 400, ERROR("INVALID_REQUEST", "MISSING_REQUIRED_PARAMETER"));
-    } else if (said->outcome == RESULT_DECLINED && !said->stored) {
+    } else if (said->outcome == RESULT_DECLINED && (!said->stored || said->kind == TILLONCE_VOID)) {
         answer_json(out, 422, ERROR("UNPROCESSABLE_ENTITY", "INSTRUMENT_DECLINED"));
     } else {
         word_result(said, out);
@@ -73,7 +85,7 @@ static void word(const key_reply *said, answer *out) {
 
 const dialect dialect_paypal = {
     .profile = &tillonce_profile_paypal,
-    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(REFUND),
+    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(VOID) | KIND(REFUND),
     .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED),
     .stores_declines = HABIT_SOMETIMES,
     .marks_replays = HABIT_ALWAYS,

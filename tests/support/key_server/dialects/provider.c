@@ -35,6 +35,14 @@ void answer_fixed(answer *out, const fixed_answer *fixed) {
     }
 }
 
+void answer_money(answer *out, const takings *took, const char *name, const char *currency_name,
+                  const char *value_name, notation how) {
+    if (is_stated(took)) {
+        answer_print(out, ",\"%s\":{\"%s\":\"%s\",\"%s\":%s}", name, currency_name, took->currency,
+                     value_name, figure_taken(took, how).text);
+    }
+}
+
 operation_result result_as_stored(const key_reply *said) {
     return said->purpose == TILLONCE_SEND ? said->first_outcome : said->outcome;
 }

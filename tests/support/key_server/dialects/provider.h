@@ -3,6 +3,7 @@
 #define KEY_SERVER_DIALECTS_PROVIDER_H
 
 #include "../dialect.h"
+#include "figure.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -28,6 +29,10 @@ void answer_fixed(answer *out, const fixed_answer *fixed);
 __attribute__((format(printf, 3, 4))) void answer_json(answer *out, uint32_t status,
                                                        const char *format, ...);
 __attribute__((format(printf, 2, 3))) void order_json(order_text *text, const char *format, ...);
+
+// Appends `,"<name>":{"<currency_name>":"EUR","<value_name>":1250}`, unless it is left out.
+void answer_money(answer *out, const takings *took, const char *name, const char *currency_name,
+                  const char *value_name, notation how);
 
 // A provider that stores answers repeats the first, though the result has moved on.
 operation_result result_as_stored(const key_reply *said);

@@ -6,13 +6,32 @@
 static void compose(const order *wanted, order_text *text) {
     bool refund = wanted->kind == TILLONCE_REFUND;
     snprintf(text->path, sizeof text->path, refund ? "/v2/refunds" : "/v2/payments");
-    order_json(text, "{'%s':'%s','amount_money':{'amount':%" PRId64 ",'currency':'USD'}}",
+    order_json(text, "{'%s':'%s','amount_money':{'amount':%" PRId64 ",'currency':'%s'}%s}",
                refund ? "payment_id" : "source_id", refund ? wanted->parent : "cnon:card-nonce-ok",
-               wanted->amount);
+               wanted->amount, wanted->currency, wanted->holds ? ",'autocomplete':false" : "");
 }
 
 static bool find_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
     return key_after(request->body, "\"idempotency_key\":\"", key);
+}
+
+static void word_money(const takings *took, const char *name, answer *out) {
+    answer_money(out, took, name, "currency", "amount", IN_MINOR_UNITS);
+}
+
+// A payment's `amount_money` leaves out the tip.
+static void word_takings(const key_reply *said, answer *out) {
+    takings part = said->took;
+    part.amount -= part.tip;
+    word_money(&part, "amount_money", out);
+    if (said->kind == TILLONCE_REFUND) {
+        return;
+    }
+    if (part.tip) {
+        word_money(&(takings){.amount = part.tip, .currency = part.currency}, "tip_money", out);
+    }
+    word_money(&said->took, "total_money", out);
+    word_money(&said->took, "approved_money", out);
 }
 
 static void word(const key_reply *said, answer *out) {
@@ -25,10 +44,13 @@ static void word(const key_reply *said, answer *out) {
         [REPLY_BUSY] = {429, ERROR("RATE_LIMIT_ERROR", "RATE_LIMITED")},
         [REPLY_ERROR] = {500, ERROR("API_ERROR", "INTERNAL_SERVER_ERROR")},
     };
-    static const char *const words[RESULT_COUNT] = {
-        [RESULT_DONE] = "COMPLETED",     [RESULT_AUTHORIZED] = "APPROVED",
-        [RESULT_PARTIAL] = "APPROVED",   [RESULT_DECLINED] = "FAILED",
-        [RESULT_PROCESSING] = "PENDING", [RESULT_STRANGE] = "UNKNOWN",
+    const char *const words[RESULT_COUNT] = {
+        [RESULT_DONE] = "COMPLETED",
+        [RESULT_AUTHORIZED] = "APPROVED",
+        [RESULT_PARTIAL] = said->took.held ? "APPROVED" : "COMPLETED",
+        [RESULT_DECLINED] = "FAILED",
+        [RESULT_PROCESSING] = "PENDING",
+        [RESULT_STRANGE] = "UNKNOWN",
     };
     operation_result outcome = result_as_stored(said);
     bool refund = said->kind == TILLONCE_REFUND;
@@ -41,10 +63,10 @@ static void word(const key_reply *said, answer *out) {
                     refund ? ERROR("REFUND_ERROR", "REFUND_DECLINED")
                            : ERROR("PAYMENT_METHOD_ERROR", "GENERIC_DECLINE"));
     } else {
-        answer_json(out, 200,
-                    "{'%s':{'id':'%s','status':'%s','%s':{'amount':%" PRId64 ",'currency':'USD'}}}",
-                    refund ? "refund" : "payment", said->id, words[outcome],
-                    refund ? "amount_money" : "approved_money", said->amount);
+        answer_json(out, 200, "{'%s':{'id':'%s','status':'%s'", refund ? "refund" : "payment",
+                    said->id, words[outcome]);
+        word_takings(said, out);
+        answer_print(out, "}}");
     }
 }
 
@@ -53,6 +75,8 @@ const dialect dialect_square = {
     .kinds = KIND(PAYMENT) | KIND(REFUND),
     .results = USUAL_RESULTS | CAN(PROCESSING) | CAN(AUTHORIZED) | CAN(PARTIAL),
     .stores_declines = HABIT_SOMETIMES,
+    .needs_amount = KIND(REFUND),
+    .takes_tips = true,
     .compose = compose,
     .find_key = find_key,
     .word = word,

@@ -1,46 +1,84 @@
 // Stripe's PaymentIntents and refunds.
 #include "provider.h"
 
+#include <ctype.h>
+
 #define ERROR(type, code)                                                                          \
     "{'error':{'type':'" type "','code':'" code "','message':'See the code.'}}"
 
+typedef struct small_letters {
+    char text[4];
+} small_letters;
+
+static small_letters in_small_letters(const char *currency) {
+    small_letters code = {0};
+    for (size_t i = 0; i < 3; i++) {
+        code.text[i] = (char)tolower(currency[i]);
+    }
+    return code;
+}
+
 static void compose(const order *wanted, order_text *text) {
     static const char *const fields[] = {
-        [TILLONCE_PAYMENT] = "currency=eur&confirm=true&payment_method=pm_card_visa&amount",
+        [TILLONCE_PAYMENT] = "amount",
         [TILLONCE_CAPTURE] = "amount_to_capture",
         [TILLONCE_VOID] = "metadata[amount]",
         [TILLONCE_REFUND] = "amount",
     };
-    bool refund = wanted->kind == TILLONCE_REFUND;
-    snprintf(text->path, sizeof text->path, refund ? "/v1/refunds" : "/v1/payment_intents");
-    if (wanted->kind == TILLONCE_CAPTURE || wanted->kind == TILLONCE_VOID) {
+    answer body = answer_in(text->body, sizeof text->body);
+    answer_print(&body, "metadata[till]=1");
+    if (wanted->amount) {
+        answer_print(&body, "&%s=%" PRId64, fields[wanted->kind], wanted->amount);
+    }
+    if (wanted->kind == TILLONCE_PAYMENT) {
+        snprintf(text->path, sizeof text->path, "/v1/payment_intents");
+        answer_print(&body, "&currency=%s&confirm=true&payment_method=pm_card_visa%s",
+                     in_small_letters(wanted->currency).text,
+                     wanted->holds ? "&capture_method=manual" : "");
+    } else if (wanted->kind == TILLONCE_REFUND) {
+        snprintf(text->path, sizeof text->path, "/v1/refunds");
+        answer_print(&body, "&payment_intent=%s", wanted->parent);
+    } else {
         snprintf(text->path, sizeof text->path, "/v1/payment_intents/%s/%s", wanted->parent,
                  wanted->kind == TILLONCE_VOID ? "cancel" : "capture");
     }
-    snprintf(text->body, sizeof text->body, "%s=%" PRId64 "%s%s", fields[wanted->kind],
-             wanted->amount, refund ? "&payment_intent=" : "", refund ? wanted->parent : "");
+}
+
+static void word_takings(const key_reply *said, operation_result outcome, answer *out) {
+    const takings *took = &said->took;
+    figure taken = figure_taken(took, IN_MINOR_UNITS);
+    answer_json(out, 200, ",'currency':'%s','amount':%s", in_small_letters(took->currency).text,
+                outcome == RESULT_PARTIAL ? figure_of(said->asked, "", IN_MINOR_UNITS).text
+                                          : taken.text);
+    if (said->kind == TILLONCE_REFUND) {
+        return;
+    }
+    bool moved = said->kind != TILLONCE_VOID && operation_ends_as(outcome).has_effect;
+    answer_json(out, 200, ",'amount_capturable':%s,'amount_received':%s",
+                moved && took->held ? taken.text : "0", moved && !took->held ? taken.text : "0");
+    if (took->tip) {
+        answer_json(out, 200, ",'amount_details':{'tip':{'amount':%" PRId64 "}}", took->tip);
+    }
 }
 
 static void word_object(const key_reply *said, operation_result outcome, answer *out) {
     bool refund = said->kind == TILLONCE_REFUND;
     bool voids = said->kind == TILLONCE_VOID;
-    bool held = outcome == RESULT_AUTHORIZED || outcome == RESULT_PARTIAL;
     const char *const words[RESULT_COUNT] = {
         [RESULT_DONE] = voids ? "canceled" : "succeeded",
         [RESULT_AUTHORIZED] = "requires_capture",
-        [RESULT_PARTIAL] = "requires_capture",
+        [RESULT_PARTIAL] = said->took.held ? "requires_capture" : "succeeded",
         [RESULT_DECLINED] = refund || voids ? "failed" : "canceled",
         [RESULT_PROCESSING] = refund ? "pending" : "processing",
         [RESULT_ACTION_REQUIRED] = "requires_action",
         [RESULT_STRANGE] = "requires_review",
     };
-    answer_json(out, 200, "{'id':'%s','object':'%s','amount':%" PRId64, said->id,
-                refund ? "refund" : "payment_intent", said->amount);
-    if (!refund) {
-        answer_json(out, 200, ",'amount_capturable':%" PRId64 ",'amount_received':%" PRId64,
-                    held ? said->amount : 0, outcome == RESULT_DONE && !voids ? said->amount : 0);
+    answer_json(out, 200, "{'id':'%s','object':'%s'", said->id,
+                refund ? "refund" : "payment_intent");
+    if (is_stated(&said->took)) {
+        word_takings(said, outcome, out);
     }
-    answer_json(out, 200, ",'currency':'eur','status':'%s'}", words[outcome]);
+    answer_json(out, 200, ",'status':'%s'}", words[outcome]);
 }
 
 static void word(const key_reply *said, answer *out) {
@@ -78,6 +116,7 @@ const dialect dialect_stripe = {
     .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED) | CAN(PARTIAL),
     .stores_declines = HABIT_ALWAYS,
     .marks_replays = HABIT_ALWAYS,
+    .takes_tips = true,
     .compose = compose,
     .find_key = key_in_usual_header,
     .word = word,
