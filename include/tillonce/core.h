@@ -40,7 +40,7 @@ typedef struct tillonce_limits {
 
 #define TILLONCE_CORE_FIXED_BYTES (512 + 24 * sizeof(void *))
 #define TILLONCE_CORE_INTENT_BYTES (128 + 5 * sizeof(void *))
-#define TILLONCE_CORE_EXCHANGE_BYTES (640 + 4 * sizeof(void *))
+#define TILLONCE_CORE_EXCHANGE_BYTES (768 + 4 * sizeof(void *))
 
 // The memory for a tillonce_limits with these members, as a constant expression.
 #define TILLONCE_CORE_MEMORY(intents, exchanges, record_bytes, write_bytes, filter_bytes)          \
@@ -89,6 +89,7 @@ TILLONCE_API tillonce_error tillonce_core_close(tillonce_core *core);
 
 // Accepts the operation under a new key, or joins the intent that its reference names already.
 // CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`, with the existing one.
+// EXCEEDS_BALANCE and OTHER_CURRENCY fill it with the payment.
 //
 // After STORAGE the failed write may still have taken, and the next open would then send it. Before
 // the first step, find the reference, and cancel it if it is there and no longer wanted.

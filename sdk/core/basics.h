@@ -29,6 +29,15 @@ static inline bool tlo_text_equals(tlo_text one, tlo_text other) {
     return one.size == other.size && memcmp(one.bytes, other.bytes, one.size) == 0;
 }
 
+// Takes what precedes the separator off the front of `rest`, and drops the separator.
+static inline tlo_text tlo_text_take_until(tlo_text *rest, char separator) {
+    const char *found = memchr(rest->bytes, separator, rest->size);
+    tlo_text taken = {rest->bytes, found != NULL ? (uint32_t)(found - rest->bytes) : rest->size};
+    uint32_t used = found != NULL ? taken.size + 1 : taken.size;
+    *rest = (tlo_text){rest->bytes + used, rest->size - used};
+    return taken;
+}
+
 // `string` has room for the text and a NUL.
 static inline void tlo_text_copy(char *string, tlo_text text) {
     memcpy(string, text.bytes, text.size);

@@ -135,6 +135,7 @@ STORY(stored_sale_with_a_negative_amount_leaves_no_room_in_its_currency) {
         expect_error(tillonce_core_forward(core, rig_time(), &sale, &limits, &rig.intent),
                      FORWARD_TOTAL);
         sale.currency = "USD";
+        sale.body = "{}";
         expect_ok(tillonce_core_forward(core, rig_time(), &sale, &limits, &rig.intent));
     }
 }
@@ -176,7 +177,7 @@ STORY(record_with_impossible_numbers_is_refused) {
          .value[TLO_ID] = 2},
         {.type = TLO_INTENT,
          .name.size = 20,
-         .extra.size = TILLONCE_PROVIDER_ID_MAX + 1,
+         .extra.size = 513,
          .value[TLO_ID] = 2},
         {.type = TLO_INTENT, .name.size = 20},
         {.type = TLO_INTENT, .name.size = 20, .value = {[TLO_ID] = 1U << 31}},

@@ -104,6 +104,7 @@ static tillonce_error sale_forward(const char *ref, int64_t amount, const char *
     tillonce_operation sale = rig_sale(ref);
     sale.amount = amount;
     sale.currency = currency;
+    sale.body = "{}";
     tillonce_core *core = rig_core();
     return tillonce_core_forward(core, rig_time(), &sale, &limits, &rig.intent);
 }

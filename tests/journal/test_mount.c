@@ -63,7 +63,7 @@ static void raise_version(uint8_t *header) {
     while (*version++ > 0x7F) {
     }
     version++;
-    assert_int_equal((*version)++, 1);
+    assert_int_equal((*version)++, 2);
     uLong crc = crc32(0, header, size);
     for (uint32_t i = 0; i < 4; i++) {
         header[size + i] = (uint8_t)(crc >> 8 * i);

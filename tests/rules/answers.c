@@ -102,7 +102,11 @@ struct evidence_table *evidence_table_new(const tillonce_profile *profile,
 
 static tlo_evidence judge(const struct evidence_table *table, tillonce_purpose purpose,
                           enum answer answer, tlo_trip trip) {
-    tlo_question question = {1250, table->profile, purpose, TILLONCE_PAYMENT, KEY};
+    tlo_question question = {.amount = 1250,
+                             .profile = table->profile,
+                             .purpose = purpose,
+                             .kind = TILLONCE_PAYMENT,
+                             .key = KEY};
     tlo_answer reader;
     tlo_answer_begin(&reader, &question, purpose == TILLONCE_POLL ? "pay_1" : "");
     tillonce_ending ending = {.failure = TILLONCE_REASON_NO_ANSWER};

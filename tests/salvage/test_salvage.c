@@ -360,7 +360,7 @@ static void test_a_made_up_status_does_not_stop_the_salvage(void **state) {
     uint32_t covered = bytes[1] + 4U;
     uint32_t salt = tlo_get32(bytes + covered) ^ tlo_crc32(rig.config.source, 0, bytes, covered);
     tlo_record status = {
-        .type = TLO_STATUS, .value = {[TLO_ID] = 1}, .extra.size = TILLONCE_PROVIDER_ID_MAX + 1};
+        .type = TLO_STATUS, .value = {[TLO_ID] = 1}, .name.size = TILLONCE_PROVIDER_ID_MAX + 1};
     tlo_record_encode_head(&status, bytes);
     assert_true(status.size <= covered + 4);
     status.secret.size = covered + 4 - status.size;

@@ -5,6 +5,8 @@
 #include "endpoint.h"
 #include "forward.h"
 #include "outgoing.h"
+#include "pricing.h"
+#include "settle.h"
 #include "slots.h"
 
 // A new key, or the caller's own.
@@ -24,19 +26,37 @@ static tillonce_error choose_key(const tillonce_core *core, const char *own,
 }
 
 // `scratch` is overwritten.
-static tillonce_error find_parent(tillonce_core *core, const char *ref, tillonce_intent *scratch,
-                                  uint32_t *parent) {
-    if (ref == NULL) {
+static tillonce_error find_parent(tillonce_core *core, const tillonce_operation *operation,
+                                  tillonce_intent *scratch, tlo_terms *terms) {
+    if (operation->parent_ref == NULL) {
         return TILLONCE_OK;
     }
-    if (tillonce_core_find(core, ref, NULL, scratch) != TILLONCE_OK) {
+    if (tillonce_core_find(core, operation->parent_ref, NULL, scratch) != TILLONCE_OK) {
         return TILLONCE_ERR_NO_PARENT;
     }
-    *parent = scratch->id;
+    terms->parent = scratch->id;
+    // Nothing else may take a name that would pass for a reversal's.
+    if (tlo_is_reversal(terms) &&
+        strcmp(operation->ref + strlen(TLO_REVERSAL_PREFIX), scratch->key) != 0) {
+        return TILLONCE_ERR_BAD_REF;
+    }
     return scratch->other_endpoint ? TILLONCE_ERR_OTHER_ENDPOINT : TILLONCE_OK;
 }
 
-// All but its name, its parent and its request's bytes.
+// A refusal over its payment hands that payment back.
+static tillonce_error check_money(tillonce_core *core, const tlo_submission *given,
+                                  tlo_terms *terms, tillonce_intent *intent) {
+    tillonce_error error = tlo_price(core, given, terms);
+    if (error == TILLONCE_ERR_EXCEEDS_BALANCE || error == TILLONCE_ERR_OTHER_CURRENCY) {
+        (void)tillonce_core_get(core, terms->payment, intent);
+    }
+    if (error == TILLONCE_OK && given->forward != NULL) {
+        return tlo_forward_check(core, given->forward, terms);
+    }
+    return error;
+}
+
+// All but its name, its parent, its money and its request's bytes.
 static void draft_terms(const tillonce_core *core, const tlo_submission *given, tlo_terms *terms) {
     const tillonce_operation *operation = given->operation;
     bool unkeyed = (core->profile->unkeyed_kinds & TILLONCE_BIT(operation->kind)) != 0;
@@ -45,6 +65,7 @@ static void draft_terms(const tillonce_core *core, const tlo_submission *given, 
         .tag = tlo_text_of(operation->tag),
         .request.size = tlo_submission_size(given),
         .kind = operation->kind,
+        .money_kind = given->money_kind,
         .method = operation->method,
         .forwarded = given->forward != NULL,
         .awaits_parent = operation->parent_ref != NULL,
@@ -52,16 +73,11 @@ static void draft_terms(const tillonce_core *core, const tlo_submission *given, 
         .send_within = given->send_within,
         .key_ttl = unkeyed ? 0 : tlo_endpoint_key_ttl(core),
         .endpoint = core->ledger.endpoint,
-        .amount = given->amount,
     };
-    memcpy(terms->currency, given->currency, sizeof terms->currency);
 }
 
 static tillonce_error reserve_room(tillonce_core *core, const tlo_terms *terms,
                                    const tlo_slot *finished) {
-    if (finished != NULL && !tlo_is_settled(finished->facts.status.state)) {
-        return TILLONCE_ERR_NOT_SETTLED;
-    }
     tlo_endpoint_record endpoint = tlo_endpoint_at(core, core->config->endpoint.url);
     uint32_t text_bytes = terms->name.size + terms->tag.size + terms->request.size;
     bool reserved = tlo_ledger_reserve_intent(&core->ledger, text_bytes, tlo_starts_parked(terms),
@@ -71,8 +87,13 @@ static tillonce_error reserve_room(tillonce_core *core, const tlo_terms *terms,
 
 static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *given,
                                      tlo_terms *terms) {
-    tlo_slot *finished = tlo_slot_find(core, given->operation->acknowledges);
-    tillonce_error error = reserve_room(core, terms, finished);
+    tlo_slot *finished;
+    tlo_slot *its_reversal;
+    tillonce_error error =
+        tlo_settle_prepare(core, given->operation->acknowledges, &finished, &its_reversal);
+    if (error == TILLONCE_OK) {
+        error = reserve_room(core, terms, finished);
+    }
     if (error != TILLONCE_OK) {
         return error;
     }
@@ -89,6 +110,7 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
     tlo_slot *slot = tlo_slot_claim(core, entry);
     tlo_slot_begin(core, slot, terms, given->operation->key != NULL);
     tlo_slot_favour(core, slot);
+    tlo_settle_acknowledge(core, its_reversal);
     return TILLONCE_OK;
 }
 
@@ -96,15 +118,11 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
 tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
                          tillonce_intent *intent) {
     const tillonce_operation *operation = given->operation;
-    tillonce_error error = given->forward != NULL ? tlo_forward_check(core, given) : TILLONCE_OK;
-    if (error != TILLONCE_OK) {
-        return error;
-    }
     if (core->config->seal == NULL && tlo_holds_card_data(given->body.bytes, given->body.size)) {
         return TILLONCE_ERR_CARD_DATA;
     }
     uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX];
-    error = choose_key(core, operation->key, name);
+    tillonce_error error = choose_key(core, operation->key, name);
     if (error != TILLONCE_OK) {
         return error;
     }
@@ -116,7 +134,10 @@ tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
     tlo_terms terms;
     draft_terms(core, given, &terms);
     terms.name = (tlo_text){(const char *)name, TLO_KEY_BYTES + ref.size};
-    error = find_parent(core, operation->parent_ref, intent, &terms.parent);
+    error = find_parent(core, operation, intent, &terms);
+    if (error == TILLONCE_OK) {
+        error = check_money(core, given, &terms, intent);
+    }
     if (error == TILLONCE_OK) {
         error = journal_intent(core, given, &terms);
     }

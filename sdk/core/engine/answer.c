@@ -3,9 +3,8 @@
 #include "../text/text.h"
 #include "times.h"
 
-// A number is read no further once it passes these, so that it cannot overflow.
+// A count is read no further once it passes this, so that it cannot overflow.
 #define COUNT_LIMIT (1U << 24U)
-#define AMOUNT_LIMIT (INT64_C(1) << 59U)
 
 void tlo_answer_begin(tlo_answer *answer, const tlo_question *question, const char *provider_id) {
     memset(answer, 0, sizeof *answer);
@@ -75,21 +74,25 @@ static void take_provider_id(tlo_answer *answer, const char *text) {
     }
 }
 
-// Takes a text that is all digits. Of several amounts the largest counts.
-static void take_approved(tlo_answer *answer, const char *text) {
-    int64_t amount = 0;
-    if (text[0] == '\0') {
-        return;
+static void take_sale_id(tlo_answer *answer, const char *text) {
+    tlo_sale_id asked = answer->question.sale_id;
+    tlo_sale_id given = tlo_sale_id_of(text);
+    if (asked.present && given.present && asked.hash != given.hash) {
+        answer->other_sale = true;
     }
-    for (; *text != '\0'; text++) {
-        if (!tlo_is_digit((uint8_t)*text) || amount >= AMOUNT_LIMIT) {
-            return;
-        }
-        amount = amount * 10 + (*text - '0');
+}
+
+static void take_money(tlo_answer *answer, const char *field, const char *text) {
+    const tillonce_profile *profile = answer->question.profile;
+    tillonce_kind kind = answer->question.kind;
+    // A void's answer may show what is left approved, which is nothing.
+    if (kind != TILLONCE_VOID) {
+        tlo_figure_take(&answer->approved, profile->approved_field, field, text);
     }
-    answer->has_approved = true;
-    if (amount > answer->approved) {
-        answer->approved = amount;
+    if (kind != TILLONCE_RESERVATION && kind != TILLONCE_ACTION) {
+        tlo_figure_take(&answer->amount, profile->amount_fields[kind], field, text);
+        tlo_figure_take(&answer->tip, profile->tip_field, field, text);
+        tlo_currency_take(&answer->currency, profile->currency_field, field, text);
     }
 }
 
@@ -118,9 +121,10 @@ static void read_result_field(tlo_answer *answer, const char *field, const char 
     if (tlo_one_of(profile->id_field, field) && is_plain_id(text)) {
         take_provider_id(answer, text);
     }
-    if (tlo_one_of(profile->approved_field, field)) {
-        take_approved(answer, text);
+    if (tlo_one_of(profile->sale_id_field, field)) {
+        take_sale_id(answer, text);
     }
+    take_money(answer, field, text);
 }
 
 // In the answer to a query, the result stands at the profile's `wrapped_body`.

@@ -6,12 +6,15 @@
 
 #include "../basics.h"
 #include "../text/json.h"
+#include "figures.h"
 
 #define TLO_RULE_CONDITIONS 2
 
 // What an answer is compared with.
 typedef struct tlo_question {
-    int64_t amount;
+    int64_t amount;   // 0 for any
+    char currency[4]; // empty for any
+    tlo_sale_id sale_id;
     const tillonce_profile *profile;
     tillonce_purpose purpose;
     tillonce_kind kind;
@@ -40,8 +43,11 @@ typedef struct tlo_answer {
 
     bool replayed;
     bool other_id; // a poll's answer is about something else
-    bool has_approved;
-    int64_t approved;
+    bool other_sale;
+    tlo_figure amount;
+    tlo_figure approved;
+    tlo_figure tip;
+    tlo_currency_field currency;
     uint32_t retention_ms;
     uint32_t date;
     uint32_t retry_seconds;

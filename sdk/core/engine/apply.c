@@ -130,6 +130,9 @@ static void apply_open_result(tlo_change *change, const tlo_evidence *evidence, 
 }
 
 static tillonce_reason reason_for_review(const tlo_evidence *evidence) {
+    if (evidence->misfit != TILLONCE_REASON_NONE) {
+        return evidence->misfit;
+    }
     if (evidence->kept.http_status >= 500) {
         return TILLONCE_REASON_SERVER_ERROR;
     }

@@ -1,5 +1,6 @@
 #include "chain.h"
 
+#include "family.h"
 #include "slots.h"
 
 // The most that the id's size and the mask add to an intent's record.
@@ -13,45 +14,49 @@ static uint32_t parent_of(tillonce_core *core, const tlo_slot *child) {
     return loaded ? terms.parent : 0;
 }
 
-static bool journal_parent_id(tillonce_core *core, const tlo_slot *child, tlo_text provider_id) {
+// What was approved of it must be undone, and that needs no person.
+static void accept_partial_approval(tillonce_core *core, uint32_t id) {
+    tlo_slot *payment = tlo_slot_find(core, id);
+    if (payment != NULL && payment->facts.status.reason == TILLONCE_REASON_PARTIAL_APPROVAL) {
+        tlo_verdict charged = {TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED};
+        tlo_slot_adopt(core, payment, tlo_on_verdict(&payment->facts, charged));
+    }
+}
+
+// A parent that is too old to be shown still counts, while the store holds its verdict.
+static tlo_leave leave_from_parent(tillonce_core *core, const tlo_slot *child, uint32_t parent) {
+    tlo_family family;
+    if (tlo_family_load(core, NULL, parent, &family)) {
+        return tlo_family_leave(&family, child->entry->id, child->facts.money_kind);
+    }
+    tlo_member other;
+    return tlo_member_load(core, NULL, parent, &other) ? tlo_leave_after(other.own.state)
+                                                       : TLO_STOP;
+}
+
+static bool journal_parent_id(tillonce_core *core, const tlo_slot *child, uint32_t parent) {
+    tlo_ledger *ledger = &core->ledger;
+    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+    tlo_ledger_load_provider_id(ledger, tlo_ledger_locate(ledger, NULL, parent).status_at,
+                                provider_id);
+    tlo_text text = tlo_text_of(provider_id);
     tlo_terms terms;
-    if (!tlo_ledger_reload_terms(&core->ledger, child->entry,
-                                 provider_id.size + PARENT_ID_FRAME_BYTES, &terms)) {
+    if (!tlo_ledger_reload_terms(ledger, child->entry, text.size + PARENT_ID_FRAME_BYTES, &terms)) {
         return false;
     }
-    terms.parent_provider_id = provider_id;
+    terms.parent_provider_id = text;
     terms.awaits_parent = false;
-    tlo_ledger_rewrite_terms(&core->ledger, &terms);
+    tlo_ledger_rewrite_terms(ledger, &terms);
     return true;
 }
 
-// What the child needs to know of its parent.
-typedef struct parent_outcome {
-    tillonce_state state;
-    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
-} parent_outcome;
-
-// A parent that is too old to be shown still counts, while the store holds its verdict.
-static void load_parent_outcome(tillonce_core *core, uint32_t id, parent_outcome *outcome) {
-    tlo_places places = tlo_ledger_locate(&core->ledger, id);
-    tlo_status_record stored;
-    bool has_status =
-        tlo_ledger_load_status(&core->ledger, places.status_at, TLO_AS_STORED, &stored);
-    tlo_text_copy(outcome->provider_id, stored.answer.provider_id);
-    const tlo_slot *slot = tlo_slot_find(core, id);
-    if (slot != NULL) {
-        outcome->state = slot->facts.status.state;
-    } else {
-        outcome->state = places.terms_at != 0 && has_status ? stored.status.state : TILLONCE_FAILED;
-    }
-}
-
 void tlo_chain_follow_parent(tillonce_core *core, tlo_slot *child) {
-    parent_outcome parent;
-    load_parent_outcome(core, parent_of(core, child), &parent);
-    bool succeeded = parent.state == TILLONCE_SUCCEEDED;
-    if (parent.state == TILLONCE_FAILED ||
-        (succeeded && journal_parent_id(core, child, tlo_text_of(parent.provider_id)))) {
-        tlo_slot_adopt(core, child, tlo_on_parent_settled(&child->facts, succeeded));
+    uint32_t parent = parent_of(core, child);
+    if (child->facts.is_reversal && !child->facts.status.cancelled) {
+        accept_partial_approval(core, child->entry->payment);
+    }
+    tlo_leave leave = leave_from_parent(core, child, parent);
+    if (leave == TLO_STOP || (leave == TLO_GO && journal_parent_id(core, child, parent))) {
+        tlo_slot_adopt(core, child, tlo_on_parent_settled(&child->facts, leave == TLO_GO));
     }
 }

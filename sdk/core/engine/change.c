@@ -46,6 +46,8 @@ static tlo_change change_from_terms(const tlo_terms *terms, uint32_t now) {
     tlo_change change = {.announce = true, .pause = TLO_PAUSE_NONE};
     change.facts = (tlo_facts){
         .kind = terms->kind,
+        .money_kind = terms->money_kind,
+        .is_reversal = tlo_is_reversal(terms),
         .send_within = terms->send_within,
         .key_ttl = terms->key_ttl,
         .stored_sale = terms->forwarded,
@@ -190,6 +192,18 @@ tlo_change tlo_on_shutdown(const tlo_facts *facts) {
 tlo_change tlo_on_verdict(const tlo_facts *facts, tlo_verdict verdict) {
     tlo_change change = {.facts = *facts};
     tlo_change_conclude(&change, verdict, TLO_WRITE_STATUS);
+    return change;
+}
+
+tlo_change tlo_on_reversal_resolved(const tlo_facts *facts, bool given_back) {
+    tlo_change change = {.facts = *facts, .write = TLO_WRITE_STATUS, .announce = true};
+    change.facts.status.payment_resolved_as = given_back ? TILLONCE_FAILED : TILLONCE_SUCCEEDED;
+    // What a short reversal did move stays moved.
+    if (facts->status.state == TILLONCE_REVIEW) {
+        bool moved = given_back || facts->status.reason == TILLONCE_REASON_PARTIAL_APPROVAL;
+        tlo_change_show(&change, moved ? TILLONCE_SUCCEEDED : TILLONCE_FAILED,
+                        TILLONCE_REASON_RESOLVED);
+    }
     return change;
 }
 

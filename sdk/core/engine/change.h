@@ -59,6 +59,8 @@ tlo_change tlo_on_shutdown(const tlo_facts *facts);
 
 // The plan has reached a verdict, or a person has.
 tlo_change tlo_on_verdict(const tlo_facts *facts, tlo_verdict verdict);
+// For a reversal that did not wholly work: a person says whether the money is back.
+tlo_change tlo_on_reversal_resolved(const tlo_facts *facts, bool given_back);
 tlo_change tlo_on_cancel(const tlo_facts *facts, bool offline);
 tlo_change tlo_on_fulfilment(const tlo_facts *facts);
 // Its back-off is cut short.

@@ -14,6 +14,7 @@
 tillonce_settings tillonce_default_settings(void) {
     return (tillonce_settings){
         .send_within_ms = 5 * 60 * 1000,
+        .follow_up_within_ms = TILLONCE_DURATION_MAX_MS,
         .give_up_ms = 24 * 60 * 60 * 1000,
         .key_ttl_ms = TILLONCE_UNSTATED,
         .transit_ms = 2 * 60 * 1000,

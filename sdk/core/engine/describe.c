@@ -1,6 +1,7 @@
 #include "describe.h"
 
 #include "../text/utf8.h"
+#include "family.h"
 #include "slots.h"
 
 #define REMEMBER_MS (72U * 60 * 60 * 1000)
@@ -19,7 +20,11 @@ void tlo_describe_terms(const tillonce_core *core, const tlo_terms *terms,
     intent->id = terms->id;
     intent->kind = terms->kind;
     intent->parent = terms->parent;
+    intent->payment = terms->payment;
+    intent->money_kind = terms->money_kind;
+    intent->is_reversal = tlo_is_reversal(terms);
     intent->amount = terms->amount;
+    intent->effective_amount = terms->amount;
     memcpy(intent->currency, terms->currency, sizeof intent->currency);
     intent->created_at = terms->submitted.wall_is_floor ? 0 : terms->submitted.wall;
     intent->forwarded = terms->forwarded;
@@ -36,27 +41,13 @@ void tlo_describe_terms(const tillonce_core *core, const tlo_terms *terms,
     }
 }
 
-static void describe_answer(const tlo_kept_answer *answer, tillonce_intent *intent) {
-    intent->approved_amount = answer->approved;
-    intent->http_status = answer->http_status;
-    intent->response_cut = answer->cut;
-    tlo_text_copy(intent->provider_id, answer->provider_id);
-}
-
-// Whether the store may still speak of a finished intent of this age.
-static bool is_remembered(const tillonce_core *core, const tlo_status_record *verdict,
-                          tlo_age age) {
-    // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
-    if (verdict->status.state == TILLONCE_FAILED &&
-        !tlo_ledger_is_recent(&core->ledger, verdict->id)) {
-        return false;
-    }
-    // The 72 hours count from the verdict, and are rounded up to its units.
+// The 72 hours count from the verdict, and are rounded up to its units.
+static bool is_young(const tlo_status_record *verdict, tlo_age age) {
     return age.least / TLO_AGE_UNIT_MS <= verdict->age_units + REMEMBER_MS / TLO_AGE_UNIT_MS + 1;
 }
 
-// What the store still holds is filled in, even if it is too old to count as found.
-static bool describe_at(tillonce_core *core, tlo_places places, tillonce_intent *intent) {
+// What its own two records say. False if the store does not have it, or may speak of it no more.
+static bool describe_records(tillonce_core *core, tlo_places places, tillonce_intent *intent) {
     if (places.terms_at == 0) {
         return false;
     }
@@ -69,21 +60,69 @@ static bool describe_at(tillonce_core *core, tlo_places places, tillonce_intent 
     tlo_status_record stored;
     bool has_status =
         tlo_ledger_load_status(&core->ledger, places.status_at, TLO_AS_STORED, &stored);
-    describe_answer(&stored.answer, intent);
+    intent->approved_amount = stored.answer.approved;
+    intent->http_status = stored.answer.http_status;
+    intent->response_cut = stored.answer.cut;
+    tlo_text_copy(intent->provider_id, stored.answer.provider_id);
+    intent->effective_amount = tlo_amount_of(&terms, &stored.answer);
+    if (intent->currency[0] == '\0') {
+        memcpy(intent->currency, stored.answer.currency, sizeof intent->currency);
+    }
     if (!intent->acknowledged) {
         return true;
     }
     describe_progress(&stored.status, intent);
-    return has_status &&
-           is_remembered(core, &stored, tlo_clock_age_of(&core->clock, &terms.submitted));
+    return has_status && is_young(&stored, tlo_clock_age_of(&core->clock, &terms.submitted));
+}
+
+// What its payment and that payment's follow-ups add.
+static void describe_family(tillonce_core *core, const tlo_index *index, tillonce_intent *intent) {
+    bool is_payment = intent->kind == TILLONCE_PAYMENT;
+    tlo_standing shown = {intent->state, intent->reason};
+    bool seen_to = intent->acknowledged;
+    tlo_family family;
+    if (tlo_family_load_for(core, index, is_payment ? intent->id : intent->payment, intent->id,
+                            &family, &intent->effective_amount)) {
+        if (is_payment) {
+            tlo_family_balance(&family, &intent->balance);
+            intent->given_back = tlo_family_is_given_back(&family);
+            shown = tlo_family_standing(&family);
+        } else if (intent->is_reversal) {
+            shown = tlo_reversal_standing(&family, shown);
+            seen_to = true; // its payment speaks for both
+        }
+        if (intent->currency[0] == '\0') {
+            memcpy(intent->currency, family.payment.currency, sizeof intent->currency);
+        }
+    }
+    intent->state = shown.state;
+    intent->reason = shown.reason;
+    intent->needs_attention =
+        shown.state == TILLONCE_REVIEW ||
+        (!seen_to && tlo_is_loss(shown, intent->money_kind, intent->forwarded));
+}
+
+static bool describe_intent(tillonce_core *core, const tlo_index *index, uint32_t id,
+                            tillonce_intent *intent) {
+    // One search for a finished intent serves both steps.
+    tlo_index_cell cell = {0};
+    tlo_index single = {&cell, id, 1};
+    if (index == NULL && id != 0 && tlo_slot_find(core, id) == NULL) {
+        tlo_ledger_fill_index(&core->ledger, &single);
+        index = &single;
+    }
+    if (!describe_records(core, tlo_ledger_locate(&core->ledger, index, id), intent)) {
+        return false;
+    }
+    describe_family(core, index, intent);
+    // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
+    return !intent->acknowledged || intent->state != TILLONCE_FAILED ||
+           tlo_ledger_is_recent(&core->ledger, id);
 }
 
 tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_intent *intent) {
-    bool found = describe_at(core, tlo_ledger_locate(&core->ledger, id), intent);
-    if (tlo_core_error(core) != TILLONCE_OK) {
-        return tlo_core_error(core);
-    }
-    return found ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
+    bool found = describe_intent(core, NULL, id, intent);
+    return tlo_core_error_or(core, found ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND);
 }
 
 tillonce_error tillonce_core_find(tillonce_core *core, const char *ref, const char *key,
@@ -112,18 +151,17 @@ tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, siz
                                      tillonce_intent *intent, void (*visit)(void *context),
                                      void *context) {
     tlo_ledger *ledger = &core->ledger;
-    tlo_places *batch = (void *)scratch;
-    size_t batch_size = scratch_count / (sizeof *batch / sizeof *scratch);
-    if (batch_size == 0) {
+    if (scratch_count < 2) {
         return TILLONCE_ERR_MEMORY;
     }
+    tlo_index batch = {(void *)scratch, 0, scratch_count / (sizeof *batch.cells / sizeof *scratch)};
     uint32_t oldest = tlo_max(1, tlo_less(ledger->next_id, ledger->refs_remembered));
     for (uint32_t id = oldest; id < ledger->next_id; id++) {
-        size_t index = (id - oldest) % batch_size;
-        if (index == 0) {
-            tlo_ledger_find_ids(ledger, id, batch, batch_size);
+        if (batch.count != 0 && (id - oldest) % batch.count == 0) {
+            batch.first = id;
+            tlo_ledger_fill_index(ledger, &batch);
         }
-        if (describe_at(core, batch[index], intent) && intent->acknowledged) {
+        if (tlo_slot_find(core, id) == NULL && describe_intent(core, &batch, id, intent)) {
             visit(context);
         }
     }

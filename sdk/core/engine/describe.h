@@ -4,7 +4,7 @@
 
 #include "state.h"
 
-// Fills in all but what only its status record holds.
+// All that its terms and its slot say, which is all there is of one that has just been admitted.
 void tlo_describe_terms(const tillonce_core *core, const tlo_terms *terms, tillonce_intent *intent);
 
 #endif

@@ -15,9 +15,11 @@ typedef struct tlo_facts {
 
     // From its terms.
     tillonce_kind kind;
+    tillonce_kind money_kind;
     uint32_t send_within;
     uint32_t key_ttl; // the least that anyone has stated, or TILLONCE_UNSTATED
     bool stored_sale;
+    bool is_reversal;
     bool awaits_parent;
     bool parent_failed;
 

@@ -29,19 +29,20 @@ static int64_t amount_in_currency(tillonce_core *core, const tlo_slot *slot, con
     return loaded && strcmp(terms.currency, currency) == 0 ? terms.amount : 0;
 }
 
-tillonce_error tlo_forward_check(tillonce_core *core, const tlo_submission *given) {
-    if (given->amount == 0 || given->currency[0] == '\0') {
+tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_forward_limits *limits,
+                                 const tlo_terms *sale) {
+    if (sale->amount == 0 || sale->currency[0] == '\0') {
         return TILLONCE_ERR_BAD_AMOUNT;
     }
-    if (given->amount > given->forward->amount) {
+    if (sale->amount > limits->amount) {
         return TILLONCE_ERR_FORWARD_AMOUNT;
     }
-    tillonce_forward_limits left = *given->forward;
-    tillonce_error error = take_from_limits(&left, given->amount);
+    tillonce_forward_limits left = *limits;
+    tillonce_error error = take_from_limits(&left, sale->amount);
     for (const tlo_slot *slot = core->slots; error == TILLONCE_OK && slot < tlo_slots_end(core);
          slot++) {
         if (is_at_risk(slot)) {
-            error = take_from_limits(&left, amount_in_currency(core, slot, given->currency));
+            error = take_from_limits(&left, amount_in_currency(core, slot, sale->currency));
         }
     }
     return error;

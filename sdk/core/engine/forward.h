@@ -3,9 +3,9 @@
 #define TILLONCE_ENGINE_FORWARD_H
 
 #include "state.h"
-#include "submission.h"
 
 // Whether one more stored sale fits its limits.
-tillonce_error tlo_forward_check(tillonce_core *core, const tlo_submission *given);
+tillonce_error tlo_forward_check(tillonce_core *core, const tillonce_forward_limits *limits,
+                                 const tlo_terms *sale);
 
 #endif

@@ -6,9 +6,11 @@ static bool has_same_parent(tillonce_core *core, const char *parent_ref, uint32_
     if (parent_ref == NULL || parent_id == 0) {
         return parent_ref == NULL && parent_id == 0;
     }
-    tillonce_intent parent;
-    return tillonce_core_get(core, parent_id, &parent) != TILLONCE_OK ||
-           strcmp(parent.ref, parent_ref) == 0;
+    tlo_ledger *ledger = &core->ledger;
+    tlo_terms parent;
+    return !tlo_ledger_load_terms(ledger, tlo_ledger_locate(ledger, NULL, parent_id).terms_at,
+                                  TLO_AS_STORED, &parent) ||
+           tlo_text_equals(tlo_ref_in(parent.name), tlo_text_of(parent_ref));
 }
 
 static bool has_same_bytes(const tlo_submission *given, tlo_text request) {
@@ -22,13 +24,19 @@ static bool has_same_bytes(const tlo_submission *given, tlo_text request) {
            memcmp(request.bytes + path_size, given->body.bytes, given->body.size) == 0;
 }
 
+// What a repeat does not state comes from the same bytes as before.
+static bool has_same_price(const tlo_submission *given, const tlo_terms *known) {
+    return (given->amount == 0 || given->amount == known->amount) &&
+           (given->currency[0] == '\0' || strcmp(given->currency, known->currency) == 0);
+}
+
 static bool has_same_terms(tillonce_core *core, const tlo_submission *given, uint32_t id) {
     tlo_terms known;
-    return tlo_ledger_load_terms(&core->ledger, tlo_ledger_locate(&core->ledger, id).terms_at,
+    return tlo_ledger_load_terms(&core->ledger, tlo_ledger_locate(&core->ledger, NULL, id).terms_at,
                                  TLO_OPENED, &known) &&
            known.kind == given->operation->kind && known.method == given->operation->method &&
-           known.amount == given->amount && strcmp(known.currency, given->currency) == 0 &&
-           known.endpoint == core->ledger.endpoint && has_same_bytes(given, known.request);
+           has_same_price(given, &known) && known.endpoint == core->ledger.endpoint &&
+           has_same_bytes(given, known.request);
 }
 
 tillonce_error tlo_join(tillonce_core *core, const tlo_submission *given, tillonce_intent *intent) {

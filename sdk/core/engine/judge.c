@@ -1,6 +1,7 @@
 #include "judge.h"
 
 #include "../journal/checksum.h"
+#include "currency.h"
 
 // An answer, or the result that it wraps, as the profile's rules see it.
 typedef struct judged_part {
@@ -131,11 +132,67 @@ static void keep_bytes(tlo_kept_answer *kept, const tillonce_ending *ending, uin
     }
 }
 
-static bool is_partial_approval(const tlo_evidence *evidence, const tlo_answer *answer) {
-    bool paid = evidence->meaning == TILLONCE_MEANS_COMPLETED ||
-                evidence->meaning == TILLONCE_MEANS_AUTHORIZED;
-    return paid && answer->question.kind != TILLONCE_VOID && answer->has_approved &&
-           answer->approved < answer->question.amount;
+// One that is not there is 0.
+static bool read_figure(const tlo_answer *answer, const tlo_figure *figure, int64_t *amount) {
+    const tlo_question *question = &answer->question;
+    const char *currency =
+        question->currency[0] != '\0' ? question->currency : answer->currency.code;
+    *amount = 0;
+    return !figure->present ||
+           (!figure->unreadable &&
+            tlo_to_minor_units(question->profile, figure->value, currency, amount));
+}
+
+static bool has_other_currency(const tlo_answer *answer) {
+    const char *asked = answer->question.currency;
+    const char *given = answer->currency.code;
+    return answer->currency.unreadable ||
+           (asked[0] != '\0' && given[0] != '\0' && strcmp(asked, given) != 0);
+}
+
+// For a result that says that money has moved. Notes how much, or returns what does not fit.
+static tillonce_reason verify_amount(tlo_kept_answer *kept, const tlo_answer *answer) {
+    const tlo_question *question = &answer->question;
+    int64_t amount;
+    int64_t approved;
+    int64_t tip;
+    if (has_other_currency(answer) || !read_figure(answer, &answer->amount, &amount) ||
+        !read_figure(answer, &answer->approved, &approved) ||
+        !read_figure(answer, &answer->tip, &tip)) {
+        return TILLONCE_REASON_AMOUNT_MISMATCH;
+    }
+    // A hold that was released already is voided with nothing.
+    bool has_amount = answer->amount.present && (question->kind != TILLONCE_VOID || amount != 0);
+    kept->confirmed = answer->approved.present || has_amount;
+    kept->approved = answer->approved.present ? approved : amount;
+    kept->tip = tip;
+    if (question->currency[0] == '\0') {
+        memcpy(kept->currency, answer->currency.code, sizeof kept->currency);
+    }
+    if (kept->confirmed && kept->approved < question->amount) {
+        return TILLONCE_REASON_PARTIAL_APPROVAL;
+    }
+    // The answer to a capture may give the amount of the hold beside what was approved.
+    bool contradicts =
+        question->kind == TILLONCE_PAYMENT && has_amount && amount < question->amount;
+    return contradicts ? TILLONCE_REASON_AMOUNT_MISMATCH : TILLONCE_REASON_NONE;
+}
+
+// A result counts only if it is about this sale and this amount.
+static void verify_result(tlo_evidence *evidence, const tlo_answer *answer) {
+    tillonce_meaning meaning = evidence->meaning;
+    if (answer->other_sale && tlo_is_result(meaning)) {
+        evidence->misfit = TILLONCE_REASON_OTHER_SALE;
+        evidence->kept.provider_id = tlo_text_of("");
+    } else if (meaning == TILLONCE_MEANS_COMPLETED || meaning == TILLONCE_MEANS_AUTHORIZED ||
+               meaning == TILLONCE_MEANS_PARTIAL) {
+        evidence->misfit = verify_amount(&evidence->kept, answer);
+    }
+    if (evidence->misfit == TILLONCE_REASON_PARTIAL_APPROVAL) {
+        evidence->meaning = TILLONCE_MEANS_PARTIAL;
+    } else if (evidence->misfit != TILLONCE_REASON_NONE) {
+        evidence->meaning = TILLONCE_MEANS_UNRECOGNISED;
+    }
 }
 
 static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
@@ -158,9 +215,8 @@ static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
     if (stored && (wrapped || evidence->proof != TILLONCE_PROOF_NONE)) {
         evidence->proof = TILLONCE_PROOF_KEY;
     }
-    if (is_partial_approval(evidence, answer)) {
-        evidence->meaning = TILLONCE_MEANS_PARTIAL;
-    }
+    evidence->kept.provider_id = tlo_text_of(answer->provider_id);
+    verify_result(evidence, answer);
     if (evidence->meaning == TILLONCE_MEANS_ACTION_REQUIRED) {
         tlo_text payload = evidence->kept.body;
         evidence->action_hash = tlo_software_crc32(0, payload.bytes, payload.size);
@@ -169,8 +225,6 @@ static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
         evidence->date_is_trusted = false;
     }
     evidence->retention_ms = answer->retention_ms;
-    evidence->kept.approved = answer->approved;
-    evidence->kept.provider_id = tlo_text_of(answer->provider_id);
 }
 
 static tillonce_reason obstacle_before_leaving(tillonce_reason failure) {

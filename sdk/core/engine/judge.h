@@ -20,10 +20,11 @@ typedef struct tlo_evidence {
     tillonce_reason obstacle;
     tillonce_meaning meaning;
     tillonce_proof proof;
-    bool date_is_trusted;  // nothing but the server can have written the answer
-    uint32_t retention_ms; // as the answer states it, or TILLONCE_UNSTATED
-    uint32_t action_hash;  // of a pending action's payload
-    tlo_kept_answer kept;  // it points into the answer and the ending
+    tillonce_reason misfit; // why a result is not this sale's, for this amount; or NONE
+    bool date_is_trusted;   // nothing but the server can have written the answer
+    uint32_t retention_ms;  // as the answer states it, or TILLONCE_UNSTATED
+    uint32_t action_hash;   // of a pending action's payload
+    tlo_kept_answer kept;   // it points into the answer and the ending
 } tlo_evidence;
 
 // The answer has been ended, if it is complete.

@@ -30,12 +30,16 @@ bool tlo_outgoing_can_be_built(tillonce_core *core, const tlo_submission *given,
     return tlo_request_build(&source, key_header, &request);
 }
 
-static void recall_provider_id(tillonce_core *core, const tlo_slot *slot,
-                               char id[TILLONCE_PROVIDER_ID_MAX + 1]) {
-    tlo_status_record stored;
-    uint32_t at = slot->facts.status.has_result ? slot->entry->status_at : 0;
-    tlo_ledger_load_status(&core->ledger, at, TLO_AS_STORED, &stored);
-    tlo_text_copy(id, stored.answer.provider_id);
+// Only a payment's answer is sure to repeat the id that its own body gave.
+static tlo_sale_id sale_id_in(const tillonce_profile *profile, const tlo_terms *terms) {
+    if (terms->kind != TILLONCE_PAYMENT || profile->sale_id_field == NULL) {
+        return (tlo_sale_id){.present = false};
+    }
+    tlo_text body = terms->request;
+    tlo_text_take_until(&body, '\0');
+    tlo_body_figures figures;
+    tlo_body_figures_read(&figures, profile, body);
+    return figures.sale_id;
 }
 
 // Keys are random, so stirring one in also makes each till's jitter its own.
@@ -50,16 +54,20 @@ bool tlo_outgoing_build(tillonce_exchange *exchange, tillonce_request *request) 
     char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
     tlo_terms terms;
     tlo_core_flush(core);
-    recall_provider_id(core, exchange->slot, provider_id);
-    if (!tlo_ledger_load_terms(ledger, exchange->slot->entry->terms_at, TLO_OPENED, &terms)) {
+    const tlo_slot *slot = exchange->slot;
+    tlo_ledger_load_provider_id(ledger, slot->facts.status.has_result ? slot->entry->status_at : 0,
+                                provider_id);
+    if (!tlo_ledger_load_terms(ledger, slot->entry->terms_at, TLO_OPENED, &terms)) {
         return false;
     }
     tlo_question question = {
-        .amount = terms.amount,
+        .amount = terms.for_all ? 0 : terms.amount,
+        .sale_id = sale_id_in(core->profile, &terms),
         .profile = core->profile,
         .purpose = exchange->purpose,
         .kind = terms.kind,
     };
+    memcpy(question.currency, terms.currency, sizeof question.currency);
     char uuid[TILLONCE_KEY_LENGTH + 1];
     tlo_format_key(tlo_terms_key(&terms), uuid);
     tlo_text_copy(question.key, tlo_text_of(tlo_key_for_provider(core->profile, uuid)));

@@ -9,13 +9,8 @@ static tlo_text part_of_status(tlo_ledger *ledger, uint32_t at, tillonce_part pa
 
 // A NUL divides the path from the body.
 static tlo_text part_of_request(tlo_text request, tillonce_part part) {
-    const char *nul = memchr(request.bytes, '\0', request.size);
-    if (nul == NULL) {
-        return tlo_text_of("");
-    }
-    uint32_t path_size = (uint32_t)(nul - request.bytes);
-    return part == TILLONCE_PART_PATH ? (tlo_text){request.bytes, path_size}
-                                      : (tlo_text){nul + 1, request.size - path_size - 1};
+    tlo_text path = tlo_text_take_until(&request, '\0');
+    return part == TILLONCE_PART_PATH ? path : request;
 }
 
 static tlo_text part_of_endpoint(tlo_ledger *ledger, uint32_t hash, tillonce_part part) {
@@ -46,7 +41,7 @@ static tlo_text load_part(tlo_ledger *ledger, tlo_places places, tillonce_part p
 
 tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_part part,
                                   const char **text, size_t *size) {
-    tlo_places places = tlo_ledger_locate(&core->ledger, id);
+    tlo_places places = tlo_ledger_locate(&core->ledger, NULL, id);
     bool found = places.terms_at != 0 && (unsigned)part <= TILLONCE_PART_PROFILE;
     tlo_text loaded = tlo_text_of("");
     if (found) {
@@ -55,8 +50,5 @@ tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_par
     }
     *text = loaded.bytes;
     *size = loaded.size;
-    if (tlo_core_error(core) != TILLONCE_OK) {
-        return tlo_core_error(core);
-    }
-    return found ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND;
+    return tlo_core_error_or(core, found ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND);
 }

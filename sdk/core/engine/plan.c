@@ -129,7 +129,15 @@ static bool find_query(const tlo_facts *facts, const tillonce_profile *profile,
 
 // The age at which an intent that was sent is given up.
 static uint32_t give_up_age(const tlo_facts *facts, const tlo_situation *situation) {
-    return facts->status.age_at_first_send + situation->settings->give_up_ms;
+    uint32_t give_up_ms = situation->settings->give_up_ms;
+    uint32_t usual = facts->status.age_at_first_send + give_up_ms;
+    if (!tlo_is_follow_up(facts->money_kind) || facts->status.has_result ||
+        facts->status.cancelled) {
+        return usual;
+    }
+    // Nobody waits for a follow-up. It outlasts an outage while it may be sent and its key is kept.
+    uint32_t key_end = facts->status.age_at_first_send + tlo_key_retention(facts);
+    return tlo_max(usual, tlo_min(facts->send_within + give_up_ms, key_end));
 }
 
 static uint32_t holds_if(bool holds, enum plan_condition condition) {

@@ -56,6 +56,14 @@ tlo_slot *tlo_slot_take_unreported(tillonce_core *core) {
     return slot;
 }
 
+// A void or a refund changes how its payment is shown, when it is submitted and when it ends.
+static void announce_payment_of(tillonce_core *core, const tlo_slot *slot) {
+    tlo_slot *payment = tlo_slot_find(core, slot->entry->payment);
+    if (tlo_is_undo(slot->facts.money_kind) && payment != NULL && payment->entry != NULL) {
+        tlo_slot_announce(core, payment);
+    }
+}
+
 void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
                          const tlo_kept_answer *answer, const char *note) {
     const tlo_status *before = &slot->facts.status;
@@ -64,7 +72,10 @@ void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *
     TLO_INVARIANT(!after->parked || !change->facts.sent);
     if (change->announce || after->state != before->state || after->reason != before->reason) {
         tlo_slot_announce(core, slot);
-        core->some_settled = core->some_settled || tillonce_is_over(after->state);
+        if (tillonce_is_over(after->state)) {
+            core->some_settled = true;
+            announce_payment_of(core, slot);
+        }
     }
     slot->facts = change->facts;
     if (change->pause == TLO_PAUSE_NONE) {
@@ -89,6 +100,7 @@ void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change) {
 
 void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key) {
     tlo_slot_adopt(core, slot, tlo_on_submit(terms, own_key, core->clock.now));
+    announce_payment_of(core, slot);
 }
 
 static tlo_age age_in_journal(tillonce_core *core, const tlo_slot *slot) {

@@ -72,6 +72,19 @@ static inline tillonce_error tlo_core_writable(const tillonce_core *core) {
     return core->config->read_only ? TILLONCE_ERR_READ_ONLY : tlo_core_error(core);
 }
 
+// A failed read can pass for a missing intent, a conflict or a full store, so it comes first.
+static inline tillonce_error tlo_core_error_or(const tillonce_core *core, tillonce_error error) {
+    return tlo_core_error(core) != TILLONCE_OK ? tlo_core_error(core) : error;
+}
+
+// Whether the store may be changed, and has ever had this intent. If so and it has no slot, it is
+// acknowledged.
+static inline tillonce_error tlo_core_may_change(const tillonce_core *core, uint32_t id) {
+    tillonce_error error = tlo_core_writable(core);
+    bool known = id != 0 && id < core->ledger.next_id;
+    return error == TILLONCE_OK && !known ? TILLONCE_ERR_NOT_FOUND : error;
+}
+
 // Nothing is sent or shown before it is durable, so this comes before each load.
 static inline void tlo_core_flush(tillonce_core *core) {
     tlo_journal_flush(&core->ledger.journal);

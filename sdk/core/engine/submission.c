@@ -1,21 +1,24 @@
 #include "submission.h"
 
+#include "../ledger/records.h"
 #include "../text/text.h"
 #include "../text/utf8.h"
+#include "currency.h"
 
-static bool read_currency(char code[4], const char *currency) {
-    size_t size = tlo_length(currency);
-    if (size != 0 && size != 3) {
-        return false;
+static tillonce_kind money_kind_of(const tillonce_profile *profile, tillonce_kind kind,
+                                   tlo_text path) {
+    static const tillonce_kind follow_ups[] = {TILLONCE_CAPTURE, TILLONCE_VOID, TILLONCE_REFUND};
+    tlo_text rest = tlo_text_take_until(&path, '?');
+    tlo_text last_segment = rest;
+    while (rest.size != 0) {
+        last_segment = tlo_text_take_until(&rest, '/');
     }
-    for (size_t i = 0; i < size; i++) {
-        uint8_t letter = (uint8_t)currency[i];
-        if (!tlo_is_letter(letter)) {
-            return false;
+    for (size_t i = 0; kind == TILLONCE_ACTION && i < sizeof follow_ups / sizeof *follow_ups; i++) {
+        if (tlo_place_in(profile->action_segments[follow_ups[i]], last_segment) != 0) {
+            return follow_ups[i];
         }
-        code[i] = (char)(tlo_is_lower(letter) ? letter - 'a' + 'A' : letter);
     }
-    return true;
+    return kind;
 }
 
 static tillonce_error read_request(tlo_submission *given, uint32_t request_max) {
@@ -41,13 +44,16 @@ static uint32_t deadline_of(const tlo_submission *given, const tillonce_settings
     if (given->forward != NULL) {
         return given->forward->age_ms;
     }
-    uint32_t own = given->operation->send_within_ms;
-    return own != 0 ? own : settings->send_within_ms;
+    if (given->operation->send_within_ms != 0) {
+        return given->operation->send_within_ms;
+    }
+    return tlo_is_follow_up(given->money_kind) ? settings->follow_up_within_ms
+                                               : settings->send_within_ms;
 }
 
 tillonce_error tlo_submission_read(tlo_submission *given, const tillonce_operation *operation,
                                    const tillonce_forward_limits *forward,
-                                   const tillonce_settings *settings, uint32_t request_max) {
+                                   const tillonce_core_config *config, uint32_t request_max) {
     *given = (tlo_submission){
         .operation = operation,
         .amount = operation->amount,
@@ -63,14 +69,16 @@ tillonce_error tlo_submission_read(tlo_submission *given, const tillonce_operati
     if (!tlo_is_text(operation->tag, TILLONCE_TAG_MAX)) {
         return TILLONCE_ERR_BAD_TAG;
     }
-    if (operation->amount < 0 || !read_currency(given->currency, operation->currency)) {
+    if (operation->amount < 0 || (tlo_length(operation->currency) != 0 &&
+                                  !tlo_currency_read(given->currency, operation->currency))) {
         return TILLONCE_ERR_BAD_AMOUNT;
     }
     tillonce_error error = read_request(given, request_max);
     if (error != TILLONCE_OK) {
         return error;
     }
-    given->send_within = deadline_of(given, settings);
+    given->money_kind = money_kind_of(config->endpoint.profile, operation->kind, given->path);
+    given->send_within = deadline_of(given, &config->settings);
     if (given->send_within == 0 || given->send_within > TILLONCE_DURATION_MAX_MS) {
         return TILLONCE_ERR_BAD_DURATION;
     }

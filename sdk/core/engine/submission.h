@@ -2,7 +2,7 @@
 #ifndef TILLONCE_ENGINE_SUBMISSION_H
 #define TILLONCE_ENGINE_SUBMISSION_H
 
-#include <tillonce/types.h>
+#include <tillonce/core.h>
 
 #include "../basics.h"
 
@@ -10,7 +10,8 @@ typedef struct tlo_submission {
     const tillonce_operation *operation;
     tlo_text path;
     tlo_text body;
-    int64_t amount;
+    tillonce_kind money_kind;
+    int64_t amount;   // as stated
     char currency[4]; // in capitals, or empty
     uint32_t send_within;
     const tillonce_forward_limits *forward; // NULL unless it is a stored sale
@@ -19,7 +20,7 @@ typedef struct tlo_submission {
 // `forward` may be NULL. The path and the body together may take `request_max` bytes.
 tillonce_error tlo_submission_read(tlo_submission *given, const tillonce_operation *operation,
                                    const tillonce_forward_limits *forward,
-                                   const tillonce_settings *settings, uint32_t request_max);
+                                   const tillonce_core_config *config, uint32_t request_max);
 
 // Of the path, a NUL and the body.
 static inline uint32_t tlo_submission_size(const tlo_submission *given) {

@@ -38,8 +38,8 @@ static tillonce_error submit_operation(tillonce_core *core, const tillonce_opera
                                        const tillonce_forward_limits *forward,
                                        tillonce_intent *intent) {
     tlo_submission given;
-    tillonce_error error = tlo_submission_read(&given, operation, forward, &core->config->settings,
-                                               core->ledger.request_max);
+    tillonce_error error =
+        tlo_submission_read(&given, operation, forward, core->config, core->ledger.request_max);
     if (error != TILLONCE_OK) {
         return error;
     }
@@ -57,11 +57,7 @@ static tillonce_error submit_and_commit(tillonce_core *core, const tillonce_oper
     if (error != TILLONCE_OK) {
         return error;
     }
-    error = submit_operation(core, operation, forward, intent);
-    // A failed read can pass for a conflict, a missing parent or a full store.
-    if (tlo_core_error(core) != TILLONCE_OK) {
-        return tlo_core_error(core);
-    }
+    error = tlo_core_error_or(core, submit_operation(core, operation, forward, intent));
     return error == TILLONCE_OK && durability == TILLONCE_SYNC ? tlo_core_commit(core) : error;
 }
 

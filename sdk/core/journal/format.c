@@ -40,6 +40,7 @@ static void begin_log(tlo_journal *journal, tlo_block_notes notes, uint32_t trac
         !seal->seal(seal->context, TLO_MAGIC, sizeof TLO_MAGIC - 1, journal->seal_check, 0)) {
         tlo_journal_fail(journal, TILLONCE_ERR_SEAL);
     }
+    journal->version = TLO_FORMAT_VERSION;
     journal->first = 2 * journal->storage->block_count + traced_blocks;
     journal->head = journal->first - 1;
     // Erasing first is the last resort, as an erase that is cut would leave something foreign.

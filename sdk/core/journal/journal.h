@@ -21,7 +21,8 @@ typedef struct tlo_journal {
     const tillonce_storage *storage;
     const tillonce_seal *seal;
     tillonce_error error;
-    uint32_t align; // commits and checkpoints begin at multiples of this
+    uint32_t version; // that of the head block, and of those begun from now on
+    uint32_t align;   // commits and checkpoints begin at multiples of this
 
     // Holds the texts of the record that was read last. Any read or compaction overwrites it.
     tlo_buffer work;

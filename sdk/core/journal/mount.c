@@ -11,6 +11,7 @@ void tlo_journal_init(tlo_journal *journal, const tillonce_storage *storage,
     *journal = (tlo_journal){
         .storage = storage,
         .seal = seal,
+        .version = TLO_FORMAT_VERSION,
         .align = tlo_align_of(storage),
         .work = work,
         .out = out,
@@ -120,6 +121,7 @@ static void find_head(tlo_journal *journal, uint32_t bound, tlo_block_notes *not
         uint32_t sequence = header.value[TLO_SEQUENCE];
         if (tlo_journal_is_sound(journal) && sequence > journal->head && sequence < bound) {
             journal->head = sequence;
+            journal->version = header.value[TLO_VERSION];
             journal->first = header.value[TLO_FIRST_SEQUENCE];
             notes->home = header.value[TLO_HOME];
             notes->next_id = header.value[TLO_NEXT_ID];

@@ -85,7 +85,8 @@ bool tlo_record_decode(tlo_record *record, const uint8_t *frame, uint32_t size) 
 }
 
 tillonce_error tlo_header_check(const tlo_record *header, const tillonce_storage *storage) {
-    if (header->value[TLO_VERSION] != TLO_FORMAT_VERSION) {
+    if (header->value[TLO_VERSION] < TLO_OLDEST_VERSION ||
+        header->value[TLO_VERSION] > TLO_FORMAT_VERSION) {
         return TILLONCE_ERR_NEWER;
     }
     if (header->value[TLO_BLOCK_SIZE] != storage->block_size ||

@@ -6,7 +6,9 @@
 
 #include "../basics.h"
 
-#define TLO_FORMAT_VERSION 1
+#define TLO_FORMAT_VERSION 2
+// Its records read as they are.
+#define TLO_OLDEST_VERSION 1
 #define TLO_MAGIC "tillonce"
 
 // The journal's own types. The ledger has the rest, up to TLO_LAST_TYPE. No type byte occurs in
@@ -24,7 +26,7 @@ enum {
 // Values are numbered as in the format, where those before TLO_ID are the sizes of the texts.
 enum {
     TLO_ID = 4,
-    TLO_VALUES = 17,
+    TLO_VALUES = 22,
 };
 
 // A header's `name` is the magic, and its `secret` an empty sealed message that tests the key.

@@ -165,7 +165,7 @@ static void append_header(tlo_journal *journal, tlo_block_notes notes) {
     if (journal->seal != NULL) {
         header.secret = (tlo_text){(const char *)journal->seal_check, sizeof journal->seal_check};
     }
-    header.value[TLO_VERSION] = TLO_FORMAT_VERSION;
+    header.value[TLO_VERSION] = journal->version;
     header.value[TLO_SEQUENCE] = journal->head;
     header.value[TLO_FIRST_SEQUENCE] = journal->first;
     header.value[TLO_PREVIOUS_END] = journal->end % storage->block_size;

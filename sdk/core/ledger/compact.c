@@ -25,11 +25,19 @@ static void copy_if_current(tlo_ledger *ledger, tlo_record *record, uint32_t *cu
     }
 }
 
+// A live payment's balance needs its follow-ups, however old. Only a store that has had to forget
+// every reference drops them.
+static bool is_worth_a_memo(const tlo_ledger *ledger, const tlo_record *record) {
+    uint32_t payment = tlo_payment_in(record);
+    return tlo_ledger_is_recent(ledger, record->value[TLO_ID]) ||
+           (payment != 0 && ledger->refs_remembered != 0 &&
+            tlo_table_find(&ledger->table, payment) != NULL);
+}
+
 // What is remembered of a finished intent is its terms and its verdict, without their secrets.
 static void copy_as_memo(tlo_ledger *ledger, tlo_record *record) {
     bool is_terms = tlo_holds_terms(record);
-    if (tlo_ledger_is_recent(ledger, record->value[TLO_ID]) &&
-        (is_terms || tlo_holds_verdict(record))) {
+    if (is_worth_a_memo(ledger, record) && (is_terms || tlo_holds_verdict(record))) {
         record->type = is_terms ? TLO_INTENT_MEMO : TLO_STATUS_MEMO;
         record->secret.size = 0;
         copy_record(ledger, record);
@@ -82,7 +90,7 @@ void tlo_ledger_rotate(tlo_ledger *ledger) {
     tlo_journal_end_copy(journal);
 }
 
-bool tlo_ledger_find_room(tlo_ledger *ledger, uint32_t size) {
+static bool rotate_until_room(tlo_ledger *ledger, uint32_t size) {
     tlo_journal *journal = &ledger->journal;
     for (uint32_t turns = 1; tlo_journal_is_sound(journal); turns++) {
         if (tlo_journal_fits(journal, size)) {
@@ -94,6 +102,15 @@ bool tlo_ledger_find_room(tlo_ledger *ledger, uint32_t size) {
         tlo_ledger_rotate(ledger);
     }
     return false;
+}
+
+// The upgrade is a new block, which counts only once it is whole. Older blocks stay as they are.
+bool tlo_ledger_find_room(tlo_ledger *ledger, uint32_t size) {
+    if (ledger->journal.version != TLO_FORMAT_VERSION) {
+        ledger->journal.version = TLO_FORMAT_VERSION;
+        tlo_ledger_rotate(ledger);
+    }
+    return rotate_until_room(ledger, size);
 }
 
 bool tlo_ledger_force_room(tlo_ledger *ledger, uint32_t size) {
@@ -124,7 +141,7 @@ void tlo_ledger_tidy(tlo_ledger *ledger) {
     uint32_t expected =
         tlo_min(ledger->checkout_bytes + 3 * journal->align + CHECKOUT_EXTRA_BYTES, quarter_block);
     if (tlo_ledger_affords(ledger, expected, 0)) {
-        tlo_ledger_find_room(ledger, expected);
+        rotate_until_room(ledger, expected);
     }
     // Each boot must erase the spare anew, so that waits until the block is nearly full.
     if (!tlo_journal_fits(journal, quarter_block) || journal->spare_stale) {

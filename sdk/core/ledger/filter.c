@@ -38,14 +38,19 @@ void tlo_filter_clear(tlo_filter *filter, uint32_t block) {
     memset(bits_of_block(filter, block), 0, filter->bytes_per_block);
 }
 
-uint32_t tlo_filter_hash_ref(const tlo_filter *filter, tlo_text ref) {
-    return tlo_crc32(filter->storage, 0, ref.bytes, ref.size);
+uint32_t tlo_filter_hash_text(const tlo_filter *filter, tlo_text text) {
+    return tlo_crc32(filter->storage, 0, text.bytes, text.size);
 }
 
 void tlo_filter_add(tlo_filter *filter, const tlo_record *record) {
     uint32_t block = record->at / filter->storage->block_size;
     if (tlo_holds_terms(record)) {
-        add_hash(filter, block, tlo_filter_hash_ref(filter, tlo_ref_in(record->name)));
+        add_hash(filter, block, tlo_filter_hash_text(filter, tlo_ref_in(record->name)));
+        if (tlo_payment_in(record) != 0) {
+            add_hash(filter, block, tlo_filter_hash_follow_ups(tlo_payment_in(record)));
+        }
+    } else if (tlo_holds_status(record) && record->name.size != 0) {
+        add_hash(filter, block, tlo_filter_hash_text(filter, record->name));
     }
     add_hash(filter, block, record->value[TLO_ID]);
 }

@@ -28,6 +28,7 @@ typedef struct tlo_ledger {
     uint32_t endpoint; // the one in use, or 0
     bool endpoint_recorded;
     bool vouches_for_parked;
+    bool has_follow_ups; // some intent in the journal is one
     uint32_t network_at; // the network record that counts, or 0
 
     uint32_t parked;         // live intents that the journal proves were never sent
@@ -48,6 +49,20 @@ typedef struct tlo_places {
     uint32_t terms_at;
     uint32_t status_at;
 } tlo_places;
+
+// What one walk of the journal found of a run of ids, so that each needs no search of its own.
+typedef struct tlo_index_cell {
+    tlo_places places; // of statuses only verdicts
+    uint32_t verdict_rank;
+    uint32_t payment;
+    uint32_t last_follow_up;
+} tlo_index_cell;
+
+typedef struct tlo_index {
+    tlo_index_cell *cells;
+    uint32_t first;
+    size_t count;
+} tlo_index;
 
 // Whether the id is among the newest, whose references the store remembers.
 static inline bool tlo_ledger_is_recent(const tlo_ledger *ledger, uint32_t id) {
@@ -70,9 +85,11 @@ bool tlo_ledger_affords_endpoint(const tlo_ledger *ledger, uint32_t size);
 // lies can hide a record from the mount and show it later.
 bool tlo_ledger_vet(tlo_ledger *ledger, const tlo_record *record);
 // Brings the table in line with a record, at a mount and after each write alike.
-void tlo_ledger_apply(tlo_ledger *ledger, const tlo_record *record);
+void tlo_ledger_apply(tlo_ledger *ledger, tlo_record *record);
 // Appends the record and applies it. The caller has made room.
 void tlo_ledger_write(tlo_ledger *ledger, tlo_record *record, tillonce_durability durability);
+// A tlo_record_visitor, with the ledger as its context: tells a live payment of its follow-up.
+void tlo_ledger_note_follow_up(void *context, tlo_record *record);
 // From now on the port vouches for the store whenever it proves that an intent was never sent.
 void tlo_ledger_vouch_for_parked(tlo_ledger *ledger);
 
@@ -80,7 +97,8 @@ void tlo_ledger_vouch_for_parked(tlo_ledger *ledger);
 
 // Moves on to the next block, with a copy of what still matters in the oldest.
 void tlo_ledger_rotate(tlo_ledger *ledger);
-// Compacts until `size` bytes fit, for at most one lap of the ring.
+// Compacts until `size` bytes fit, for at most one lap of the ring. A store of an older format is
+// upgraded first.
 bool tlo_ledger_find_room(tlo_ledger *ledger, uint32_t size);
 // If a lap is not enough, remembers fewer references. If that is not enough either, a store with
 // live intents fails, since they were promised their room.
@@ -106,11 +124,14 @@ char *tlo_ledger_writable_text(const tlo_ledger *ledger, tlo_text text);
 
 // The id of the reference's attempt with this key, or of its latest; 0 if there is none.
 uint32_t tlo_ledger_find_ref(tlo_ledger *ledger, const char *ref, const char *key);
-// The places of `count` ids from `first` on, as the journal has them. Of statuses it sees only
-// verdicts.
-void tlo_ledger_find_ids(tlo_ledger *ledger, uint32_t first, tlo_places *places, size_t count);
-// These are good until the next write.
-tlo_places tlo_ledger_locate(tlo_ledger *ledger, uint32_t id);
+// The highest id below `below` whose status has had this provider id; 0 if there is none.
+uint32_t tlo_ledger_find_provider_id(tlo_ledger *ledger, tlo_text provider_id, uint32_t below);
+// An index and places are good until the next write. Where one is taken, it may be NULL.
+void tlo_ledger_fill_index(tlo_ledger *ledger, tlo_index *index);
+tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_t id);
+// The payment's follow-up with the least id above `after`; 0 if there is none.
+uint32_t tlo_ledger_next_follow_up(tlo_ledger *ledger, const tlo_index *index, uint32_t payment,
+                                   uint32_t after);
 uint32_t tlo_ledger_locate_endpoint(tlo_ledger *ledger, uint32_t hash);
 
 // A load is false for an offset of 0, and on failure. Its texts are in the work buffer.
@@ -148,6 +169,8 @@ typedef struct tlo_status_update {
 // Where it is false, `stored` is a status that says nothing.
 bool tlo_ledger_load_status(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy,
                             tlo_status_record *stored);
+void tlo_ledger_load_provider_id(tlo_ledger *ledger, uint32_t at,
+                                 char id[TILLONCE_PROVIDER_ID_MAX + 1]);
 void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
                              const tlo_status_update *update);
 

@@ -30,6 +30,10 @@ static void replay_record(void *context, tlo_record *record) {
 static void replay_journal(tlo_ledger *ledger, const tlo_ledger_opening *opening) {
     ledger_replay replay = {ledger, opening};
     tlo_journal_walk_all(&ledger->journal, replay_record, &replay);
+    // Compaction may have moved a payment past its follow-ups.
+    if (ledger->has_follow_ups && ledger->table.live != 0) {
+        tlo_journal_walk_all(&ledger->journal, tlo_ledger_note_follow_up, ledger);
+    }
     // No status may be left without its intent.
     for (uint32_t i = 0; i < ledger->table.touched; i++) {
         const tlo_entry *entry = &ledger->table.entries[i];

@@ -6,6 +6,9 @@
 // A status has its state in the low bits of one value, and its reason above them.
 #define STATE_MASK 0x07U
 #define REASON_SHIFT 3U
+// The format allows for these, though this version writes less.
+#define FORMAT_REASON_MAX 63U
+#define FORMAT_LONG_ID_MAX 512U
 
 enum status_flag {
     FLAG_PARKED = 0x01,
@@ -16,6 +19,9 @@ enum status_flag {
     FLAG_DECLINED = 0x20,
     FLAG_REJECTED = 0x40,
     FLAG_SAW_500 = 0x80,
+    FLAG_CONFIRMED = 0x100,
+    FLAG_PAYMENT_STANDS = 0x200,
+    FLAG_PAYMENT_UNDONE = 0x400,
 };
 
 static uint32_t flag_if(bool condition, uint32_t flag) {
@@ -55,6 +61,57 @@ bool tlo_holds_verdict(const tlo_record *record) {
     return tlo_holds_status(record) && tlo_is_settled(get_state(record));
 }
 
+// A reason of a later release leaves the state to speak for itself.
+static tillonce_reason get_reason(const tlo_record *record) {
+    uint32_t reason = record->value[TLO_STATE] >> REASON_SHIFT;
+    return reason <= TILLONCE_REASON_LAST ? (tillonce_reason)reason : TILLONCE_REASON_NONE;
+}
+
+static void get_currency(char currency[4], uint32_t value) {
+    tlo_put32((uint8_t *)currency, value);
+    currency[3] = '\0';
+}
+
+static tillonce_kind get_money_kind(const tlo_record *record) {
+    uint32_t traits = record->value[TLO_TRAITS];
+    uint32_t of_action = (traits & TLO_ACTION_KIND_MASK) >> TLO_ACTION_KIND_SHIFT;
+    return (tillonce_kind)(of_action != 0 ? of_action : traits & TLO_KIND_MASK);
+}
+
+// A verdict is written again only to set one of these flags, and none is ever cleared.
+uint32_t tlo_verdict_rank(const tlo_record *record) {
+    return record->value[TLO_FLAGS] & (FLAG_FULFILLING | FLAG_PAYMENT_STANDS | FLAG_PAYMENT_UNDONE);
+}
+
+// Terms hold it XOR their parent, which it mostly is.
+uint32_t tlo_payment_in(const tlo_record *record) {
+    if (tlo_holds_status(record)) {
+        return record->value[TLO_STATUS_PAYMENT];
+    }
+    bool follows = tlo_is_follow_up(get_money_kind(record));
+    return follows ? record->value[TLO_PAYMENT] ^ record->value[TLO_PARENT] : 0;
+}
+
+void tlo_reversal_ref(char ref[TLO_REVERSAL_REF_LENGTH + 1], const char *payment_key) {
+    memcpy(ref, TLO_REVERSAL_PREFIX, sizeof TLO_REVERSAL_PREFIX);
+    memcpy(ref + strlen(TLO_REVERSAL_PREFIX), payment_key, TILLONCE_KEY_LENGTH + 1);
+}
+
+bool tlo_is_reversal(const tlo_terms *terms) {
+    tlo_text ref = tlo_ref_in(terms->name);
+    return tlo_is_undo(terms->kind) && terms->parent != 0 && ref.size == TLO_REVERSAL_REF_LENGTH &&
+           memcmp(ref.bytes, TLO_REVERSAL_PREFIX, strlen(TLO_REVERSAL_PREFIX)) == 0;
+}
+
+// A follow-up of format version 1 does not say.
+static bool takes_all(const tlo_terms *terms, uint32_t traits) {
+    if ((traits & (TLO_FOR_ALL | TLO_FOR_PART)) != 0) {
+        return (traits & TLO_FOR_ALL) != 0;
+    }
+    return tlo_is_reversal(terms) || (terms->amount == 0 && (terms->kind == TILLONCE_CAPTURE ||
+                                                             terms->kind == TILLONCE_VOID));
+}
+
 bool tlo_says_parked(const tlo_record *record) {
     return (record->value[TLO_FLAGS] & FLAG_PARKED) != 0;
 }
@@ -63,14 +120,14 @@ bool tlo_record_is_plausible(const tlo_record *record) {
     if (tlo_holds_terms(record)) {
         return record->name.size > TLO_KEY_BYTES &&
                record->name.size <= TLO_KEY_BYTES + TILLONCE_REF_MAX &&
-               record->label.size <= TILLONCE_TAG_MAX &&
-               record->extra.size <= TILLONCE_PROVIDER_ID_MAX &&
+               record->label.size <= TILLONCE_TAG_MAX && record->extra.size <= FORMAT_LONG_ID_MAX &&
                (record->value[TLO_TRAITS] & TLO_KIND_MASK) <= TILLONCE_ACTION;
     }
     if (tlo_holds_status(record)) {
-        return record->name.size + record->extra.size <= TILLONCE_PROVIDER_ID_MAX &&
+        return record->name.size <= TILLONCE_PROVIDER_ID_MAX &&
+               record->extra.size <= FORMAT_LONG_ID_MAX &&
                record->label.size <= TILLONCE_NOTE_MAX && get_state(record) <= TILLONCE_REVIEW &&
-               record->value[TLO_STATE] >> REASON_SHIFT <= TILLONCE_REASON_LAST;
+               record->value[TLO_STATE] >> REASON_SHIFT <= FORMAT_REASON_MAX;
     }
     return true;
 }
@@ -88,11 +145,14 @@ void tlo_terms_decode(tlo_terms *terms, const tlo_record *record, uint32_t home)
         .tag = record->label,
         .request = record->secret,
         .kind = (tillonce_kind)(traits & TLO_KIND_MASK),
+        .money_kind = get_money_kind(record),
         .method = (tillonce_method)((traits & TLO_METHOD_MASK) >> TLO_METHOD_SHIFT),
         .forwarded = (traits & TLO_FORWARDED) != 0,
         .moved = (traits & TLO_MOVED) != 0,
         .awaits_parent = (traits & TLO_AWAITS_PARENT) != 0,
+        .keeps_hold = (traits & TLO_KEEPS_HOLD) != 0,
         .parent = value[TLO_PARENT],
+        .payment = tlo_payment_in(record),
         .parent_provider_id = record->extra,
         .submitted = get_stamp(record),
         .send_within = value[TLO_SEND_WITHIN] ^ USUAL_SEND_WITHIN_MS,
@@ -101,8 +161,8 @@ void tlo_terms_decode(tlo_terms *terms, const tlo_record *record, uint32_t home)
         .acknowledges = value[TLO_ACKNOWLEDGES],
         .amount = get_amount(record, TLO_AMOUNT, TLO_AMOUNT_HIGH),
     };
-    tlo_put32((uint8_t *)terms->currency, value[TLO_CURRENCY]);
-    terms->currency[3] = '\0';
+    get_currency(terms->currency, value[TLO_CURRENCY]);
+    terms->for_all = takes_all(terms, traits);
 }
 
 void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home) {
@@ -118,7 +178,15 @@ void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home)
     value[TLO_TRAITS] = (uint32_t)terms->kind | (uint32_t)terms->method << TLO_METHOD_SHIFT |
                         flag_if(terms->forwarded, TLO_FORWARDED) |
                         flag_if(terms->moved, TLO_MOVED) |
-                        flag_if(terms->awaits_parent, TLO_AWAITS_PARENT);
+                        flag_if(terms->awaits_parent, TLO_AWAITS_PARENT) |
+                        flag_if(terms->keeps_hold, TLO_KEEPS_HOLD);
+    if (terms->money_kind != terms->kind) {
+        value[TLO_TRAITS] |= (uint32_t)terms->money_kind << TLO_ACTION_KIND_SHIFT;
+    }
+    if (tlo_is_follow_up(terms->money_kind)) {
+        value[TLO_TRAITS] |= terms->for_all ? TLO_FOR_ALL : TLO_FOR_PART;
+        value[TLO_PAYMENT] = terms->payment ^ terms->parent;
+    }
     put_stamp(record, &terms->submitted);
     value[TLO_SEND_WITHIN] = terms->send_within ^ USUAL_SEND_WITHIN_MS;
     value[TLO_KEY_TTL] = terms->key_ttl == TILLONCE_UNSTATED ? 0 : terms->key_ttl + 1;
@@ -136,15 +204,24 @@ static tillonce_reason refusal_in(uint32_t flags) {
     return (flags & FLAG_REJECTED) != 0 ? TILLONCE_REASON_REJECTED : TILLONCE_REASON_NONE;
 }
 
+static tillonce_state payment_verdict_in(uint32_t flags) {
+    if ((flags & FLAG_PAYMENT_UNDONE) != 0) {
+        return TILLONCE_FAILED;
+    }
+    return (flags & FLAG_PAYMENT_STANDS) != 0 ? TILLONCE_SUCCEEDED : TILLONCE_QUEUED;
+}
+
 void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
     const uint32_t *value = record->value;
     uint32_t flags = value[TLO_FLAGS];
     stored->id = value[TLO_ID];
+    stored->payment = value[TLO_STATUS_PAYMENT];
     stored->age_units = value[TLO_AGE];
     stored->status = (tlo_status){
         .state = get_state(record),
-        .reason = (tillonce_reason)(value[TLO_STATE] >> REASON_SHIFT),
+        .reason = get_reason(record),
         .refusal = refusal_in(flags),
+        .payment_resolved_as = payment_verdict_in(flags),
         .parked = (flags & FLAG_PARKED) != 0,
         .cancelled = (flags & FLAG_CANCELLED) != 0,
         .has_result = (flags & FLAG_HAS_RESULT) != 0,
@@ -155,11 +232,14 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
     };
     stored->answer = (tlo_kept_answer){
         .approved = get_amount(record, TLO_APPROVED, TLO_APPROVED_HIGH),
+        .tip = get_amount(record, TLO_TIP, TLO_TIP_HIGH),
+        .confirmed = (flags & FLAG_CONFIRMED) != 0,
         .http_status = value[TLO_HTTP_STATUS],
         .provider_id = record->name,
         .body = record->secret,
         .cut = (flags & FLAG_CUT) != 0,
     };
+    get_currency(stored->answer.currency, value[TLO_APPROVED_CURRENCY]);
     stored->note = record->label;
 }
 
@@ -182,11 +262,16 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
         flag_if(status->fulfilling, FLAG_FULFILLING) |
         flag_if(status->refusal == TILLONCE_REASON_DECLINED, FLAG_DECLINED) |
         flag_if(status->refusal == TILLONCE_REASON_REJECTED, FLAG_REJECTED) |
-        flag_if(status->saw_500, FLAG_SAW_500);
+        flag_if(status->saw_500, FLAG_SAW_500) | flag_if(stored->answer.confirmed, FLAG_CONFIRMED) |
+        flag_if(status->payment_resolved_as == TILLONCE_SUCCEEDED, FLAG_PAYMENT_STANDS) |
+        flag_if(status->payment_resolved_as == TILLONCE_FAILED, FLAG_PAYMENT_UNDONE);
     // A verdict has no more use for it, and on flash every byte is wear.
     value[TLO_FIRST_SENT] = tlo_is_settled(status->state) ? 0 : status->age_at_first_send;
     value[TLO_AGE] = stored->age_units;
     put_amount(record, TLO_APPROVED, TLO_APPROVED_HIGH, stored->answer.approved);
+    put_amount(record, TLO_TIP, TLO_TIP_HIGH, stored->answer.tip);
+    value[TLO_APPROVED_CURRENCY] = tlo_get32((const uint8_t *)stored->answer.currency);
+    value[TLO_STATUS_PAYMENT] = stored->payment;
 }
 
 void tlo_network_decode(tlo_network_record *network, const tlo_record *record) {

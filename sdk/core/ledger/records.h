@@ -29,6 +29,7 @@ enum tlo_intent_value {
     TLO_AMOUNT_HIGH = 14,
     TLO_PARENT = 15,
     TLO_ACKNOWLEDGES = 16,
+    TLO_PAYMENT = 17,
 };
 
 enum tlo_trait {
@@ -39,6 +40,11 @@ enum tlo_trait {
     TLO_FORWARDED = 0x40,
     TLO_AWAITS_PARENT = 0x80,
     TLO_MOVED = 0x100,
+    TLO_FOR_ALL = 0x200,
+    TLO_FOR_PART = 0x400,
+    TLO_KEEPS_HOLD = 0x800,
+    TLO_ACTION_KIND_SHIFT = 12,
+    TLO_ACTION_KIND_MASK = 0x3000,
 };
 
 enum tlo_status_value {
@@ -50,6 +56,10 @@ enum tlo_status_value {
     TLO_AGE = 10,
     TLO_APPROVED = 11,
     TLO_APPROVED_HIGH = 12,
+    TLO_TIP = 13,
+    TLO_TIP_HIGH = 14,
+    TLO_APPROVED_CURRENCY = 15,
+    TLO_STATUS_PAYMENT = 16,
 };
 
 // It is stamped as an intent is.
@@ -74,11 +84,15 @@ typedef struct tlo_terms {
     tlo_text tag;
     tlo_text request; // the path, a NUL and the body; sealed, if the store is, until it is opened
     tillonce_kind kind;
+    tillonce_kind money_kind; // see tillonce_intent
     tillonce_method method;
     bool forwarded;
     bool moved;
     bool awaits_parent;
+    bool for_all;    // a follow-up that takes all that is left of its payment
+    bool keeps_hold; // a payment whose hold outlives a partial capture
     uint32_t parent;
+    uint32_t payment; // a follow-up's, if the store knows it
     tlo_text parent_provider_id;
     tlo_stamp submitted;
     uint32_t send_within;
@@ -97,12 +111,29 @@ static inline tlo_text tlo_ref_in(tlo_text name) {
     return (tlo_text){name.bytes + TLO_KEY_BYTES, name.size - TLO_KEY_BYTES};
 }
 
+static inline bool tlo_is_undo(tillonce_kind kind) {
+    return kind == TILLONCE_VOID || kind == TILLONCE_REFUND;
+}
+
+static inline bool tlo_is_follow_up(tillonce_kind kind) {
+    return kind == TILLONCE_CAPTURE || tlo_is_undo(kind);
+}
+
+// A reversal is a void or refund that is named after its parent's key.
+#define TLO_REVERSAL_PREFIX "reversal/"
+#define TLO_REVERSAL_REF_LENGTH (sizeof TLO_REVERSAL_PREFIX - 1 + TILLONCE_KEY_LENGTH)
+void tlo_reversal_ref(char ref[TLO_REVERSAL_REF_LENGTH + 1], const char *payment_key);
+bool tlo_is_reversal(const tlo_terms *terms);
+
 // What a restart must not forget of an intent's progress.
 typedef struct tlo_status {
     tillonce_state state;
     tillonce_reason reason;
     // DECLINED or REJECTED if one request was, while the others are not accounted for.
     tillonce_reason refusal;
+    // On a reversal that did not wholly work: SUCCEEDED if a person has let its payment stand, and
+    // FAILED if they have said that the money is back.
+    tillonce_state payment_resolved_as;
     bool parked; // the journal proves that it was never sent
     bool cancelled;
     bool has_result; // the server has given an open result
@@ -115,6 +146,9 @@ typedef struct tlo_status {
 // The answer that is kept with a status.
 typedef struct tlo_kept_answer {
     int64_t approved;
+    int64_t tip;
+    char currency[4]; // only where the intent has none
+    bool confirmed;   // `approved` was verified as what this intent moved
     uint32_t http_status;
     tlo_text provider_id;
     tlo_text body; // sealed, if the store is, until it is opened
@@ -126,6 +160,7 @@ typedef struct tlo_kept_answer {
 
 typedef struct tlo_status_record {
     uint32_t id;
+    uint32_t payment;   // that of its terms
     uint32_t age_units; // the least age at this record
     tlo_status status;
     tlo_kept_answer answer;
@@ -162,6 +197,10 @@ static inline bool tlo_holds_status(const tlo_record *record) {
 
 // True for a status that says succeeded or failed.
 bool tlo_holds_verdict(const tlo_record *record);
+// An intent may have several verdicts in the journal, in any order. The later rank higher.
+uint32_t tlo_verdict_rank(const tlo_record *record);
+// The payment of a follow-up, from its terms or its status; 0 if there is none.
+uint32_t tlo_payment_in(const tlo_record *record);
 bool tlo_says_parked(const tlo_record *record);
 // Whether a writer could have made it. A checksum proves nothing about a store that is made up.
 bool tlo_record_is_plausible(const tlo_record *record);

@@ -18,9 +18,27 @@ static void take_from_totals(tlo_ledger *ledger, const tlo_entry *entry) {
     update_vouching(ledger);
 }
 
+static void tell_payment(tlo_ledger *ledger, uint32_t id, bool is_finished) {
+    tlo_entry *payment = id != 0 ? tlo_table_find(&ledger->table, id) : NULL;
+    ledger->has_follow_ups = ledger->has_follow_ups || id != 0;
+    if (payment != NULL) {
+        payment->has_follow_ups = true;
+        payment->has_finished_follow_ups = payment->has_finished_follow_ups || is_finished;
+    }
+}
+
+void tlo_ledger_note_follow_up(void *context, tlo_record *record) {
+    tlo_ledger *ledger = context;
+    if (tlo_holds_terms(record)) {
+        tell_payment(ledger, tlo_payment_in(record),
+                     tlo_table_find(&ledger->table, record->value[TLO_ID]) == NULL);
+    }
+}
+
 static void release_entry(tlo_ledger *ledger, uint32_t id) {
     tlo_entry *entry = tlo_table_find(&ledger->table, id);
     if (entry != NULL) {
+        tell_payment(ledger, entry->payment, true);
         take_from_totals(ledger, entry);
         tlo_table_remove(&ledger->table, entry);
     }
@@ -40,6 +58,7 @@ static void place_record(tlo_ledger *ledger, const tlo_record *record) {
     if (record->type == TLO_INTENT) {
         entry->terms_at = record->at;
         entry->terms_bytes = record->size;
+        entry->payment = tlo_payment_in(record);
         entry->endpoint = tlo_endpoint_in(record, ledger->home);
     } else {
         entry->status_at = record->at;
@@ -59,7 +78,7 @@ bool tlo_ledger_vet(tlo_ledger *ledger, const tlo_record *record) {
     return true;
 }
 
-static void apply_intent_record(tlo_ledger *ledger, const tlo_record *record) {
+static void apply_intent_record(tlo_ledger *ledger, tlo_record *record) {
     if (!tlo_ledger_vet(ledger, record)) {
         return;
     }
@@ -71,9 +90,10 @@ static void apply_intent_record(tlo_ledger *ledger, const tlo_record *record) {
     if (record->type == TLO_INTENT || record->type == TLO_STATUS) {
         place_record(ledger, record);
     }
+    tlo_ledger_note_follow_up(ledger, record);
 }
 
-void tlo_ledger_apply(tlo_ledger *ledger, const tlo_record *record) {
+void tlo_ledger_apply(tlo_ledger *ledger, tlo_record *record) {
     switch (record->type) {
     case TLO_INTENT:
     case TLO_STATUS:

@@ -1,4 +1,4 @@
-// Finds records by reference or id.
+// Finds records by reference, by id, by provider id, or by the payment that they follow.
 #include "../text/text.h"
 #include "ledger.h"
 
@@ -8,11 +8,17 @@ typedef struct ref_search {
     uint32_t found_id;
 } ref_search;
 
-typedef struct id_search {
-    uint32_t first;
-    tlo_places *places;
-    size_t count;
-} id_search;
+typedef struct provider_id_search {
+    tlo_text provider_id;
+    uint32_t below;
+    uint32_t found_id;
+} provider_id_search;
+
+typedef struct follow_up_search {
+    uint32_t payment;
+    uint32_t after;
+    uint32_t found_id;
+} follow_up_search;
 
 typedef struct endpoint_search {
     uint32_t hash;
@@ -48,45 +54,126 @@ static void match_ref(void *context, tlo_record *record) {
 
 uint32_t tlo_ledger_find_ref(tlo_ledger *ledger, const char *ref, const char *key) {
     ref_search search = {.ref = tlo_text_of(ref), .key = key};
-    walk_likely_blocks(ledger, tlo_filter_hash_ref(&ledger->filter, search.ref), match_ref,
+    walk_likely_blocks(ledger, tlo_filter_hash_text(&ledger->filter, search.ref), match_ref,
                        &search);
     return search.found_id;
 }
 
-static void match_id(void *context, tlo_record *record) {
-    const id_search *search = context;
+static void match_provider_id(void *context, tlo_record *record) {
+    provider_id_search *search = context;
     uint32_t id = record->value[TLO_ID];
-    if (id < search->first || id - search->first >= search->count) {
-        return;
+    if (tlo_holds_status(record) && id > search->found_id && id < search->below &&
+        tlo_text_equals(record->name, search->provider_id)) {
+        search->found_id = id;
     }
-    tlo_places *places = &search->places[id - search->first];
+}
+
+uint32_t tlo_ledger_find_provider_id(tlo_ledger *ledger, tlo_text provider_id, uint32_t below) {
+    provider_id_search search = {.provider_id = provider_id, .below = below};
+    walk_likely_blocks(ledger, tlo_filter_hash_text(&ledger->filter, provider_id),
+                       match_provider_id, &search);
+    return search.found_id;
+}
+
+// NULL if the id lies outside the index, or there is none.
+static tlo_index_cell *cell_of(const tlo_index *index, uint32_t id) {
+    bool inside = index != NULL && id >= index->first && id - index->first < index->count;
+    return inside ? &index->cells[id - index->first] : NULL;
+}
+
+static void index_record(void *context, tlo_record *record) {
+    const tlo_index *index = context;
+    uint32_t id = record->value[TLO_ID];
+    tlo_index_cell *cell = cell_of(index, id);
     if (tlo_holds_terms(record)) {
-        places->terms_at = record->at;
-    } else if (tlo_holds_verdict(record)) {
-        places->status_at = record->at;
+        uint32_t payment = tlo_payment_in(record);
+        tlo_index_cell *payments_cell = payment != 0 ? cell_of(index, payment) : NULL;
+        if (payments_cell != NULL) {
+            payments_cell->last_follow_up = tlo_max(payments_cell->last_follow_up, id);
+        }
+        if (cell != NULL) {
+            cell->places.terms_at = record->at;
+            cell->payment = payment;
+        }
+    } else if (cell != NULL && tlo_holds_verdict(record) &&
+               tlo_verdict_rank(record) >= cell->verdict_rank) {
+        cell->places.status_at = record->at;
+        cell->verdict_rank = tlo_verdict_rank(record);
     }
 }
 
-void tlo_ledger_find_ids(tlo_ledger *ledger, uint32_t first, tlo_places *places, size_t count) {
-    memset(places, 0, count * sizeof *places);
-    id_search search = {first, places, count};
-    if (count == 1) {
-        walk_likely_blocks(ledger, first, match_id, &search);
-    } else {
-        tlo_journal_flush(&ledger->journal);
-        tlo_journal_walk_all(&ledger->journal, match_id, &search);
+void tlo_ledger_fill_index(tlo_ledger *ledger, tlo_index *index) {
+    memset(index->cells, 0, index->count * sizeof *index->cells);
+    tlo_journal *journal = &ledger->journal;
+    for (uint32_t block = tlo_journal_oldest_block(journal); block <= journal->head; block++) {
+        if (index->count > 1 || tlo_filter_may_hold(&ledger->filter, block, index->first) ||
+            (ledger->has_follow_ups &&
+             tlo_filter_may_hold(&ledger->filter, block,
+                                 tlo_filter_hash_follow_ups(index->first)))) {
+            tlo_journal_flush(journal);
+            tlo_journal_walk(journal, block, index_record, index);
+        }
     }
 }
 
-tlo_places tlo_ledger_locate(tlo_ledger *ledger, uint32_t id) {
-    tlo_places places = {0};
+tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_t id) {
     const tlo_entry *entry = tlo_table_find(&ledger->table, id);
     if (entry != NULL) {
-        places = (tlo_places){entry->terms_at, entry->status_at};
-    } else if (id != 0) {
-        tlo_ledger_find_ids(ledger, id, &places, 1);
+        return (tlo_places){entry->terms_at, entry->status_at};
     }
-    return places;
+    const tlo_index_cell *known = cell_of(index, id);
+    if (known != NULL) {
+        return known->places;
+    }
+    tlo_index_cell cell = {0};
+    if (id != 0) {
+        tlo_ledger_fill_index(ledger, &(tlo_index){&cell, id, 1});
+    }
+    return cell.places;
+}
+
+static void offer_follow_up(follow_up_search *search, uint32_t id, uint32_t payment) {
+    if (payment == search->payment && id > search->after &&
+        (search->found_id == 0 || id < search->found_id)) {
+        search->found_id = id;
+    }
+}
+
+static void match_follow_up(void *context, tlo_record *record) {
+    if (tlo_holds_terms(record)) {
+        offer_follow_up(context, record->value[TLO_ID], tlo_payment_in(record));
+    }
+}
+
+// False if some of the payment's follow-ups may lie outside the index.
+static bool search_index_for_follow_up(const tlo_index *index, follow_up_search *search) {
+    const tlo_index_cell *payment = cell_of(index, search->payment);
+    if (payment == NULL ||
+        (payment->last_follow_up != 0 && cell_of(index, payment->last_follow_up) == NULL)) {
+        return false;
+    }
+    for (uint32_t id = search->after + 1; id <= payment->last_follow_up && search->found_id == 0;
+         id++) {
+        offer_follow_up(search, id, cell_of(index, id)->payment);
+    }
+    return true;
+}
+
+uint32_t tlo_ledger_next_follow_up(tlo_ledger *ledger, const tlo_index *index, uint32_t payment,
+                                   uint32_t after) {
+    follow_up_search search = {.payment = payment, .after = after};
+    const tlo_entry *live = tlo_table_find(&ledger->table, payment);
+    if (!(live != NULL ? live->has_follow_ups : ledger->has_follow_ups)) {
+        return 0;
+    }
+    if (live != NULL && !live->has_finished_follow_ups) {
+        for (uint32_t i = 0; i < ledger->table.touched; i++) {
+            offer_follow_up(&search, ledger->table.entries[i].id, ledger->table.entries[i].payment);
+        }
+    } else if (!search_index_for_follow_up(index, &search)) {
+        walk_likely_blocks(ledger, tlo_filter_hash_follow_ups(payment), match_follow_up, &search);
+    }
+    return search.found_id;
 }
 
 static void match_endpoint(void *context, tlo_record *record) {

@@ -1,8 +1,8 @@
 // Writes and loads an intent's status record, which replaces the one before it.
 #include "ledger.h"
 
-// All that a status holds besides its answer and its note.
-#define STATUS_FRAME_BYTES (TLO_VERDICT_BYTES - TILLONCE_NOTE_MAX)
+// The most that a status takes besides the texts of its answer and its note, with the seal.
+#define STATUS_FRAME_BYTES 160U
 // The most by which its numbers lengthen when it is written again.
 #define STATUS_GROWTH_BYTES 16U
 
@@ -18,6 +18,13 @@ bool tlo_ledger_load_status(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy
     tlo_text empty = tlo_text_of("");
     *stored = (tlo_status_record){.answer = {.provider_id = empty, .body = empty}, .note = empty};
     return false;
+}
+
+void tlo_ledger_load_provider_id(tlo_ledger *ledger, uint32_t at,
+                                 char id[TILLONCE_PROVIDER_ID_MAX + 1]) {
+    tlo_status_record stored;
+    tlo_ledger_load_status(ledger, at, TLO_AS_STORED, &stored);
+    tlo_text_copy(id, stored.answer.provider_id);
 }
 
 // Only the room for a verdict is held. A longer status gets more when there is room to spare.
@@ -78,8 +85,8 @@ static bool draft_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, co
         stored->note = tlo_text_of(note);
     }
     // Where the room is too small for both, the note matters more.
-    if (room <= TLO_VERDICT_BYTES &&
-        stored->answer.body.size + stored->note.size > TILLONCE_NOTE_MAX + TILLONCE_SEAL_OVERHEAD) {
+    uint32_t texts_max = TLO_VERDICT_BYTES - STATUS_FRAME_BYTES + TILLONCE_SEAL_OVERHEAD;
+    if (room <= TLO_VERDICT_BYTES && stored->answer.body.size + stored->note.size > texts_max) {
         stored->answer.body.size = 0;
         stored->answer.cut = true;
     }
@@ -95,6 +102,7 @@ void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
         return;
     }
     stored.id = entry->id;
+    stored.payment = entry->payment;
     stored.status = *update->status;
     stored.age_units = tlo_max(stored.age_units, update->least_age_ms / TLO_AGE_UNIT_MS);
     tlo_record record;

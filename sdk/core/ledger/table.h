@@ -11,7 +11,11 @@ typedef struct tlo_entry {
     uint32_t terms_bytes;
     uint32_t status_at;    // 0: it has no status record
     uint32_t status_bytes; // at least the room that is held for the verdict
+    uint32_t payment;      // a follow-up's
     bool parked;
+    // A payment's. They spare it the search for follow-ups that it does not have.
+    bool has_follow_ups;
+    bool has_finished_follow_ups;
     // A hash table lives in the entries: the first of the bucket with this entry's index, and the
     // next of this entry's own bucket, or of the free ones.
     struct tlo_entry *bucket;

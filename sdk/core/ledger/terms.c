@@ -2,7 +2,7 @@
 #include "ledger.h"
 
 // More than an intent's frame, numbers and seal take.
-#define INTENT_FRAME_BYTES (TLO_RECORD_HEAD_MAX + TLO_CHECK_BYTES + TILLONCE_SEAL_OVERHEAD)
+#define INTENT_FRAME_BYTES 119U
 #define ACKNOWLEDGEMENT_BYTES 16U
 
 bool tlo_ledger_load_terms(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy, tlo_terms *terms) {

@@ -6,21 +6,30 @@ size_t tlo_length(const char *text) {
     return text != NULL ? strlen(text) : 0;
 }
 
-static bool list_starts_with(const char *list, const char *word) {
-    for (; *list != '\0' && *list != '|'; list++, word++) {
-        if (tlo_to_lower((uint8_t)*list) != tlo_to_lower((uint8_t)*word)) {
+static bool list_starts_with(const char *list, tlo_text word) {
+    uint32_t size = 0;
+    for (; list[size] != '\0' && list[size] != '|'; size++) {
+        if (size == word.size ||
+            tlo_to_lower((uint8_t)list[size]) != tlo_to_lower((uint8_t)word.bytes[size])) {
             return false;
         }
     }
-    return *word == '\0';
+    return size == word.size;
 }
 
-bool tlo_one_of(const char *list, const char *word) {
-    while (list != NULL && !list_starts_with(list, word)) {
+uint32_t tlo_place_in(const char *list, tlo_text word) {
+    for (uint32_t place = 1; list != NULL; place++) {
+        if (list_starts_with(list, word)) {
+            return place;
+        }
         const char *bar = strchr(list, '|');
         list = bar != NULL ? bar + 1 : NULL;
     }
-    return list != NULL;
+    return 0;
+}
+
+bool tlo_one_of(const char *list, const char *word) {
+    return list != NULL && tlo_place_in(list, tlo_text_of(word)) != 0;
 }
 
 bool tlo_is_path_text(const char *text) {

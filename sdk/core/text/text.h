@@ -2,15 +2,16 @@
 #ifndef TILLONCE_TEXT_H
 #define TILLONCE_TEXT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "../basics.h"
 
 // As strlen, with NULL as the empty text.
 size_t tlo_length(const char *text);
 
 // True if a list such as "paid|captured" has the word, in any letter case. A NULL list has none.
 bool tlo_one_of(const char *list, const char *word);
+
+// The same, with the place of the word in the list, from 1; 0 if it is not there.
+uint32_t tlo_place_in(const char *list, tlo_text word);
 
 // True if it may stand in a URL's path or query as it is: visible ASCII without '#'.
 bool tlo_is_path_text(const char *text);

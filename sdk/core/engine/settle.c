@@ -1,0 +1,127 @@
+#include "settle.h"
+
+#include "../text/utf8.h"
+#include "family.h"
+#include "slots.h"
+#include "timing.h"
+
+tillonce_error tlo_settle_prepare(tillonce_core *core, uint32_t id, tlo_slot **first,
+                                  tlo_slot **second) {
+    tlo_slot *slot = tlo_slot_find(core, id);
+    *first = NULL;
+    *second = NULL;
+    if (slot == NULL) {
+        return TILLONCE_OK;
+    }
+    tlo_family family;
+    if (!tlo_is_settled(tlo_slot_standing(core, slot, &family).state)) {
+        return TILLONCE_ERR_NOT_SETTLED;
+    }
+    if (family.reversal_id == id) {
+        // The application may not have seen the payment's outcome yet.
+        *first = family.payment.acknowledged ? slot : NULL;
+        return TILLONCE_OK;
+    }
+    *first = slot;
+    tlo_slot *reversal = tlo_slot_find(core, family.reversal_id);
+    // Its payment has failed, and no step has told it so yet.
+    if (reversal != NULL && reversal->facts.awaits_parent &&
+        !tlo_is_settled(reversal->facts.status.state)) {
+        tlo_verdict unneeded = {TILLONCE_FAILED, TILLONCE_REASON_PARENT_FAILED};
+        tlo_slot_adopt(core, reversal, tlo_on_verdict(&reversal->facts, unneeded));
+    }
+    if (reversal != NULL && tlo_is_settled(reversal->facts.status.state)) {
+        *second = reversal;
+    }
+    return TILLONCE_OK;
+}
+
+void tlo_settle_acknowledge(tillonce_core *core, tlo_slot *slot) {
+    if (slot == NULL) {
+        return;
+    }
+    tlo_ledger_acknowledge(&core->ledger, slot->entry);
+    if (tlo_core_error(core) == TILLONCE_OK) {
+        tlo_slot_release(core, slot);
+    }
+}
+
+tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
+                                         tillonce_durability durability) {
+    tlo_slot *first;
+    tlo_slot *second;
+    tillonce_error error = tlo_core_may_change(core, id);
+    if (error == TILLONCE_OK) {
+        error = tlo_settle_prepare(core, id, &first, &second);
+    }
+    if (error != TILLONCE_OK) {
+        return tlo_core_error_or(core, error);
+    }
+    tlo_settle_acknowledge(core, first);
+    tlo_settle_acknowledge(core, second);
+    return durability == TILLONCE_SYNC ? tlo_core_commit(core) : tlo_core_error(core);
+}
+
+tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
+    tillonce_error error = tlo_core_may_change(core, id);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tlo_slot *slot = tlo_slot_find(core, id);
+    if (slot == NULL) {
+        return TILLONCE_ERR_ACKNOWLEDGED;
+    }
+    tlo_family family;
+    if (tlo_slot_standing(core, slot, &family).state != TILLONCE_SUCCEEDED ||
+        tlo_family_is_given_back(&family)) {
+        return tlo_core_error_or(core, TILLONCE_ERR_NOT_SUCCEEDED);
+    }
+    if (slot->facts.status.fulfilling) {
+        return TILLONCE_ERR_ALREADY_BEGUN;
+    }
+    tlo_slot_adopt(core, slot, tlo_on_fulfilment(&slot->facts));
+    return tlo_core_commit(core);
+}
+
+// The reversal whose failure has put this intent in review, which may be that reversal; or NULL.
+static tlo_slot *failed_reversal_of(tillonce_core *core, uint32_t id) {
+    const tlo_slot *slot = tlo_slot_find(core, id);
+    uint32_t payment = slot != NULL && slot->facts.is_reversal ? slot->entry->payment : id;
+    tlo_family family;
+    if (!tlo_family_load(core, NULL, payment, &family) ||
+        tlo_family_standing(&family).reason != TILLONCE_REASON_REVERSAL_FAILED) {
+        return NULL;
+    }
+    return tlo_slot_find(core, family.reversal_id);
+}
+
+tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now, uint32_t id,
+                                     tillonce_state as, const char *note) {
+    tlo_timing_advance(core, now);
+    if (!tlo_is_settled(as)) {
+        return TILLONCE_ERR_NOT_SETTLED;
+    }
+    if (note == NULL || note[0] == '\0' || !tlo_is_text(note, TILLONCE_NOTE_MAX)) {
+        return TILLONCE_ERR_BAD_NOTE;
+    }
+    tillonce_error error = tlo_core_may_change(core, id);
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    tlo_slot *reversal = failed_reversal_of(core, id);
+    tlo_slot *slot = reversal != NULL ? reversal : tlo_slot_find(core, id);
+    if (reversal == NULL && (slot == NULL || slot->facts.status.state != TILLONCE_REVIEW)) {
+        return tlo_core_error_or(core, TILLONCE_ERR_NOT_IN_REVIEW);
+    }
+    // Its reference is remembered from now, however long the review has taken.
+    tlo_slot_date(core, slot, false);
+    tlo_change change;
+    if (reversal == NULL) {
+        change = tlo_on_verdict(&slot->facts, (tlo_verdict){as, TILLONCE_REASON_RESOLVED});
+    } else {
+        bool given_back = as == (reversal->entry->id == id ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
+        change = tlo_on_reversal_resolved(&slot->facts, given_back);
+    }
+    tlo_slot_adopt_with(core, slot, &change, NULL, note);
+    return tlo_core_commit(core);
+}
