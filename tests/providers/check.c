@@ -107,6 +107,10 @@ static void members_about_money_must_be_ones_that_can_match(void **state) {
     for (size_t i = 0; i < sizeof malformed / sizeof malformed[0]; i++) {
         REFUSED(profile.currency_exponents = malformed[i], BAD_EXPONENTS, "currency_exponents", 0);
     }
+    const char *form = tillonce_profile_stripe.content_type;
+    ACCEPTED((profile.content_type = form, profile.request_sale_id_field = "metadata[order]"));
+    REFUSED((profile.content_type = form, profile.request_amount_field = letters(65)), LONG_WORD,
+            "request_amount_field", 0);
     ACCEPTED(profile.currency_exponents = "ISK=2|MGA=0");
 }
 

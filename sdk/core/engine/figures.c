@@ -11,6 +11,7 @@ _Static_assert(TLO_JSON_TOKEN_MAX <= TILLONCE_PROVIDER_ID_MAX, "a token fits as 
 typedef struct body_reading {
     const tillonce_profile *profile;
     tlo_body_figures *figures;
+    bool has_named_sale;
 } body_reading;
 
 // False if the two cannot stand together.
@@ -66,14 +67,26 @@ tlo_sale_id tlo_sale_id_of(const char *text) {
     };
 }
 
+// A body with several different ids, as in the parts of one order, has none to compare.
+static void take_body_sale_id(body_reading *reading, const char *text) {
+    tlo_sale_id *known = &reading->figures->sale_id;
+    tlo_sale_id named = tlo_sale_id_of(text);
+    if (!reading->has_named_sale) {
+        *known = named;
+    } else if (named.hash != known->hash) {
+        known->present = false;
+    }
+    reading->has_named_sale = true;
+}
+
 static void take_body_field(void *context, const char *field, const char *text) {
-    const body_reading *reading = context;
+    body_reading *reading = context;
     const tillonce_profile *profile = reading->profile;
     tlo_body_figures *figures = reading->figures;
     tlo_figure_take(&figures->amount, profile->request_amount_field, field, text);
     tlo_currency_take(&figures->currency, profile->request_currency_field, field, text);
     if (tlo_one_of(profile->request_sale_id_field, field)) {
-        figures->sale_id = tlo_sale_id_of(text);
+        take_body_sale_id(reading, text);
     }
     if (tlo_one_of(profile->request_payment_id_field, field)) {
         tlo_text_copy(figures->payment_id, tlo_text_of(text));
@@ -96,10 +109,8 @@ static bool read_json_body(tlo_text body, body_reading *reading) {
 void tlo_body_figures_read(tlo_body_figures *figures, const tillonce_profile *profile,
                            tlo_text body) {
     memset(figures, 0, sizeof *figures);
-    body_reading reading = {profile, figures};
-    tlo_text content_type = tlo_text_of(profile->content_type);
-    tlo_text media_type = tlo_text_take_until(&content_type, ';');
-    if (tlo_place_in("application/x-www-form-urlencoded", media_type) != 0) {
+    body_reading reading = {.profile = profile, .figures = figures};
+    if (tlo_is_form_type(profile->content_type)) {
         tlo_form_read(body, take_body_field, &reading);
     } else if (!read_json_body(body, &reading)) {
         memset(figures, 0, sizeof *figures);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../basics.h"
+#include "../text/form.h"
 #include "../text/header.h"
 #include "../text/json.h"
 #include "../text/placeholder.h"
@@ -149,6 +150,16 @@ static tillonce_profile_problem problem_of_segments(const char *segments) {
                                                                : TILLONCE_PROFILE_BAD_SEGMENT;
 }
 
+// A form's field is named as it is written, such as "metadata[order]".
+static tillonce_profile_problem problem_of_body_fields(const tillonce_profile *profile,
+                                                       const char *fields) {
+    if (!tlo_is_form_type(profile->content_type)) {
+        return problem_of_fields(fields);
+    }
+    return vet_longest_alternative(fields) <= TLO_JSON_TOKEN_MAX ? TILLONCE_PROFILE_SOUND
+                                                                 : TILLONCE_PROFILE_LONG_WORD;
+}
+
 static bool vet_money(tillonce_profile_fault *fault, const tillonce_profile *profile) {
     for (size_t kind = 0; kind < VET_COUNT(profile->amount_fields); kind++) {
         if (!vet(fault, "amount_fields[]", problem_of_fields(profile->amount_fields[kind])) ||
@@ -157,15 +168,17 @@ static bool vet_money(tillonce_profile_fault *fault, const tillonce_profile *pro
             return false;
         }
     }
-    return vet(fault, "request_amount_field", problem_of_fields(profile->request_amount_field)) &&
+    return vet(fault, "request_amount_field",
+               problem_of_body_fields(profile, profile->request_amount_field)) &&
            vet(fault, "request_currency_field",
-               problem_of_fields(profile->request_currency_field)) &&
+               problem_of_body_fields(profile, profile->request_currency_field)) &&
            vet(fault, "currency_field", problem_of_fields(profile->currency_field)) &&
            vet(fault, "tip_field", problem_of_fields(profile->tip_field)) &&
-           vet(fault, "request_sale_id_field", problem_of_fields(profile->request_sale_id_field)) &&
+           vet(fault, "request_sale_id_field",
+               problem_of_body_fields(profile, profile->request_sale_id_field)) &&
            vet(fault, "sale_id_field", problem_of_fields(profile->sale_id_field)) &&
            vet(fault, "request_payment_id_field",
-               problem_of_fields(profile->request_payment_id_field)) &&
+               problem_of_body_fields(profile, profile->request_payment_id_field)) &&
            vet(fault, "payment_id_follows", problem_of_segments(profile->payment_id_follows)) &&
            (tlo_is_exponent_list(profile->currency_exponents) ||
             vet(fault, "currency_exponents", TILLONCE_PROFILE_BAD_EXPONENTS));

@@ -28,6 +28,11 @@ static void decode_form_text(tlo_text rest, char token[TLO_JSON_TOKEN_MAX + 1]) 
     }
 }
 
+bool tlo_is_form_type(const char *content_type) {
+    tlo_text rest = tlo_text_of(content_type);
+    return tlo_place_in("application/x-www-form-urlencoded", tlo_text_take_until(&rest, ';')) != 0;
+}
+
 void tlo_form_read(tlo_text body, tlo_form_visitor *visit, void *context) {
     // A body from a file ends with a line break, which is no part of its last value.
     while (body.size != 0 && (uint8_t)body.bytes[body.size - 1] <= ' ') {

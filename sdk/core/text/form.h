@@ -8,6 +8,9 @@
 // or has a NUL.
 typedef void tlo_form_visitor(void *context, const char *name, const char *value);
 
+// NULL is allowed.
+bool tlo_is_form_type(const char *content_type);
+
 void tlo_form_read(tlo_text body, tlo_form_visitor *visit, void *context);
 
 #endif
