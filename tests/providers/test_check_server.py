@@ -146,6 +146,34 @@ class FaultyServers(CheckTest):
         self.assertEqual(self.check(10)["operation"], "fail")
 
 
+class Amounts(CheckTest):
+    def check_operation(self, code, members, *words):
+        """Only the first trial matters, so the server fails all that follows it."""
+        self.gateway.always(SEND, reply(503))
+        self.gateway.next(SEND, *(result(201, {"id": name, "status": "succeeded"} | members) for name in "ab"))
+        return self.check(code, *words)["operation"], self.texts["operation"]
+
+    def test_a_result_that_would_send_each_sale_to_review(self):
+        sale_ids = {"extends": "generic", "request_sale_id_field": "order", "sale_id_field": "order"}
+        profile = self.file(json.dumps(sale_ids).encode(), "shop.json")
+        body = '{"order":"check-{trial}","amount":1200,"currency":"EUR"}'
+        for members, words in (({"amount": 12}, "less than was asked"), ({"amount": 12.5}, "amount_unit"),
+                               ({"currency": "USD"}, "another currency"), ({"order": "7"}, "sale_id_field")):
+            finding, text = self.check_operation(10, members, "--profile", profile, "--data", body)
+            self.assertEqual(finding, "fail")
+            self.assertIn("would go to review", text)
+            self.assertIn(words, text)
+
+    def test_major_units_pass_once_the_profile_says_so(self):
+        sale = {"amount": 12.5, "currency": "EUR"}
+        finding, text = self.check_operation(10, sale, "--data", json.dumps(sale))
+        self.assertEqual(finding, "fail")
+        self.assertRegex(text, "would be refused.*amount_unit")
+        major = "--profile", self.file(b'{"extends": "generic", "amount_unit": "major"}', "shop.json")
+        self.assertEqual(self.check_operation(11, sale, *major, "--data", json.dumps(sale))[0], "pass")
+        self.assertIn("currency", self.check_operation(10, sale, *major, "--data", '{"amount":12.5}')[1])
+
+
 class Inconclusive(CheckTest):
     def expect_unsure(self, words, *options):
         self.assertEqual(self.check(11, *options), {"operation": "unsure"})

@@ -109,6 +109,18 @@ static bool first_send(struct trial *trial) {
     return true;
 }
 
+static const char *misfit_text(tillonce_reason misfit) {
+    switch (misfit) {
+    case TILLONCE_REASON_PARTIAL_APPROVAL:
+        return "shows less than was asked; see the profile's amount_field and amount_unit";
+    case TILLONCE_REASON_OTHER_SALE:
+        return "names another sale; see the profile's sale_id_field";
+    default:
+        return "has another currency, or an amount that is unreadable or does not fit; see the "
+               "profile's amount_field, amount_unit and currency_field";
+    }
+}
+
 static bool try_operation(struct trial *known) {
     struct trial other = trial_begin(known->check, known->name);
     if (!first_send(known) || !first_send(&other)) {
@@ -120,7 +132,13 @@ static bool try_operation(struct trial *known) {
              "id_field, or put {trial} in the body's order number");
         return false;
     }
-    if (known->first.meaning == TILLONCE_MEANS_UNRECOGNISED) {
+    if (known->first.refusal != TILLONCE_OK) {
+        find(known, TL_FINDING_FAIL, "each submit would be refused: %s",
+             tillonce_strerror(known->first.refusal));
+    } else if (known->first.misfit != TILLONCE_REASON_NONE) {
+        find(known, TL_FINDING_FAIL, "each result would go to review, since it %s",
+             misfit_text(known->first.misfit));
+    } else if (known->first.meaning == TILLONCE_MEANS_UNRECOGNISED) {
         find(known, TL_FINDING_FAIL,
              "the profile has no rule for the result, so each one would go to review");
     } else {

@@ -1,6 +1,7 @@
 #include "check_wire.h"
 
 #include "../../../ports/curl/fetch.h"
+#include "../../core/engine/currency.h"
 #include "../../core/engine/draft.h"
 #include "../../core/engine/judge.h"
 #include "../../core/engine/request.h"
@@ -114,6 +115,7 @@ static void answer_judge(struct attempt *attempt) {
     tlo_evidence evidence = tlo_judge((tlo_trip){.left = true}, &attempt->reading,
                                       &(tillonce_ending){.http_status = answer->status});
     answer->meaning = evidence.meaning;
+    answer->misfit = evidence.misfit;
     answer->replayed = attempt->reading.replayed;
     answer->retention_ms = evidence.retention_ms;
     tlo_text_copy(answer->id, evidence.kept.provider_id);
@@ -151,6 +153,39 @@ static void request_send(struct attempt *attempt, const tillonce_request *reques
     tl_headers_clear(&headers);
 }
 
+// Notes what a result must repeat of the operation's body, as far as that can be read.
+static tillonce_error question_price(tlo_question *question, const tillonce_draft *operation) {
+    if (question->kind != TILLONCE_PAYMENT && !tlo_is_follow_up(question->kind)) {
+        return TILLONCE_OK;
+    }
+    tlo_text body = {operation->text, (uint32_t)operation->size};
+    tlo_text_take_until(&body, '\0');
+    tlo_body_figures figures;
+    tlo_body_figures_read(&figures, question->profile, body);
+    if (figures.currency.unreadable) {
+        return TILLONCE_ERR_BODY_CURRENCY;
+    }
+    memcpy(question->currency, figures.currency.code, sizeof question->currency);
+    bool is_payment = question->kind == TILLONCE_PAYMENT;
+    if (is_payment) {
+        question->sale_id = figures.sale_id;
+    }
+    if (!figures.amount.present) {
+        return TILLONCE_OK;
+    }
+    if (question->profile->major_units && question->currency[0] == '\0') {
+        // Any other kind would have its payment's.
+        return is_payment ? TILLONCE_ERR_BODY_CURRENCY : TILLONCE_OK;
+    }
+    int64_t amount;
+    if (figures.amount.unreadable ||
+        !tlo_to_minor_units(question->profile, figures.amount.value, question->currency, &amount)) {
+        return TILLONCE_ERR_BODY_AMOUNT;
+    }
+    question->amount = amount;
+    return TILLONCE_OK;
+}
+
 static void *attempt_run(void *context) {
     struct attempt *attempt = context;
     const tl_check_config *config = &attempt->wire->config;
@@ -158,11 +193,11 @@ static void *attempt_run(void *context) {
     tlo_question question = {
         .profile = config->profile, .purpose = attempt->request.purpose, .kind = config->kind};
     tlo_text_copy(question.key, tlo_text_of(key));
-    tlo_answer_begin(&attempt->reading, &question, "");
-    *attempt->answer = (struct wire_answer){0};
-
     tlo_text name = {attempt->request.key, TRIAL_DIGITS};
     tillonce_draft operation = operation_draft(attempt, name);
+    *attempt->answer = (struct wire_answer){.refusal = question_price(&question, &operation)};
+    tlo_answer_begin(&attempt->reading, &question, "");
+
     const tlo_request_source source = {
         .profile = config->profile,
         .purpose = attempt->request.purpose,

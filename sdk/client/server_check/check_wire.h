@@ -27,6 +27,8 @@ struct wire_request {
 struct wire_answer {
     uint32_t status; // 0 if none came; `text` then says why
     tillonce_meaning meaning;
+    tillonce_error refusal; // what a submit would say of the body's amount or currency
+    tillonce_reason misfit; // why the result is not this sale's, for this amount; or NONE
     uint32_t retention_ms;
     bool replayed;
     char id[TILLONCE_PROVIDER_ID_MAX + 1];
