@@ -32,7 +32,6 @@ const tillonce_profile tillonce_profile_adyen = {
     .key_ttl_s = HOURS(7 * 24),
     .atomic = true,
     .id_field = "pspReference",
-    .approved_field = "amount.value",
     .currency_exponents = "CLP=2|CVE=0|IDR=0|ISK=2",
     .request_amount_field = "amount.value",
     .request_currency_field = "amount.currency",

@@ -45,7 +45,6 @@ const tillonce_profile tillonce_profile_checkout_com = {
                    [TILLONCE_VOID] = "{path:2}",
                    [TILLONCE_REFUND] = "{path:2}"},
     .id_field = "id",
-    .approved_field = "amount",
     .currency_exponents = "CLP=2",
     .request_amount_field = "amount",
     .request_currency_field = "currency",

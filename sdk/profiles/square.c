@@ -48,7 +48,6 @@ const tillonce_profile tillonce_profile_square = {
                    [TILLONCE_VOID] = "/v2/terminals/checkouts/{id}",
                    [TILLONCE_REFUND] = "{path}/{id}"},
     .id_field = "payment.id|refund.id|checkout.id",
-    .approved_field = "payment.approved_money.amount",
     .request_amount_field = REQUEST_FIELD("amount_money.amount"),
     .request_currency_field = REQUEST_FIELD("amount_money.currency"),
     // What was approved can differ from what is captured, as when a tip is added in between.

@@ -73,7 +73,13 @@ class BuiltIn(FileTest):
     def test_the_manuals_examples_load(self):
         text = (DOCS / "providers.md").read_text() + (DOCS / "profiles.md").read_text()
         examples = re.findall(r"```json\n(\{.*?)```", text, re.S)
-        self.assertEqual(len(examples), 3)
+        self.assertEqual(len(examples), 4)
+        for example in examples:
+            self.loaded(example.encode())
+
+    def test_the_changelogs_upgrade_steps_load(self):
+        examples = re.findall(r'```json\s+(\{"extends".*?)```', (DOCS.parent / "CHANGELOG.md").read_text(), re.S)
+        self.assertGreaterEqual(len(examples), 3)
         for example in examples:
             self.loaded(example.encode())
 

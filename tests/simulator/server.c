@@ -103,7 +103,7 @@ static void say_state(world *w, message *m) {
 static bool can_word(const world *w, const sale *s, operation_result outcome) {
     bool for_payments = outcome == RESULT_AUTHORIZED || outcome == RESULT_PARTIAL ||
                         outcome == RESULT_ACTION_REQUIRED;
-    if (outcome == RESULT_PARTIAL && !w->dialect->profile->approved_field) {
+    if (outcome == RESULT_PARTIAL && !w->dialect->profile->amount_fields[TILLONCE_PAYMENT]) {
         return false;
     }
     return (w->dialect->results & TILLONCE_BIT(outcome)) &&
