@@ -264,3 +264,21 @@ STORY(creation_time_comes_only_from_a_reliable_clock) {
     rig_pay("A104");
     assert_in_range(rig.intent.created_at, RIG_EPOCH - 2, RIG_EPOCH + 2);
 }
+
+STORY(sale_whose_key_was_to_be_closed_is_not_sent_once_the_time_is_known) {
+    rig.vouches_wall = true;
+    net_everything(OFFLINE);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    rig.vouches_wall = false;
+    rig_reboot(SECOND);
+    net_heal();
+    net.has_date = false;
+    net_always(TILLONCE_CLOSE, SWALLOW_REQUEST);
+    rig_wait_for(TILLONCE_CLOSE, 1);
+    rig.vouches_wall = true;
+    rig_reboot(SECOND);
+    net_heal();
+    expect_failed(id, EXPIRED);
+    assert_int_equal(net_sent(TILLONCE_SEND), 0);
+}

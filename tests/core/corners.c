@@ -175,10 +175,7 @@ STORY(record_with_impossible_numbers_is_refused) {
          .name.size = 20,
          .label.size = TILLONCE_TAG_MAX + 1,
          .value[TLO_ID] = 2},
-        {.type = TLO_INTENT,
-         .name.size = 20,
-         .extra.size = 513,
-         .value[TLO_ID] = 2},
+        {.type = TLO_INTENT, .name.size = 20, .extra.size = 513, .value[TLO_ID] = 2},
         {.type = TLO_INTENT, .name.size = 20},
         {.type = TLO_INTENT, .name.size = 20, .value = {[TLO_ID] = 1U << 31}},
         {.type = TLO_INTENT, .name.size = TLO_KEY_BYTES, .value = {[TLO_ID] = 2}},
@@ -315,19 +312,6 @@ STORY(send_that_is_called_absent_or_unrouted_is_only_unanswered) {
         net_once(TILLONCE_SEND, REPLACED(418, "{}"));
         expect_paid_once(rig_pay("A104"));
         assert_int_equal(net_sent(TILLONCE_SEND), 1);
-    }
-}
-
-STORY(approved_amount_that_is_no_whole_number_is_ignored) {
-    static const char *const bodies[] = {
-        "{\"status\":\"succeeded\",\"approved_amount\":12.50}",
-        "{\"status\":\"succeeded\",\"approved_amount\":{}}",
-    };
-    for (size_t i = 0; i < COUNT(bodies); i++) {
-        rig_case("%s", bodies[i]);
-        server_charges_with(201, bodies[i]);
-        expect_paid_once(rig_pay("A104"));
-        assert_int_equal(rig.intent.approved_amount, 0);
     }
 }
 

@@ -7,6 +7,6 @@ target_compile_options(check_rules PRIVATE -O2)
 target_link_libraries(check_rules PRIVATE tillonce-static)
 
 foreach(name no-deduplication late-keys atomic lookup-only lookup-and-close abort-only unproven
-             deletions early-close)
+             deletions)
     add_test(NAME rules-${name} COMMAND check_rules ${name})
 endforeach()

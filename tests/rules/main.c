@@ -115,33 +115,16 @@ static bool each_rule_is_needed(void) {
     return needed;
 }
 
-// Prints the trace, and fails once the gap is closed, so that the exception does not outlive it.
-static bool gap_is_open(const struct provider *provider) {
-    struct bounds bounds = {
-        .requests = 1, .queries = 1, .restarts = 1, .early_closes_expire = true};
-    struct model model = model_of(provider, &short_keys, bounds);
-    struct finding finding = run(model, (struct limits){.states = STATES_MAX}, stdout);
-    if (finding.broken == NULL) {
-        puts("the gap is closed: remove `early_closes_expire`, and its words in docs/proof.md");
-        return false;
-    }
-    printf("known gap: %s\n", finding.broken);
-    return finding.is_promise;
-}
-
 int main(int argc, char **argv) {
     const char *name = argc == 2 ? argv[1] : "";
     if (strcmp(name, "deletions") == 0) {
         return each_rule_is_needed() ? EXIT_SUCCESS : EXIT_FAILURE;
     }
-    if (strcmp(name, "early-close") == 0) {
-        return gap_is_open(provider_named("lookup-and-close")) ? EXIT_SUCCESS : EXIT_FAILURE;
-    }
     const struct provider *provider = provider_named(name);
     if (provider != NULL) {
         return holds_everywhere(provider) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
-    fputs("usage: check_rules deletions | early-close", stderr);
+    fputs("usage: check_rules deletions", stderr);
     for (size_t i = 0; provider_at(i) != NULL; i++) {
         fprintf(stderr, " | %s", provider_at(i)->name);
     }

@@ -7,7 +7,7 @@
 // The members that the model keeps. Any other reads as zero after each step.
 // clang-format off
 #define STATUS_MEMBERS(X) \
-    X(state) X(refusal) X(parked) X(cancelled) X(has_result) X(saw_500) X(attempts) \
+    X(state) X(refusal) X(parked) X(cancelled) X(abandoned) X(has_result) X(saw_500) X(attempts) \
     X(age_at_first_send)
 #define FACTS_MEMBERS(X) \
     X(kind) X(money_kind) X(send_within) X(key_ttl) X(awaits_parent) X(parent_failed) X(dated) X(sent) \

@@ -135,22 +135,12 @@ static void add_steps_on_the_way(const struct model *model, const struct world *
     }
 }
 
-static void add_connect(const struct model *model, const struct world *from, size_t index,
-                        struct steps *steps) {
-    struct world *next = add(steps, from, "a request connects");
-    till_connect(model, next, index);
-    bool first_send = next->scene.history.send_left && !from->scene.history.send_left;
-    if (first_send && !model->bounds.early_closes_expire) {
-        next->scene.server.key_age = 0;
-    }
-}
-
 static void add_request_steps(const struct model *model, const struct world *from, size_t index,
                               struct steps *steps) {
     const struct request *request = &from->scene.requests[index];
     switch (request->stage) {
     case CONNECTING:
-        add_connect(model, from, index, steps);
+        till_connect(model, add(steps, from, "a request connects"), index);
         break;
     case ON_ITS_WAY:
         add_steps_on_the_way(model, from, index, steps);

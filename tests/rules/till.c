@@ -132,7 +132,7 @@ static bool start_request(const struct model *model, struct world *world,
     }
     scene->requests[scene->request_count++] = (struct request){.purpose = (uint8_t)purpose};
     history_note_start(scene, purpose);
-    carry_out(world, tlo_on_start(&world->facts));
+    carry_out(world, tlo_on_start(&world->facts, purpose));
     return true;
 }
 

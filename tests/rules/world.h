@@ -50,9 +50,6 @@ struct bounds {
     uint8_t restarts;
     bool refuses_credentials;
     bool open_results;
-    // The rules take a key to last from the first send, which a key closed earlier does not.
-    // See "Known gaps" in docs/proof.md.
-    bool early_closes_expire;
 };
 
 // What stays the same throughout a search.

@@ -126,8 +126,15 @@ tlo_change tlo_on_parent_settled(const tlo_facts *facts, bool succeeded) {
     return change;
 }
 
-tlo_change tlo_on_start(const tlo_facts *facts) {
+tlo_change tlo_on_start(const tlo_facts *facts, tillonce_purpose purpose) {
     tlo_change change = {.facts = *facts};
+    // A better clock may yet show that it had time left. But the server's record of the key would
+    // then be older than the first send, and could be forgotten while that is on its way.
+    if (purpose == TILLONCE_CLOSE && !facts->sent && !facts->status.cancelled &&
+        !facts->status.abandoned) {
+        change.facts.status.abandoned = true;
+        change.write = TLO_WRITE_STATUS;
+    }
     change.facts.tries = facts->tries < TRIES_MAX ? (uint8_t)(facts->tries + 1) : TRIES_MAX - 1;
     if (facts->status.state == TILLONCE_SENDING) {
         tlo_change_show(&change, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);

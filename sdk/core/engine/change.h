@@ -47,7 +47,7 @@ tlo_change tlo_on_age(const tlo_facts *facts, tlo_age age, bool server_answered,
 tlo_change tlo_on_parent_settled(const tlo_facts *facts, bool succeeded);
 
 // A request has been started; it cannot be built; a send is about to leave.
-tlo_change tlo_on_start(const tlo_facts *facts);
+tlo_change tlo_on_start(const tlo_facts *facts, tillonce_purpose purpose);
 tlo_change tlo_on_unbuildable(const tlo_facts *facts, tillonce_purpose purpose);
 tlo_change tlo_on_send(const tlo_facts *facts, uint32_t now);
 // A send that has left was dropped for another request. The server may work on it until `deadline`.

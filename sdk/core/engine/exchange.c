@@ -66,7 +66,7 @@ static bool distrusts_idle_connections(const tillonce_core *core, const tlo_fact
 
 void tlo_exchange_start(tillonce_core *core, tlo_slot *slot, tillonce_purpose purpose) {
     tillonce_exchange *exchange = claim_exchange(core, slot, purpose);
-    tlo_slot_adopt(core, slot, tlo_on_start(&slot->facts));
+    tlo_slot_adopt(core, slot, tlo_on_start(&slot->facts, purpose));
     tillonce_request request;
     if (!tlo_outgoing_build(exchange, &request)) {
         release_exchange(exchange);

@@ -19,7 +19,7 @@ static tillonce_reason withdrawal(const tlo_facts *facts, const tlo_situation *s
     if (facts->parent_failed) {
         return TILLONCE_REASON_PARENT_FAILED;
     }
-    if (greatest_age(facts, situation) >= facts->send_within) {
+    if (facts->status.abandoned || greatest_age(facts, situation) >= facts->send_within) {
         return TILLONCE_REASON_EXPIRED;
     }
     return TILLONCE_REASON_NONE;

@@ -22,6 +22,7 @@ enum status_flag {
     FLAG_CONFIRMED = 0x100,
     FLAG_PAYMENT_STANDS = 0x200,
     FLAG_PAYMENT_UNDONE = 0x400,
+    FLAG_ABANDONED = 0x800,
 };
 
 static uint32_t flag_if(bool condition, uint32_t flag) {
@@ -224,6 +225,7 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
         .payment_resolved_as = payment_verdict_in(flags),
         .parked = (flags & FLAG_PARKED) != 0,
         .cancelled = (flags & FLAG_CANCELLED) != 0,
+        .abandoned = (flags & FLAG_ABANDONED) != 0,
         .has_result = (flags & FLAG_HAS_RESULT) != 0,
         .saw_500 = (flags & FLAG_SAW_500) != 0,
         .fulfilling = (flags & FLAG_FULFILLING) != 0,
@@ -258,8 +260,8 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
     value[TLO_ATTEMPTS] = status->attempts;
     value[TLO_FLAGS] =
         flag_if(status->parked, FLAG_PARKED) | flag_if(status->cancelled, FLAG_CANCELLED) |
-        flag_if(status->has_result, FLAG_HAS_RESULT) | flag_if(stored->answer.cut, FLAG_CUT) |
-        flag_if(status->fulfilling, FLAG_FULFILLING) |
+        flag_if(status->abandoned, FLAG_ABANDONED) | flag_if(status->has_result, FLAG_HAS_RESULT) |
+        flag_if(stored->answer.cut, FLAG_CUT) | flag_if(status->fulfilling, FLAG_FULFILLING) |
         flag_if(status->refusal == TILLONCE_REASON_DECLINED, FLAG_DECLINED) |
         flag_if(status->refusal == TILLONCE_REASON_REJECTED, FLAG_REJECTED) |
         flag_if(status->saw_500, FLAG_SAW_500) | flag_if(stored->answer.confirmed, FLAG_CONFIRMED) |

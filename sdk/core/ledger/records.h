@@ -136,6 +136,7 @@ typedef struct tlo_status {
     tillonce_state payment_resolved_as;
     bool parked; // the journal proves that it was never sent
     bool cancelled;
+    bool abandoned;  // its key was to be closed before it was ever sent
     bool has_result; // the server has given an open result
     bool saw_500;
     bool fulfilling;

@@ -1,0 +1,181 @@
+// A reversal is part of its payment's outcome.
+#include "shop.h"
+
+#define VOIDED "{\"status\":\"voided\"}"
+
+static uint32_t reverse_with(uint32_t id, tillonce_kind kind, const char *body) {
+    tillonce_operation undo = {.kind = kind, .path = "/payments/{parent}/undo", .body = body};
+    tillonce_intent reversal;
+    tillonce_core *core = rig_core();
+    expect_ok(tillonce_core_cancel_or_reverse(core, rig_time(), id, &undo, &reversal));
+    return reversal.id;
+}
+
+static uint32_t reverse(uint32_t id) {
+    return reverse_with(id, TILLONCE_VOID, "{}");
+}
+
+static tillonce_error resolve(uint32_t id, tillonce_state as) {
+    tillonce_core *core = rig_core();
+    return tillonce_core_resolve(core, rig_time(), id, as, "on the statement");
+}
+
+static void expect_held_back(uint32_t id) {
+    expect_error(tillonce_core_begin_fulfilment(rig_core(), id), NOT_SUCCEEDED);
+    expect_error(tillonce_core_acknowledge(rig_core(), id, TILLONCE_SYNC), NOT_SETTLED);
+}
+
+// The server has charged it, and the till does not know.
+static uint32_t sale_in_doubt(void) {
+    rig.vouches_wall = true;
+    server_charges_with(201, "{\"id\":\"pay_1\",\"status\":\"succeeded\"}");
+    net_everything(DOWN);
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    return id;
+}
+
+STORY(payment_that_goes_through_late_is_never_succeeded_and_ends_reversed) {
+    uint32_t id = sale_in_doubt();
+    uint32_t reversal = reverse(id);
+    assert_int_equal(reverse(id), reversal);
+    rig_reboot(SECOND);
+    net_queries(ARRIVES);
+    rig_wait(MINUTE);
+    expect_reason(id, PENDING, REVERSING);
+    expect_held_back(id);
+    assert_int_equal(rig.shown & TILLONCE_BIT(TILLONCE_SUCCEEDED), 0);
+    server_charges_with(200, VOIDED);
+    net_heal();
+    expect_paid_once(reversal);
+    expect_reason(id, FAILED, REVERSED);
+    expect_balance(id, .authorized = 1250, .captured = 1250, .voided = 1250);
+    assert_int_equal(reverse(id), reversal);
+
+    rig_acknowledge(reversal);
+    assert_int_equal(rig_counters()->live, 2);
+    rig_acknowledge(id);
+    rig_reboot(SECOND);
+    assert_int_equal(rig_counters()->live, 0);
+    expect_error(rig_submit(rig_sale("A104")), ACKNOWLEDGED);
+    assert_int_equal(rig.intent.reason, TILLONCE_REASON_REVERSED);
+}
+
+STORY(reversal_of_a_payment_that_never_ran_is_not_sent_and_goes_with_it) {
+    net_everything(OFFLINE);
+    uint32_t id = rig_pay("A104");
+    uint32_t reversal = reverse(id);
+    expect_reason(id, FAILED, CANCELLED);
+    tillonce_operation next = rig_sale("A105");
+    next.acknowledges = id;
+    rig_accept(next);
+    assert_true(rig_get(reversal)->acknowledged);
+    expect_reason(reversal, FAILED, PARENT_FAILED);
+    rig_cancel(rig_pay("A106"));
+    assert_int_equal(reverse(rig_pay("A106")), 0);
+}
+
+STORY(reversal_that_does_not_wholly_work_needs_a_person_for_both) {
+    static const struct {
+        uint32_t status;
+        const char *body;
+        const char *result;
+        int64_t net;
+    } rows[] = {
+        {402, "{}", "{\"error\":\"settled\"}", 1250},
+        {200, "{}", "{\"status\":\"who knows\"}", 1250},
+        {200, "{\"amount\":100}", "{\"status\":\"refunded\"}", 1150},
+        {200, "{}", "{\"status\":\"refunded\",\"amount\":100}", 1150},
+    };
+    for (size_t i = 0; i < 4 * COUNT(rows); i++) {
+        rig_case("case %zu", i);
+        bool given_back = i % 2 != 0;
+        bool by_reversal = i / 2 % 2 != 0;
+        uint32_t id = shop_paid();
+        server_refuses_with(rows[i / 4].status, rows[i / 4].result);
+        uint32_t reversal = reverse_with(id, TILLONCE_REFUND, rows[i / 4].body);
+        rig_settle(reversal);
+        rig_reboot(SECOND);
+        expect_reason(id, REVIEW, REVERSAL_FAILED);
+        expect_reason(reversal, REVIEW, REVERSAL_FAILED);
+        assert_int_equal(rig_get(id)->balance.net, rows[i / 4].net);
+        expect_held_back(id);
+        expect_held_back(reversal);
+
+        expect_ok(resolve(by_reversal ? reversal : id,
+                          given_back == by_reversal ? TILLONCE_SUCCEEDED : TILLONCE_FAILED));
+        expect_error(resolve(id, TILLONCE_FAILED), NOT_IN_REVIEW);
+        rig_acknowledge(id);
+        // Each turn of the ring leaves the reversal's two verdicts in another order.
+        for (unsigned turn = 0; turn < 3; turn++) {
+            expect_ok(tillonce_core_compact(rig_core()));
+            rig_reboot(SECOND);
+            assert_int_equal(rig_get(id)->state, given_back ? TILLONCE_FAILED : TILLONCE_SUCCEEDED);
+            assert_int_equal(rig.intent.balance.net, given_back ? 0 : rows[i / 4].net);
+        }
+        assert_int_equal(rig_counters()->live, 0);
+    }
+}
+
+STORY(reversal_that_cannot_be_sent_is_not_lost_by_a_resolve) {
+    uint32_t id = shop_sell("{\"status\":\"who knows\"}");
+    uint32_t reversal = reverse(id);
+    expect_ok(resolve(id, TILLONCE_SUCCEEDED));
+    expect_reason(id, PENDING, REVERSING);
+    rig_settle(reversal);
+    expect_reason(id, REVIEW, REVERSAL_FAILED);
+}
+
+STORY(partial_approval_is_reversed_without_a_person) {
+    uint32_t id = shop_sell("{\"id\":\"pay_1\",\"status\":\"approved\",\"approved_amount\":500}");
+    server_charges_with(200, VOIDED);
+    expect_paid_once(reverse(id));
+    expect_reason(id, FAILED, REVERSED);
+    expect_balance(id, .authorized = 500, .captured = 500, .voided = 500);
+}
+
+STORY(reversal_waits_for_a_void_and_is_then_not_needed) {
+    uint32_t id = shop_hold();
+    server_charges_with(200, VOIDED);
+    rig_accept(shop_follow_up("V", TILLONCE_VOID, "{}"));
+    expect_failed(reverse(id), PARENT_FAILED);
+    expect_reason(id, FAILED, REVERSED);
+    assert_int_equal(net_sent(TILLONCE_SEND), 2);
+}
+
+STORY(nothing_is_captured_for_a_payment_that_is_being_reversed) {
+    uint32_t id = sale_in_doubt();
+    uint32_t capture = rig_accept(shop_follow_up("C", TILLONCE_CAPTURE, "{}"));
+    uint32_t reversal = reverse(id);
+    server_charges_with(200, VOIDED);
+    net_heal();
+    expect_failed(capture, PARENT_FAILED);
+    expect_paid_once(reversal);
+}
+
+STORY(acknowledged_payment_can_still_be_reversed_and_resolved) {
+    uint32_t id = shop_paid();
+    rig_acknowledge(id);
+    server_refuses_with(402, "{}");
+    uint32_t reversal = reverse(id);
+    rig_settle(reversal);
+    assert_true(rig_get(reversal)->needs_attention);
+    expect_ok(resolve(id, TILLONCE_FAILED));
+    rig_acknowledge(reversal);
+    assert_int_equal(rig_counters()->live, 0);
+    expect_reason(id, FAILED, REVERSED);
+}
+
+STORY(only_a_void_or_refund_named_after_its_payment_is_a_reversal) {
+    uint32_t id = shop_paid();
+    tillonce_operation impostor =
+        shop_follow_up("reversal/0b6f7c1e-52d4-4a3b-9d0e-7f1c2a9e8b44", TILLONCE_VOID, "{}");
+    expect_error(rig_submit(impostor), BAD_REF);
+    impostor.kind = TILLONCE_CAPTURE;
+    tillonce_core *core = rig_core();
+    expect_error(tillonce_core_cancel_or_reverse(core, rig_time(), id, &impostor, &rig.intent),
+                 BAD_KIND);
+    expect_ok(tillonce_core_find_reversal(core, id, &rig.intent));
+    assert_int_equal(rig.intent.id, 0);
+}
