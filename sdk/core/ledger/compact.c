@@ -49,7 +49,9 @@ static void carry_intent_record(tlo_ledger *ledger, tlo_record *record) {
         return;
     }
     // What it acknowledged is older, so no live record of that is left.
-    record->value[TLO_ACKNOWLEDGES] = 0;
+    if (tlo_holds_terms(record)) {
+        record->value[TLO_ACKNOWLEDGES] = 0;
+    }
     tlo_entry *entry = tlo_table_find(&ledger->table, record->value[TLO_ID]);
     if (entry == NULL) {
         copy_as_memo(ledger, record);
