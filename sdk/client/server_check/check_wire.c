@@ -195,7 +195,10 @@ static void *attempt_run(void *context) {
     tlo_text_copy(question.key, tlo_text_of(key));
     tlo_text name = {attempt->request.key, TRIAL_DIGITS};
     tillonce_draft operation = operation_draft(attempt, name);
-    *attempt->answer = (struct wire_answer){.refusal = question_price(&question, &operation)};
+    *attempt->answer = (struct wire_answer){0};
+    if (operation.text) {
+        attempt->answer->refusal = question_price(&question, &operation);
+    }
     tlo_answer_begin(&attempt->reading, &question, "");
 
     const tlo_request_source source = {
