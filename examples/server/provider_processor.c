@@ -79,12 +79,25 @@ static tillonce_error forward(const struct provider *provider, const struct job 
 // These depend on the request alone, so no instance can have sent it.
 static bool is_unsendable(tillonce_error error) {
     return error == TILLONCE_ERR_BAD_KEY || error == TILLONCE_ERR_CARD_DATA ||
-           error == TILLONCE_ERR_TOO_LARGE;
+           error == TILLONCE_ERR_TOO_LARGE || error == TILLONCE_ERR_BODY_CURRENCY;
+}
+
+// What to do about a partial approval is the till's decision, so here it counts as settled.
+static bool is_known_part(const tillonce_intent *intent) {
+    return intent->reason == TILLONCE_REASON_PARTIAL_APPROVAL && intent->effective_amount > 0 &&
+           intent->effective_amount < intent->amount;
 }
 
 static struct decision stuck(const struct job *job, const char *why) {
     log_line("key %s stays pending; look it up with the provider: %s", job->claim.key, why);
     return (struct decision){.verdict = DECISION_OPEN, .ask_again_ms = ASK_AGAIN_STUCK_MS};
+}
+
+// The ledger and the till get the provider's figures, which a tip or a partial approval changes.
+static struct decision approved(const tillonce_intent *intent) {
+    return (struct decision){.verdict = DECISION_APPROVED,
+                             .amount = intent->effective_amount,
+                             .tip = intent->balance.tip};
 }
 
 static struct decision provider_decide(const struct processor *processor, const struct job *job) {
@@ -104,9 +117,10 @@ static struct decision provider_decide(const struct processor *processor, const 
     }
     switch (intent.state) {
     case TILLONCE_SUCCEEDED:
-        return (struct decision){.verdict = DECISION_APPROVED};
+        return approved(&intent);
     case TILLONCE_REVIEW:
-        return stuck(job, tillonce_reason_name(intent.reason));
+        return is_known_part(&intent) ? approved(&intent)
+                                      : stuck(job, tillonce_reason_name(intent.reason));
     case TILLONCE_FAILED:
         // The library counts the key's age from its own submit, and the claim may be far older.
         if (intent.reason != TILLONCE_REASON_DECLINED &&
@@ -125,6 +139,9 @@ static struct decision provider_decide(const struct processor *processor, const 
 static void outcome_release(void *context, const tillonce_intent *changed) {
     const struct provider *provider = context;
     tillonce_intent intent = *changed;
+    if (is_known_part(&intent)) {
+        tillonce_resolve(provider->client, &intent, TILLONCE_SUCCEEDED, "passed on to the till");
+    }
     if (intent.state == TILLONCE_SUCCEEDED || intent.state == TILLONCE_FAILED) {
         tillonce_acknowledge(provider->client, &intent, TILLONCE_LAZY);
     } else if (intent.reason == TILLONCE_REASON_CREDENTIALS) {

@@ -62,6 +62,19 @@ class Forwarding(ServerTest):
         self.assertEqual(server.settled(slow)["status"], 201)
         self.assert_both_charged(server, slow)
 
+    def test_a_tip_and_a_partial_approval_are_passed_back_at_the_providers_amount(self):
+        server = self.start()
+        for simulate, expected in (
+            ({"tip": 200}, {"status": "succeeded", "amount": 1450, "tip": 200}),
+            ({"approved_amount": 500}, {"status": "partially_approved", "amount": 500}),
+        ):
+            # A slow result is learned on a later round, when the library has only its history.
+            for pending_ms in 0, 2500:
+                server.pay(key := new_key(), currency="SAR", simulate=simulate | {"pending_ms": pending_ms})
+                self.assertLessEqual(expected.items(), server.settled(key)["body"].items())
+        for ledger in server.ledger(), self.provider.ledger():
+            self.assertEqual([entry["amount"] for entry in ledger], [1450, 1450, 500, 500])
+
     def test_kill_after_the_charge_is_reconciled_and_not_sent_again(self):
         self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
         servers = self.start(), self.start()
@@ -136,6 +149,7 @@ class Forwarding(ServerTest):
         self.assertIn("UUID", server.pay("order-17").body["reason"])
         card = {"number": "4242424242424242", "cvc": "123"}
         self.assertIn("card data", server.pay(new_key(), card=card).body["reason"])
+        self.assertIn("currency", server.pay(new_key(), currency="682").body["reason"])
         answers = [server.follow(kind, "pay_1", amount=1) for kind in ("capture", "void", "refund")]
         for answer in *answers, server.pay(new_key(), capture=False):
             self.assertEqual(answer.error, (400, "invalid_request"))
