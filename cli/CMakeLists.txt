@@ -3,7 +3,7 @@ example_needs("the tillonce command" CLI_JANSSON jansson)
 add_subdirectory(../sdk/client/server_check server_check)
 
 add_executable(tillonce-cli
-    follow.c input.c main.c options.c profiles.c report.c reversal.c session.c text.c totals.c
+    facts.c follow.c input.c main.c options.c profiles.c report.c session.c text.c totals.c
     values.c verbs_checkout.c verbs_lookup.c verbs_settle.c verbs_store.c
     seal_key.c verbs_recovery.c verbs_profile.c)
 set_target_properties(tillonce-cli PROPERTIES OUTPUT_NAME tillonce)

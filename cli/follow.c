@@ -53,39 +53,63 @@ static void progress_print(tillonce_client *client, const tillonce_intent *inten
     }
 }
 
-// Waiting brings neither another credential nor a parent that has been waited for already.
-static bool intent_may_advance(const tillonce_intent *intents, size_t index, bool was_paused) {
+// Waiting does not bring a parent that has been waited for already.
+static bool intent_may_advance(const tillonce_intent *intents, size_t index) {
     const tillonce_intent *intent = &intents[index];
     for (size_t i = 0; i < index && intent->reason == TILLONCE_REASON_AWAITING_PARENT; i++) {
         if (intents[i].id == intent->parent && !intent_is_settled(&intents[i])) {
             return false;
         }
     }
-    // A reason that came from the store is about an earlier run's credential.
-    bool refused = intent->reason == TILLONCE_REASON_CREDENTIALS && !was_paused;
-    return !tillonce_is_over(intent->state) && !refused;
+    return !tillonce_is_over(intent->state);
+}
+
+// The intent whose requests decide when this one is over: its reversal, or else itself.
+static tillonce_intent mover_find(tillonce_client *client, const tillonce_intent *intent) {
+    tillonce_intent reversal;
+    bool reversing = intent->reason == TILLONCE_REASON_REVERSING &&
+                     tillonce_find_reversal(client, intent, &reversal) == TILLONCE_OK;
+    return reversing ? reversal : *intent;
+}
+
+static tillonce_error intent_wait(struct session *session, tillonce_intent *intents, size_t index,
+                                  bool was_paused) {
+    bool watched = isatty(STDERR_FILENO);
+    const char *shown = NULL;
+    for (;;) {
+        uint32_t slice_ms = session_slice_ms(session);
+        tillonce_error error = tillonce_wait(session->client, &intents[index], slice_ms);
+        if (error != TILLONCE_OK) {
+            return error;
+        }
+        tillonce_intent mover = mover_find(session->client, &intents[index]);
+        if (watched) {
+            progress_print(session->client, &mover, &shown);
+        }
+        // Only the next run can bring another credential.
+        bool refused = mover.reason == TILLONCE_REASON_CREDENTIALS && !was_paused;
+        if (slice_ms == 0 || refused || !intent_may_advance(intents, index)) {
+            return TILLONCE_OK;
+        }
+    }
 }
 
 static tillonce_error intents_wait(struct session *session, tillonce_intent *intents,
                                    size_t count) {
-    bool watched = isatty(STDERR_FILENO);
+    // A reason that came from the store is about an earlier run's credential.
+    bool *was_paused = allocated(calloc(count + 1, sizeof *was_paused));
+    for (size_t i = 0; i < count; i++) {
+        was_paused[i] =
+            mover_find(session->client, &intents[i]).reason == TILLONCE_REASON_CREDENTIALS;
+    }
     if (session_slice_ms(session) > 0) {
         tillonce_start(session->client);
     }
     tillonce_error error = TILLONCE_OK;
     for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
-        const char *shown = NULL;
-        bool was_paused = intents[i].reason == TILLONCE_REASON_CREDENTIALS;
-        uint32_t slice_ms;
-        do {
-            slice_ms = session_slice_ms(session);
-            error = tillonce_wait(session->client, &intents[i], slice_ms);
-            if (watched && error == TILLONCE_OK) {
-                progress_print(session->client, &intents[i], &shown);
-            }
-        } while (error == TILLONCE_OK && slice_ms > 0 &&
-                 intent_may_advance(intents, i, was_paused));
+        error = intent_wait(session, intents, i, was_paused[i]);
     }
+    free(was_paused);
     // Nothing may leave between this last look and the exit, or a printed "queued" would be false.
     tillonce_pause(session->client);
     for (size_t i = 0; i < count && error == TILLONCE_OK; i++) {
@@ -136,7 +160,7 @@ static int intents_acknowledge(struct session *session, tillonce_intent *intents
     }
     for (size_t i = 0; i < count; i++) {
         tillonce_intent *intent = &intents[i];
-        if (!intent_is_settled(intent)) {
+        if (!intent_is_settled(intent) || intent->needs_attention) {
             continue;
         }
         if (tillonce_acknowledge(session->client, intent, TILLONCE_SYNC) != TILLONCE_OK) {
@@ -148,17 +172,28 @@ static int intents_acknowledge(struct session *session, tillonce_intent *intents
     return EXIT_SUCCESS;
 }
 
-static int intent_exit_code(const tillonce_intent *intent) {
-    switch (intent->state) {
-    case TILLONCE_SUCCEEDED:
-        return EXIT_SUCCESS;
-    case TILLONCE_FAILED:
-        return EXIT_INTENT_FAILED;
-    case TILLONCE_REVIEW:
-        return EXIT_INTENT_REVIEW;
-    default:
-        return EXIT_INTENT_OPEN;
+// 0 lets goods go and 10 says that nobody is out of pocket, so neither follows from the state
+// alone.
+static int settled_exit_code(const tillonce_intent *intent) {
+    bool succeeded = intent->state == TILLONCE_SUCCEEDED;
+    if (intent->is_reversal) {
+        bool payment_stands = !succeeded && intent->reason == TILLONCE_REASON_RESOLVED;
+        return payment_stands ? EXIT_SUCCESS : EXIT_INTENT_FAILED;
     }
+    if (intent->needs_attention && intent->kind != TILLONCE_PAYMENT) {
+        return EXIT_INTENT_REVIEW;
+    }
+    if (succeeded && intent->given_back) {
+        return intent->balance.net > 0 ? EXIT_INTENT_OPEN : EXIT_INTENT_FAILED;
+    }
+    return succeeded ? EXIT_SUCCESS : EXIT_INTENT_FAILED;
+}
+
+static int intent_exit_code(const tillonce_intent *intent) {
+    if (intent_is_settled(intent)) {
+        return settled_exit_code(intent);
+    }
+    return intent->state == TILLONCE_REVIEW ? EXIT_INTENT_REVIEW : EXIT_INTENT_OPEN;
 }
 
 int intents_follow(struct session *session, tillonce_intent *intents, size_t count) {
@@ -178,7 +213,7 @@ int intents_follow(struct session *session, tillonce_intent *intents, size_t cou
     for (size_t i = 0; i < count; i++) {
         int code = intent_exit_code(&intents[i]);
         highest = code > highest ? code : highest;
-        any_open |= code == EXIT_INTENT_OPEN;
+        any_open |= !tillonce_is_over(intents[i].state);
         remedy_print(&intents[i]);
     }
     if (any_open && !options_have(&session->options, OPTION(JSON))) {

@@ -9,8 +9,7 @@
 
 #define INTO(member) offsetof(struct options, member)
 #define FORWARD_NEEDS                                                                              \
-    (OPTION(FORWARD_COUNT) | OPTION(FORWARD_AMOUNT) | OPTION(FORWARD_TOTAL) |                      \
-     OPTION(FORWARD_AGE) | OPTION(AMOUNT))
+    (OPTION(FORWARD_COUNT) | OPTION(FORWARD_AMOUNT) | OPTION(FORWARD_TOTAL) | OPTION(FORWARD_AGE))
 
 const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_STORE] = {"store", "FILE", value_text, INTO(store), .help = "the journal of intents"},
@@ -32,21 +31,25 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                      .help = "payment, capture, void, refund, reservation or action",
                      .fallback = "payment"},
     [OPTION_AMOUNT] = {"amount", "N", value_amount, INTO(amount),
-                       .help = "in minor units, for totals and limits; only the body is sent",
+                       .help = "in minor units, if the body has none; only the body is sent",
                        .needs = OPTION(CURRENCY)},
     [OPTION_CURRENCY] = {"currency", "CODE", value_currency, INTO(currency),
-                         .help = "the amount's ISO 4217 code", .needs = OPTION(AMOUNT)},
+                         .help = "the ISO 4217 code, if the body has none"},
     [OPTION_TAG] = {"tag", "TAG", value_text, INTO(tag),
                     .help = "a group of intents, such as the tenders of one sale"},
     [OPTION_PARENT] = {"parent", "REF", value_ref, INTO(parent),
                        .help = "send only once REF has succeeded; {parent} is its provider id"},
     [OPTION_SEND_WITHIN] = {"send-within", "SECS", value_deadline, INTO(send_within_ms),
-                            .help = "never send later than this (default 300)"},
+                            .help = "never send later than this (default 300 for a payment)"},
+    [OPTION_FOLLOW_UP_WITHIN] = {"follow-up-within", "SECS", value_deadline,
+                                 INTO(follow_up_within_ms),
+                                 .help =
+                                     "the deadline of a capture, void or refund (default 7 days)"},
     [OPTION_NEW_ATTEMPT] = {"new-attempt", .help = "try a failed reference again, under a new key"},
     [OPTION_ATTEMPT] = {"attempt", "KEY", value_key, INTO(attempt),
                         .help = "the attempt that is meant (default: the latest)",
                         .needs = OPTION(NEW_ATTEMPT)},
-    [OPTION_ACK] = {"ack", .help = "acknowledge succeeded and failed, once they are printed"},
+    [OPTION_ACK] = {"ack", .help = "acknowledge the printed outcomes that need no attention"},
     [OPTION_FORWARD_COUNT] = {"forward-count", "N", value_count, INTO(forward.count),
                               .help = "store and forward: the most sales that may wait",
                               .needs = FORWARD_NEEDS},

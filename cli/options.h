@@ -22,6 +22,7 @@ enum option_id {
     OPTION_TAG,
     OPTION_PARENT,
     OPTION_SEND_WITHIN,
+    OPTION_FOLLOW_UP_WITHIN,
     OPTION_NEW_ATTEMPT,
     OPTION_ATTEMPT,
     OPTION_ACK,
@@ -105,6 +106,7 @@ struct options {
     tillonce_method reverse_method;
     unsigned states;
     uint32_t send_within_ms;
+    uint32_t follow_up_within_ms;
     uint32_t store_bytes;
     uint32_t wait_ms;
     uint32_t key_ttl_ms;

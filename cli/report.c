@@ -1,107 +1,54 @@
 #include "report.h"
 
-#include "reversal.h"
+#include "../sdk/client/money_text.h"
+#include "facts.h"
 #include "text.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-// The store's longer texts, in the order that a record shows them. Every form but the export reads
-// the response; only a record reads the rest.
-static const struct {
-    const char *name;
-    tillonce_part part;
-} parts[] = {
-    {"url", TILLONCE_PART_URL},         {"path", TILLONCE_PART_PATH},
-    {"account", TILLONCE_PART_ACCOUNT}, {"profile", TILLONCE_PART_PROFILE},
-    {"note", TILLONCE_PART_NOTE},       {"response", TILLONCE_PART_RESPONSE},
-};
-
-static void string_set(json_t *object, const char *name, const char *text) {
-    json_object_set_new(object, name, text_json(text, strlen(text)));
+static const char *text_of(const json_t *facts, const char *name) {
+    return json_string_value(json_object_get(facts, name));
 }
 
-static json_t *facts_gather(const tillonce_intent *intent, const tillonce_intent *reversal) {
-    const struct {
-        const char *name;
-        int64_t value;
-    } numbers[] = {
-        {"amount", intent->amount},
-        {"approved_amount", intent->approved_amount},
-        {"attempts", intent->attempts},
-        {"http_status", intent->http_status},
-        {"id", intent->id},
-        {"parent_id", intent->parent},
-        {"created_at", intent->created_at},
-    };
-    const struct {
-        const char *name;
-        bool value;
-    } flags[] = {
-        {"duplicate", intent->duplicate},
-        {"acknowledged", intent->acknowledged},
-        {"cancel_requested", intent->cancel_requested},
-        {"fulfilment_begun", intent->fulfilment_begun},
-        {"forwarded", intent->forwarded},
-        {"moved", intent->moved},
-        {"response_cut", intent->response_cut},
-    };
-    json_t *facts = json_object();
-    string_set(facts, "ref", intent->ref);
-    string_set(facts, "key", intent->key);
-    string_set(facts, "state", tillonce_state_name(intent->state));
-    string_set(facts, "reason", tillonce_reason_name(intent->reason));
-    string_set(facts, "reversal", reversal->id ? tillonce_state_name(reversal->state) : "");
-    string_set(facts, "kind", tillonce_kind_name(intent->kind));
-    string_set(facts, "provider_id", intent->provider_id);
-    string_set(facts, "tag", intent->tag);
-    string_set(facts, "currency", intent->currency);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        json_object_set_new(facts, numbers[i].name, json_integer(numbers[i].value));
-    }
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
-        json_object_set_new(facts, flags[i].name, json_boolean(flags[i].value));
-    }
-    return facts;
+static int64_t number_of(const json_t *facts, const char *name) {
+    return json_integer_value(json_object_get(facts, name));
 }
 
-static tillonce_error parts_gather(tillonce_client *client, const tillonce_intent *intent,
-                                   enum report_form form, json_t *facts) {
-    for (size_t i = 0; i < sizeof parts / sizeof *parts && form != REPORT_EXPORT; i++) {
-        if (form != REPORT_RECORD && parts[i].part != TILLONCE_PART_RESPONSE) {
-            continue;
-        }
-        char *text;
-        size_t size;
-        tillonce_error error = tillonce_read(client, intent, parts[i].part, &text, &size);
-        if (error != TILLONCE_OK) {
-            return error;
-        }
-        json_object_set_new(facts, parts[i].name, text_json(text, size));
-        free(text);
-    }
-    return TILLONCE_OK;
-}
-
-static void headline_print(const tillonce_intent *intent) {
-    const char *reason = tillonce_reason_name(intent->reason);
-    text_write(stdout, intent->ref, strlen(intent->ref));
-    printf(": %s %s", tillonce_kind_name(intent->kind), tillonce_state_name(intent->state));
+static void headline_print(const json_t *facts) {
+    const char *ref = text_of(facts, "ref");
+    const char *reason = text_of(facts, "reason");
+    const char *currency = text_of(facts, "currency");
+    text_write(stdout, ref, strlen(ref));
+    printf(": %s %s", text_of(facts, "kind"), text_of(facts, "state"));
     if (*reason) {
         printf(" (%s)", reason);
     }
-    if (*intent->currency) {
-        printf(", %" PRId64 " minor units of %s", intent->amount, intent->currency);
+    int64_t asked = number_of(facts, "amount");
+    int64_t amount = asked ? asked : number_of(facts, "effective_amount");
+    if (amount) {
+        printf(", %s", tl_money_words(amount, currency).text);
     }
 }
 
-static void line_print(const tillonce_intent *intent) {
-    headline_print(intent);
-    text_line(stdout, "%s%s, key %s%s", *intent->tag ? ", tag " : "", intent->tag, intent->key,
-              intent->acknowledged ? ", acknowledged" : "");
+// Whether the headline's amount is not the whole story.
+static bool balance_is_news(const tillonce_intent *intent) {
+    const tillonce_balance *balance = &intent->balance;
+    int64_t amount = intent->amount ? intent->amount : intent->effective_amount;
+    return balance->authorized > 0 &&
+           (balance->net != amount || balance->capturing > 0 || balance->reversing > 0);
+}
+
+static void line_print(const tillonce_intent *intent, const json_t *facts) {
+    headline_print(facts);
+    if (balance_is_news(intent)) {
+        printf(", net %s", tl_money_words(intent->balance.net, intent->currency).text);
+    }
+    text_line(stdout, "%s%s, key %s%s%s", *intent->tag ? ", tag " : "", intent->tag, intent->key,
+              intent->acknowledged ? ", acknowledged" : "",
+              intent->needs_attention ? ", needs attention" : "");
 }
 
 // Prints nothing for an empty string, zero or false.
@@ -126,14 +73,32 @@ static void fact_print(const char *name, const json_t *value) {
     putchar('\n');
 }
 
-static void advice_print(const tillonce_intent *intent, const tillonce_intent *reversal) {
-    headline_print(intent);
-    putchar('\n');
-    if (intent->acknowledged) {
-        puts("  Acknowledged: it has been dealt with.");
-    } else {
-        printf("  %s\n", reversal->id ? reversal_advice(reversal) : tillonce_advice(intent));
+// Prints nothing for zero.
+static void amount_print(const char *name, const json_t *value, const char *currency) {
+    if (json_integer_value(value) != 0) {
+        printf("  %-17s%s\n", name, tl_money_words(json_integer_value(value), currency).text);
     }
+}
+
+static void balance_print(json_t *balance, const char *currency) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(balance, name, value) {
+        amount_print(name, value, currency);
+    }
+}
+
+static void follow_ups_print(const json_t *follow_ups) {
+    for (size_t i = 0; i < json_array_size(follow_ups); i++) {
+        printf("  %-17s", "followed by");
+        headline_print(json_array_get(follow_ups, i));
+        putchar('\n');
+    }
+}
+
+static void advice_print(const tillonce_intent *intent, const json_t *facts) {
+    headline_print(facts);
+    printf("\n  %s\n", tillonce_advice(intent));
 }
 
 static void outcome_print(const tillonce_intent *intent, const json_t *facts) {
@@ -141,7 +106,11 @@ static void outcome_print(const tillonce_intent *intent, const json_t *facts) {
         puts("  This reference was submitted before. This is that intent, not a second one.");
     }
     if (intent->reason == TILLONCE_REASON_PARTIAL_APPROVAL) {
-        printf("  Approved: %" PRId64 " minor units only.\n", intent->approved_amount);
+        printf("  Approved: %s only.\n",
+               tl_money_words(intent->approved_amount, intent->currency).text);
+    }
+    if (balance_is_news(intent)) {
+        balance_print(json_object_get(facts, "balance"), intent->currency);
     }
     fact_print("key", json_object_get(facts, "key"));
     fact_print("provider_id", json_object_get(facts, "provider_id"));
@@ -152,23 +121,38 @@ static void outcome_print(const tillonce_intent *intent, const json_t *facts) {
     }
 }
 
-static void record_print(json_t *facts) {
+static void record_print(const tillonce_intent *intent, json_t *facts) {
     const char *name;
     json_t *value;
     json_object_foreach(facts, name, value) {
-        fact_print(name, value);
+        if (json_is_object(value)) {
+            balance_print(value, intent->currency);
+        } else if (json_is_array(value)) {
+            follow_ups_print(value);
+        } else if (strstr(name, "amount")) {
+            amount_print(name, value, intent->currency);
+        } else {
+            fact_print(name, value);
+        }
     }
+}
+
+static tillonce_error facts_gather(json_t *facts, tillonce_client *client,
+                                   const tillonce_intent *intent, enum report_form form) {
+    tillonce_error error = facts_add_intent(facts, client, intent);
+    if (error == TILLONCE_OK && form == REPORT_RECORD) {
+        error = facts_add_record(facts, client, intent);
+    }
+    if (error == TILLONCE_OK && form != REPORT_EXPORT) {
+        error = facts_add_response(facts, client, intent);
+    }
+    return error;
 }
 
 static tillonce_error intent_print(struct session *session, const tillonce_intent *intent,
                                    enum report_form form) {
-    tillonce_intent reversal;
-    tillonce_error error = reversal_find(session->client, intent, &reversal);
-    if (error != TILLONCE_OK) {
-        return error;
-    }
-    json_t *facts = facts_gather(intent, &reversal);
-    error = parts_gather(session->client, intent, form, facts);
+    json_t *facts = json_object();
+    tillonce_error error = facts_gather(facts, session->client, intent, form);
     if (error != TILLONCE_OK) {
         json_decref(facts);
         return error;
@@ -176,13 +160,13 @@ static tillonce_error intent_print(struct session *session, const tillonce_inten
     if (form == REPORT_EXPORT || options_have(&session->options, OPTION(JSON))) {
         json_print(json_incref(facts));
     } else if (form == REPORT_LINE) {
-        line_print(intent);
+        line_print(intent, facts);
     } else if (form == REPORT_OUTCOME) {
-        advice_print(intent, &reversal);
+        advice_print(intent, facts);
         outcome_print(intent, facts);
     } else {
-        advice_print(intent, &reversal);
-        record_print(facts);
+        advice_print(intent, facts);
+        record_print(intent, facts);
     }
     json_decref(facts);
     return TILLONCE_OK;

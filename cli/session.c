@@ -52,10 +52,13 @@ static const char *error_blame(const struct options *options, tillonce_error err
     case TILLONCE_ERR_BAD_PATH:
         return options->reverse_path ? "--reverse-path" : "--path";
     case TILLONCE_ERR_BAD_BODY:
+    case TILLONCE_ERR_BODY_AMOUNT:
+    case TILLONCE_ERR_BODY_CURRENCY:
         return options->reverse_path ? "--reverse-data" : "--data";
     case TILLONCE_ERR_BAD_TAG:
         return "--tag";
     case TILLONCE_ERR_BAD_AMOUNT:
+    case TILLONCE_ERR_AMOUNT_DIFFERS:
         return "--amount or --currency";
     case TILLONCE_ERR_BAD_KIND:
         return "--kind or --method";
@@ -128,6 +131,9 @@ static tillonce_config config_make(struct session *session) {
     }
     if (options_have(options, OPTION(KEY_TTL))) {
         config.settings.key_ttl_ms = options->key_ttl_ms;
+    }
+    if (options_have(options, OPTION(FOLLOW_UP_WITHIN))) {
+        config.settings.follow_up_within_ms = options->follow_up_within_ms;
     }
     return config;
 }

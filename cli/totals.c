@@ -1,8 +1,8 @@
 #include "totals.h"
 
+#include "../sdk/client/money_text.h"
 #include "text.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define COLUMN(name)                                                                               \
@@ -30,16 +30,16 @@ static void row_print_json(const tillonce_total *total) {
 }
 
 static void row_print_table(const tillonce_total *total) {
-    printf("%-11s", total->currency);
+    printf("%-11s", *total->currency ? total->currency : "minor units");
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
-        printf(" %10" PRId64, sum_get(total, column));
+        printf(" %10s", tl_money_figure(sum_get(total, column), total->currency).text);
     }
     putchar('\n');
 }
 
 void totals_print(const tillonce_total *totals, size_t count, bool json) {
     if (!json) {
-        fputs("minor units", stdout);
+        printf("%-11s", "currency");
         for (size_t column = 0; column < COLUMN_COUNT; column++) {
             printf(" %10s", columns[column].name);
         }

@@ -1,6 +1,5 @@
 // The verbs that talk to the server: submit, resume and cancel.
 #include "follow.h"
-#include "reversal.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -68,9 +67,9 @@ const struct verb verb_submit = {
     .required = OPTION(STORE) | OPTION(URL) | OPTION(REF) | OPTION(DATA),
     .optional = OPTIONS_COMMON | OPTIONS_ENDPOINT | OPTION(PATH) | OPTION(METHOD) | OPTION(KIND) |
                 OPTION(AMOUNT) | OPTION(CURRENCY) | OPTION(TAG) | OPTION(PARENT) |
-                OPTION(SEND_WITHIN) | OPTION(NEW_ATTEMPT) | OPTION(ATTEMPT) | OPTION(ACK) |
-                OPTION(FORWARD_COUNT) | OPTION(FORWARD_AMOUNT) | OPTION(FORWARD_TOTAL) |
-                OPTION(FORWARD_AGE) | OPTION(STORE_SIZE),
+                OPTION(SEND_WITHIN) | OPTION(FOLLOW_UP_WITHIN) | OPTION(NEW_ATTEMPT) |
+                OPTION(ATTEMPT) | OPTION(ACK) | OPTION(FORWARD_COUNT) | OPTION(FORWARD_AMOUNT) |
+                OPTION(FORWARD_TOTAL) | OPTION(FORWARD_AGE) | OPTION(STORE_SIZE),
     .access = STORE_CREATE,
     .run = submit_run,
 };
@@ -160,11 +159,7 @@ static int cancel_run(struct session *session) {
     if (error != TILLONCE_OK) {
         return session_check(session, error);
     }
-    code = intents_follow(session, intents, reverse ? 2 : 1);
-    if (reverse && code != EXIT_ERROR && payment->state == TILLONCE_SUCCEEDED) {
-        return reversal_exit_code(reversal);
-    }
-    return code;
+    return intents_follow(session, intents, reverse ? 2 : 1);
 }
 
 const struct verb verb_cancel = {
@@ -176,7 +171,8 @@ const struct verb verb_cancel = {
         "is 10 once the customer is not charged, and 12 if the reversal needs a person.",
     .required = OPTION(STORE) | OPTION(URL) | OPTION(REF),
     .optional = OPTIONS_COMMON | OPTIONS_ENDPOINT | OPTION(ACK) | OPTION(REVERSE_PATH) |
-                OPTION(REVERSE_DATA) | OPTION(REVERSE_KIND) | OPTION(REVERSE_METHOD),
+                OPTION(REVERSE_DATA) | OPTION(REVERSE_KIND) | OPTION(REVERSE_METHOD) |
+                OPTION(FOLLOW_UP_WITHIN),
     .bare = OPTION(REF),
     .access = STORE_WRITE,
     .run = cancel_run,

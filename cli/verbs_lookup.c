@@ -43,14 +43,25 @@ const struct verb verb_list = {
 };
 
 static int review_run(struct session *session) {
-    tillonce_filter filter = {.states = TILLONCE_BIT(TILLONCE_REVIEW)};
-    return selection_print(session, filter, REPORT_OUTCOME);
+    tillonce_intent *intents;
+    size_t count;
+    tillonce_filter filter = filter_complete(&session->options, (tillonce_filter){0});
+    int code = session_check(session, tillonce_list(session->client, &filter, &intents, &count));
+    for (size_t i = 0; i < count && code == EXIT_SUCCESS; i++) {
+        if (intents[i].needs_attention) {
+            code = report_intents(session, &intents[i], 1, REPORT_OUTCOME);
+        }
+    }
+    free(intents);
+    return code;
 }
 
 const struct verb verb_review = {
     .name = "review",
-    .summary = "print the intents that a person must resolve",
-    .details = "Prints each intent in review, with the reason and the server's answer.",
+    .summary = "print the intents that need a person's attention",
+    .details =
+        "Prints each intent in review, and each failure that is money lost or owed, with the\n"
+        "reason and the server's answer. Resolve the first kind, and ack the second.",
     .required = OPTION(STORE),
     .optional = OPTIONS_FILTER,
     .access = STORE_READ,
@@ -68,7 +79,7 @@ const struct verb verb_show = {
     .summary = "print one intent's record, for a dispute",
     .details =
         "Prints an intent's key, provider id, sends, deciding answer and resolver's note,\n"
-        "also after the acknowledgement, while the store remembers it.",
+        "and a payment's balance, captures, voids and refunds, while the store remembers it.",
     .required = OPTION(STORE) | OPTION(REF),
     .optional = OPTIONS_COMMON | OPTION(ATTEMPT),
     .bare = OPTION(REF),
@@ -103,7 +114,7 @@ static int totals_run(struct session *session) {
         free(totals);
     }
     if (unpriced > 0) {
-        complain("the totals leave out %zu of the intents, submitted without --amount", unpriced);
+        complain("the totals leave out %zu of the intents, whose amounts are not known", unpriced);
     }
     return session_check(session, error);
 }
@@ -112,8 +123,8 @@ const struct verb verb_totals = {
     .name = "totals",
     .summary = "add up the amounts, per currency",
     .details =
-        "Adds up --amount over every intent that the store remembers, in minor units.\n"
-        "Only succeeded counts as paid, and a capture replaces its --parent.",
+        "Adds up what the server confirmed, over every intent that the store remembers.\n"
+        "A capture replaces its hold. With --json the sums are in minor units.",
     .required = OPTION(STORE),
     .optional = OPTIONS_FILTER,
     .access = STORE_READ,

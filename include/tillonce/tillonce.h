@@ -102,7 +102,8 @@ TILLONCE_API void tillonce_free(void *memory);
 
 // Returns once the intent is durable; sending goes on in the background. A repeat of a reference
 // joins its intent and sets `duplicate`. CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`,
-// with the existing one. Submits from several threads share syncs.
+// with the existing one; EXCEEDS_BALANCE and OTHER_CURRENCY fill it with the payment. Submits from
+// several threads share syncs.
 TILLONCE_API tillonce_error tillonce_submit(tillonce_client *client,
                                             const tillonce_operation *operation,
                                             tillonce_intent *intent);
@@ -140,29 +141,34 @@ TILLONCE_API tillonce_error tillonce_cancel(tillonce_client *client, tillonce_in
 
 // For a customer who has left: cancels, and undoes the payment if it succeeds anyway. `undo` gives
 // the kind (void or refund), method, path and body of a child, which is stored first and may hold
-// "{parent}". A repeat joins it. If the payment had failed already, the reversal's id is 0.
+// "{parent}". A repeat joins it. If the payment had failed without one, the reversal's id is 0.
+//
+// Follow the payment. It is `pending` while it is being undone, then `failed` as `reversed`; if
+// that does not wholly work, both are in review. Acknowledging it acknowledges both.
 TILLONCE_API tillonce_error tillonce_cancel_or_reverse(tillonce_client *client,
                                                        tillonce_intent *payment,
                                                        const tillonce_operation *undo,
                                                        tillonce_intent *reversal);
 
-// That reversal; with none, its id is 0. Hand over no goods for a payment that has one.
+// That reversal; with none, its id is 0.
 TILLONCE_API tillonce_error tillonce_find_reversal(tillonce_client *client,
                                                    const tillonce_intent *payment,
                                                    tillonce_intent *reversal);
 
 // Says that the application has dealt with a succeeded or failed intent. Until then the outcome
 // is delivered again at each open. A repeat does nothing. Call it only for an outcome that you have
-// seen: an intent that was open at your last look may have settled since.
+// seen: an intent that was open at your last look may have settled since. A copy that says
+// `succeeded`, of a payment that has moved on to be undone, is renewed and gives NOT_SETTLED.
 TILLONCE_API tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *intent,
                                                  tillonce_durability durability);
 
-// Settles an intent in review as succeeded or failed, on a person's word.
+// Settles an intent in review as succeeded or failed, on a person's word. For a payment whose
+// reversal has failed, `failed` says that the money was given back, and `succeeded` that it stays.
 TILLONCE_API tillonce_error tillonce_resolve(tillonce_client *client, tillonce_intent *intent,
                                              tillonce_state as, const char *note);
 
 // Durably marks a succeeded intent, before the goods are handed over. Only one call ever returns
-// TILLONCE_OK; later ones return ALREADY_BEGUN.
+// TILLONCE_OK; later ones return ALREADY_BEGUN. A payment that is `given_back` is NOT_SUCCEEDED.
 TILLONCE_API tillonce_error tillonce_begin_fulfilment(tillonce_client *client,
                                                       tillonce_intent *intent);
 
@@ -189,7 +195,7 @@ TILLONCE_API tillonce_error tillonce_list(tillonce_client *client, const tillonc
 
 // One currency's sums, in minor units. docs/command.md says what counts for each.
 typedef struct tillonce_total {
-    char currency[4];
+    char currency[4]; // empty for the sales that name none
     int64_t paid;
     int64_t uncaptured; // the part of `paid` that is only authorised
     int64_t refunded;
@@ -197,7 +203,7 @@ typedef struct tillonce_total {
     int64_t net;
     int64_t open;
     int64_t review;
-    int64_t reversing; // refunds and voids that are open or in review
+    int64_t reversing; // refunds and voids that are open, in review or only accepted
     int64_t reserved[4];
 } tillonce_total;
 

@@ -4,26 +4,36 @@
 #include "changes.h"
 #include "events.h"
 #include "hooks.h"
+#include "refusal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-void tl_client_describe(const tillonce_client *client, tillonce_error error, const char *ref) {
-    char detail[160] = "";
+static void error_describe(const tillonce_client *client, tillonce_error error, const char *ref,
+                           const tillonce_intent *intent) {
+    char detail[TL_DETAIL_BYTES] = "";
     if (error == TILLONCE_ERR_STORAGE && client->file) {
-        snprintf(detail, sizeof detail, " (%s)", tillonce_file_failure(client->file));
+        snprintf(detail, sizeof detail, "%s", tillonce_file_failure(client->file));
     } else if (error == TILLONCE_ERR_BAD_URL && !client->url) {
-        snprintf(detail, sizeof detail, " (the client was opened without one)");
+        snprintf(detail, sizeof detail, "the client was opened without one");
     } else if (error == TILLONCE_ERR_TOO_LARGE && client->core) {
-        snprintf(detail, sizeof detail, " (the path and the body may take %u bytes)",
+        snprintf(detail, sizeof detail, "the path and the body may take %u bytes",
                  tillonce_core_counters(client->core)->request_max);
+    } else if (intent) {
+        tl_refusal_explain(detail, error, client->config.profile, intent);
     }
+    const char *open = *detail ? " (" : "";
+    const char *close = *detail ? ")" : "";
     if (ref) {
-        tl_error_set("reference \"%.80s\" in %s: %s%s", ref, client->store,
-                     tillonce_strerror(error), detail);
+        tl_error_set("reference \"%.80s\" in %s: %s%s%s%s", ref, client->store,
+                     tillonce_strerror(error), open, detail, close);
     } else {
-        tl_error_set("%s: %s%s", client->store, tillonce_strerror(error), detail);
+        tl_error_set("%s: %s%s%s%s", client->store, tillonce_strerror(error), open, detail, close);
     }
+}
+
+void tl_client_describe(const tillonce_client *client, tillonce_error error, const char *ref) {
+    error_describe(client, error, ref, NULL);
 }
 
 tillonce_error tl_client_enter(tillonce_client *client) {
@@ -41,17 +51,22 @@ void tl_client_release(tillonce_client *client) {
     }
 }
 
-tillonce_error tl_client_leave(tillonce_client *client, tillonce_error error, const char *ref) {
+tillonce_error tl_client_leave_with(tillonce_client *client, tillonce_error error, const char *ref,
+                                    const tillonce_intent *intent) {
     if ((error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_DAMAGED) && !client->closed) {
         tl_client_fail(client, error);
     }
     if (error != TILLONCE_OK) {
         // The log hook goes first, since its own calls could overwrite the message.
         tl_log_flush(client);
-        tl_client_describe(client, error, ref);
+        error_describe(client, error, ref, intent);
     }
     tl_client_release(client);
     return error;
+}
+
+tillonce_error tl_client_leave(tillonce_client *client, tillonce_error error, const char *ref) {
+    return tl_client_leave_with(client, error, ref, NULL);
 }
 
 void tl_client_free(tillonce_client *client) {

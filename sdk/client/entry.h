@@ -8,6 +8,9 @@
 tillonce_error tl_client_enter(tillonce_client *client);
 // Passes `error` on, and describes it for tillonce_last_error(). `ref` may be NULL.
 tillonce_error tl_client_leave(tillonce_client *client, tillonce_error error, const char *ref);
+// The same, and the description tells of `intent` where the error is about it.
+tillonce_error tl_client_leave_with(tillonce_client *client, tillonce_error error, const char *ref,
+                                    const tillonce_intent *intent);
 // Leaves without touching tillonce_last_error().
 void tl_client_release(tillonce_client *client);
 void tl_client_describe(const tillonce_client *client, tillonce_error error, const char *ref);

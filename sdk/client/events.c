@@ -11,6 +11,7 @@
 
 static void post(tl_events *events, tl_event *event) {
     event->next = NULL;
+    event->undoings = events->undoings;
     *(events->first ? &events->last->next : &events->first) = event;
     events->last = event;
     if (events->count++ == 0 && events->fd >= 0) {
@@ -34,8 +35,10 @@ static void change_post(tillonce_client *client, const tillonce_intent *intent) 
         tl_log(client, TILLONCE_LOG_ERROR, "no memory to report a change of \"%s\"", intent->ref);
         return;
     }
-    *event = (tl_event){
-        .callback = client->config.on_change, .context = client->config.context, .intent = *intent};
+    *event = (tl_event){.callback = client->config.on_change,
+                        .context = client->config.context,
+                        .intent = *intent,
+                        .is_change = true};
     *newest = event;
     post(&client->events, event);
 }
@@ -84,8 +87,20 @@ static void change_log(tillonce_client *client, const tillonce_intent *intent) {
            tillonce_reason_name(intent->reason));
 }
 
+static void change_tell(tillonce_client *client, const tillonce_intent *intent) {
+    change_log(client, intent);
+    if (client->config.on_change) {
+        change_post(client, intent);
+    }
+    if (tillonce_is_over(intent->state)) {
+        watchers_tell(client, intent);
+    }
+}
+
 tillonce_error tl_events_collect(tillonce_client *client) {
-    bool heard = client->config.on_change || client->config.log || client->events.watch_count > 0;
+    const tl_events *events = &client->events;
+    bool heard =
+        client->config.on_change || client->config.log || events->watch_count > 0 || events->first;
     if (!heard || tl_client_status(client) != TILLONCE_OK) {
         return TILLONCE_OK;
     }
@@ -93,14 +108,11 @@ tillonce_error tl_events_collect(tillonce_client *client) {
     tillonce_error error;
     bool any_over = false;
     while ((error = tillonce_core_next_change(client->core, &intent)) == TILLONCE_OK) {
-        change_log(client, &intent);
-        if (client->config.on_change) {
-            change_post(client, &intent);
+        if (intent.money_kind == TILLONCE_VOID || intent.money_kind == TILLONCE_REFUND) {
+            client->events.undoings++;
         }
-        if (tillonce_is_over(intent.state)) {
-            watchers_tell(client, &intent);
-            any_over = true;
-        }
+        change_tell(client, &intent);
+        any_over |= tillonce_is_over(intent.state);
     }
     if (error != TILLONCE_ERR_NOT_FOUND) {
         return error;
@@ -142,6 +154,21 @@ void tl_events_wake_all(tillonce_client *client) {
     }
 }
 
+// A payment may have been undone while its success waited for a callback. This brings the event up
+// to date, and says whether it is a success no longer.
+static bool success_is_withdrawn(tillonce_client *client, tl_event *event) {
+    tillonce_intent *told = &event->intent;
+    tillonce_intent stored;
+    if (told->kind != TILLONCE_PAYMENT || told->state != TILLONCE_SUCCEEDED ||
+        event->undoings == client->events.undoings || tl_client_status(client) != TILLONCE_OK ||
+        tillonce_core_get(client->core, told->id, &stored) != TILLONCE_OK) {
+        return false;
+    }
+    stored.duplicate = told->duplicate;
+    *told = stored;
+    return told->state != TILLONCE_SUCCEEDED;
+}
+
 void tl_events_deliver_first(tillonce_client *client) {
     tl_events *events = &client->events;
     tl_event *event = events->first;
@@ -153,6 +180,14 @@ void tl_events_deliver_first(tillonce_client *client) {
     tl_event **newest = newest_change(client, event->intent.id);
     if (*newest == event) {
         *newest = NULL;
+    }
+    if (success_is_withdrawn(client, event)) {
+        if (event->is_change) {
+            free(event); // the later change follows it
+        } else {
+            tl_events_watch(client, event);
+        }
+        return;
     }
     tl_hook hook;
     tl_hook_begin(client, &hook);

@@ -1,5 +1,7 @@
 #include "intents.h"
 
+#include "../core/basics.h"
+#include "../report/report.h"
 #include "changes.h"
 #include "entry.h"
 #include "events.h"
@@ -94,15 +96,57 @@ tillonce_error tillonce_cancel(tillonce_client *client, tillonce_intent *intent)
     return change_leave(client, error, intent);
 }
 
+tillonce_error tillonce_cancel_or_reverse(tillonce_client *client, tillonce_intent *payment,
+                                          const tillonce_operation *undo,
+                                          tillonce_intent *reversal) {
+    *reversal = (tillonce_intent){0};
+    if (!TLO_RESERVED_IS_ZERO(undo)) {
+        return TL_FAIL_RESERVED("tillonce_operation");
+    }
+    tillonce_error error = intent_enter(client, payment);
+    if (error == TILLONCE_OK) {
+        tillonce_time now = tillonce_now();
+        error = tillonce_core_cancel_or_reverse(client->core, &now, payment->id, undo, reversal);
+    }
+    if (error != TILLONCE_OK) {
+        return tl_client_leave_with(client, error, payment->ref, reversal);
+    }
+    return change_leave(client, error, payment);
+}
+
+tillonce_error tillonce_find_reversal(tillonce_client *client, const tillonce_intent *payment,
+                                      tillonce_intent *reversal) {
+    tillonce_intent current = *payment;
+    *reversal = (tillonce_intent){0};
+    tillonce_error error = intent_enter(client, &current);
+    if (error == TILLONCE_OK) {
+        error = tillonce_core_find_reversal(client->core, current.id, reversal);
+    }
+    return tl_client_leave(client, error, current.ref);
+}
+
 tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *intent,
                                     tillonce_durability durability) {
+    bool seen_succeeded = intent->state == TILLONCE_SUCCEEDED;
     tillonce_error error = intent_enter(client, intent);
+    if (error == TILLONCE_OK && seen_succeeded && intent->state != TILLONCE_SUCCEEDED) {
+        tl_client_release(client);
+        return TL_FAIL(TILLONCE_ERR_NOT_SETTLED,
+                       "reference \"%s\" is no longer succeeded but %s (%s); deal with that first",
+                       intent->ref, tillonce_state_name(intent->state),
+                       tillonce_reason_name(intent->reason));
+    }
     if (error == TILLONCE_OK) {
         tl_client_publish(client); // the outcome, before the core forgets to tell of it
         error = tillonce_core_acknowledge(client->core, intent->id, durability);
     }
     if (error == TILLONCE_OK) {
         intent->acknowledged = true;
+        intent->needs_attention = false;
+    }
+    // It may have to wait for its payment's acknowledgement.
+    if (error == TILLONCE_OK && intent->is_reversal) {
+        tl_intent_refresh(client, intent);
     }
     return tl_client_leave(client, error, intent->ref);
 }
@@ -125,7 +169,7 @@ tillonce_error tillonce_begin_fulfilment(tillonce_client *client, tillonce_inten
     if (error == TILLONCE_OK) {
         intent->fulfilment_begun = true;
     }
-    return tl_client_leave(client, error, intent->ref);
+    return tl_client_leave_with(client, error, intent->ref, intent);
 }
 
 static tillonce_error part_copy(tillonce_client *client, uint32_t id, tillonce_part part,

@@ -10,7 +10,8 @@
 
 #include <stdlib.h>
 
-#define HISTORY_IDS 32768
+// Five for each id, so that the history of a default store takes one pass.
+#define HISTORY_WORDS (5 * (size_t)8192)
 
 typedef struct listing {
     tillonce_filter filter;
@@ -55,12 +56,13 @@ static tillonce_error listing_fill(tillonce_core *core, listing *list) {
     }
     error = TILLONCE_OK;
     if (list->filter.acknowledged_too) {
-        uint32_t *ids = malloc(HISTORY_IDS * sizeof *ids);
-        if (!ids) {
+        uint32_t *scratch = malloc(HISTORY_WORDS * sizeof *scratch);
+        if (!scratch) {
             return TILLONCE_ERR_MEMORY;
         }
-        error = tillonce_core_history(core, ids, HISTORY_IDS, &list->current, listing_visit, list);
-        free(ids);
+        error = tillonce_core_history(core, scratch, HISTORY_WORDS, &list->current, listing_visit,
+                                      list);
+        free(scratch);
     }
     return list->short_of_memory ? TILLONCE_ERR_MEMORY : error;
 }

@@ -35,6 +35,8 @@ typedef struct tl_event {
     // In place of a callback: a thread that waits. Its event is on its stack.
     pthread_cond_t *waiter;
     tillonce_intent intent;
+    bool is_change;    // it is for on_change
+    uint64_t undoings; // as they stood when `intent` was last true
 } tl_event;
 
 typedef struct tl_events {
@@ -44,6 +46,7 @@ typedef struct tl_events {
     tl_event *last;
     size_t count;
     tl_event **newest_change; // by intent id, modulo the limit on intents
+    uint64_t undoings;        // changes so far that may have outdated a payment's success
     pthread_cond_t posted;
     int fd; // with own_loop, or -1
     bool dispatching;

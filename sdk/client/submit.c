@@ -86,8 +86,9 @@ static tillonce_error submit(tillonce_client *client, const tillonce_operation *
 
 // The core's error does not say which struct was at fault.
 static tillonce_error submit_leave(tillonce_client *client, tillonce_error error,
-                                   const tillonce_operation *operation) {
-    error = tl_client_leave(client, error, operation->ref);
+                                   const tillonce_operation *operation,
+                                   const tillonce_intent *intent) {
+    error = tl_client_leave_with(client, error, operation->ref, intent);
     if (error == TILLONCE_ERR_CONFIG && !TLO_RESERVED_IS_ZERO(operation)) {
         return TL_FAIL_RESERVED("tillonce_operation");
     }
@@ -97,7 +98,7 @@ static tillonce_error submit_leave(tillonce_client *client, tillonce_error error
 tillonce_error tillonce_submit(tillonce_client *client, const tillonce_operation *operation,
                                tillonce_intent *intent) {
     group_enter(client);
-    return submit_leave(client, submit(client, operation, intent), operation);
+    return submit_leave(client, submit(client, operation, intent), operation, intent);
 }
 
 tillonce_error tillonce_submit_async(tillonce_client *client, const tillonce_operation *operation,
@@ -125,8 +126,9 @@ tillonce_error tillonce_submit_async(tillonce_client *client, const tillonce_ope
         *intent = event->intent;
     }
     if (error != TILLONCE_OK) {
+        submit_leave(client, error, operation, &event->intent);
         free(event);
-        return submit_leave(client, error, operation);
+        return error;
     }
     // It may have ended while this thread waited for another's sync.
     tl_client_commit(client);
@@ -143,7 +145,7 @@ tillonce_error tillonce_submit_batch(tillonce_client *client, const tillonce_ope
     group_enter(client);
     size_t refused = submit_all(client, operations, count, intents, results);
     if (refused < count) {
-        return submit_leave(client, results[refused], &operations[refused]);
+        return submit_leave(client, results[refused], &operations[refused], &intents[refused]);
     }
     return tl_client_leave(client, TILLONCE_OK, NULL);
 }
@@ -161,5 +163,5 @@ tillonce_error tillonce_forward(tillonce_client *client, const tillonce_operatio
         error = tillonce_core_forward(client->core, &now, operation, limits, intent);
         tl_client_changed(client);
     }
-    return submit_leave(client, error, operation);
+    return submit_leave(client, error, operation, intent);
 }
