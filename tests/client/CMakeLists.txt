@@ -10,7 +10,7 @@ foreach(call adjtimex fdatasync getrandom pread64 pthread_cond_timedwait pthread
     target_link_options(client-rig PUBLIC LINKER:--wrap=${call})
 endforeach()
 
-foreach(suite checkout link named reserved settings store threads wire words)
+foreach(suite checkout link money named reserved settings store threads wire words)
     add_executable(test_client_${suite} test_${suite}.c)
     target_link_libraries(test_client_${suite} PRIVATE client-rig)
     add_dependencies(test_client_${suite} tillonce-server)
@@ -34,3 +34,9 @@ if(NOT TILLONCE_SANITIZE MATCHES thread)
     python_test(client_bindings test_bindings IMPORTS docs server
         ENVIRONMENT TILLONCE_LIBRARY=$<TARGET_FILE:tillonce> ${sanitizer_environment})
 endif()
+
+# test_pos.py builds this with the manual's handler. Here it gets warnings and lint.
+add_library(pos-till OBJECT pos_till.c)
+target_include_directories(pos-till PRIVATE ${PROJECT_SOURCE_DIR}/include)
+python_test(client_pos test_pos IMPORTS command docs ENVIRONMENT CC=${CMAKE_C_COMPILER}
+    TILLONCE_LIBRARY=$<TARGET_FILE:tillonce> SANITIZERS=${TILLONCE_SANITIZE})

@@ -36,8 +36,77 @@ static void advice_names_the_cause_and_the_next_step(void **state) {
     assert_advice(TILLONCE_REVIEW, TILLONCE_REASON_UNRECOGNISED, "teach the profile");
     assert_advice(TILLONCE_FAILED, TILLONCE_REASON_DECLINED, "take another payment");
     assert_advice(TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED, "Hand over the goods");
+    assert_advice(TILLONCE_PENDING, TILLONCE_REASON_REVERSING, "Keep the goods");
+    assert_advice(TILLONCE_FAILED, TILLONCE_REASON_REVERSED, "no longer charged");
+    assert_advice(TILLONCE_REVIEW, TILLONCE_REASON_REVERSAL_FAILED, "still charged");
+    assert_advice(TILLONCE_REVIEW, TILLONCE_REASON_AMOUNT_MISMATCH, "another currency");
+    assert_advice(TILLONCE_REVIEW, TILLONCE_REASON_OTHER_SALE, "another sale");
+    tillonce_intent accepted = {
+        .state = TILLONCE_SUCCEEDED, .kind = TILLONCE_ACTION, .money_kind = TILLONCE_REFUND};
+    assert_non_null(strstr(tillonce_advice(&accepted), "has not said that the money has moved"));
     tillonce_intent refund = {.state = TILLONCE_SUCCEEDED, .kind = TILLONCE_REFUND};
     assert_null(strstr(tillonce_advice(&refund), "goods"));
+}
+
+static bool says(const tillonce_intent *intent, const char *words) {
+    return strcasestr(tillonce_advice(intent), words) != NULL;
+}
+
+static void goods_go_only_for_a_whole_payment_that_is_new(void **state) {
+    static const tillonce_intent spoiled[] = {
+        {.acknowledged = true},
+        {.fulfilment_begun = true},
+        {.given_back = true},
+        {.forwarded = true},
+        {.balance.refunded = 1},
+        {.balance.voided = 1},
+        {.balance.reversing = 1},
+        {.amount = 1250, .effective_amount = 500},
+        {.kind = TILLONCE_VOID, .is_reversal = true},
+    };
+    for (size_t i = 0; i < COUNT(spoiled); i++) {
+        tillonce_intent intent = spoiled[i];
+        for (intent.state = TILLONCE_QUEUED; intent.state <= TILLONCE_REVIEW; intent.state++) {
+            for (intent.reason = 0; intent.reason <= TILLONCE_REASON_LAST; intent.reason++) {
+                assert_false(says(&intent, "hand over"));
+            }
+        }
+    }
+}
+
+static void a_stored_sale_is_never_told_to_wait_or_cancel(void **state) {
+    tillonce_intent sale = {.forwarded = true};
+    for (sale.state = TILLONCE_QUEUED; sale.state <= TILLONCE_PENDING; sale.state++) {
+        for (sale.reason = 0; sale.reason <= TILLONCE_REASON_LAST; sale.reason++) {
+            assert_false(says(&sale, "wait") || says(&sale, "cancel"));
+        }
+    }
+}
+
+static void a_failure_that_costs_money_says_whose(void **state) {
+    static const tillonce_reason reasons[] = {TILLONCE_REASON_DECLINED, TILLONCE_REASON_REJECTED,
+                                              TILLONCE_REASON_EXPIRED, TILLONCE_REASON_RESOLVED};
+    static const struct {
+        tillonce_intent intent;
+        const char *words;
+    } cases[] = {
+        {{.forwarded = true}, "the shop's loss"},
+        {{.kind = TILLONCE_CAPTURE}, "is lost"},
+        {{.kind = TILLONCE_VOID}, "owed to the customer"},
+        {{.kind = TILLONCE_REFUND}, "owed to the customer"},
+        {{.kind = TILLONCE_ACTION, .money_kind = TILLONCE_CAPTURE}, "is lost"},
+        {{.kind = TILLONCE_ACTION, .money_kind = TILLONCE_REFUND}, "owed to the customer"},
+        {{.kind = TILLONCE_ACTION, .money_kind = TILLONCE_ACTION}, "no effect"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        for (size_t j = 0; j < COUNT(reasons); j++) {
+            tillonce_intent intent = cases[i].intent;
+            intent.state = TILLONCE_FAILED;
+            intent.reason = reasons[j];
+            assert_true(says(&intent, cases[i].words));
+            assert_false(says(&intent, "another payment"));
+        }
+    }
 }
 
 static void names_are_stable_and_numbers_out_of_range_are_safe(void **state) {
@@ -56,6 +125,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(advice_never_says_more_than_is_known),
         cmocka_unit_test(advice_names_the_cause_and_the_next_step),
+        cmocka_unit_test(goods_go_only_for_a_whole_payment_that_is_new),
+        cmocka_unit_test(a_stored_sale_is_never_told_to_wait_or_cancel),
+        cmocka_unit_test(a_failure_that_costs_money_says_whose),
         cmocka_unit_test(names_are_stable_and_numbers_out_of_range_are_safe),
     };
     return RIG_RUN(tests);

@@ -1,7 +1,7 @@
 """Children, reversals, and store and forward."""
 
-from gateway import SEND, decline, result
-from till import BODY, TillTest
+from gateway import SEND, decline, result, serve
+from till import BODY, TOKEN, TillTest
 
 CAPTURE = "--kind", "capture", "--parent", "A104", "--path", "/payments/{parent}/capture"
 REVERSE = "A104", "--reverse-path", "/payments/{parent}/void"
@@ -46,12 +46,28 @@ class Reversal(TillTest):
         self.gateway.next(SEND, voided)
         for _ in range(2):
             self.assertEqual(self.outcome(self.tillonce("cancel", *REVERSE)),
-                             (10, [("payment", "succeeded"), ("void", "succeeded")]))
+                             (10, [("payment", "failed"), ("void", "succeeded")]))
         paths = [charge.path for charge in self.gateway.charges]
         self.assertEqual(paths, ["/payments", "/payments/pay_1/void"])
-        self.assertIn("has been reversed. Do not hand over", self.tillonce("resume", human=True).out)
+        self.assertIn("Reversed: the customer is no longer charged", self.tillonce("resume", human=True).out)
+        self.expect(self.submit(), "failed", "reversed")
         self.assertEqual([row["reversal"] for row in self.tillonce("resume").rows], ["succeeded", ""])
         self.assertEqual(self.tillonce("totals").rows[0]["net"], 0)
+        self.assertEqual(self.tillonce("resume", "--ack").code, 10)
+        self.assertEqual(self.listed(), {})
+
+    def test_reversal_of_an_acknowledged_payment_never_exits_0(self):
+        self.submit("--ack")
+        self.gateway.next(SEND, voided)
+        self.assertEqual(self.tillonce("cancel", *REVERSE, "--wait", 0).code, 11)
+        self.assertEqual(self.tillonce("resume", "--ack").code, 10)
+        self.assertEqual(self.listed(), {})
+
+    def test_second_tap_waits_for_the_reversal_but_not_for_a_credential(self):
+        self.use_gateway(token=TOKEN).next(SEND, serve, voided)
+        self.submit()
+        self.tillonce("cancel", *REVERSE, "--wait", 0)
+        self.expect(self.submit("--wait", 600, token="stale"), "pending", "reversing")
 
     def test_cancel_in_time_sends_no_reversal(self):
         self.submit_unknown(charged=False)
@@ -75,9 +91,10 @@ class Reversal(TillTest):
         self.assertEqual(self.outcome(self.tillonce("cancel", *REVERSE, "--wait", 600)),
                          (12, [("payment", "review"), ("void", "queued")]))
         self.tillonce("resolve", "A104", "--as", "succeeded", "--note", "per the bank")
-        self.tillonce("ack", "A104")
+        self.expect_error(self.tillonce("ack", "A104"), 1, "not settled")
         self.tillonce("compact")
-        self.expect(self.tillonce("resume"), "succeeded")
+        self.gateway.next(SEND, voided)
+        self.assertEqual(self.outcome(self.tillonce("resume")), (10, [("payment", "failed"), ("void", "succeeded")]))
         paths = [charge.path for charge in self.gateway.charges]
         self.assertEqual(paths, ["/payments", "/payments/odd_1/void"])
 
@@ -98,6 +115,13 @@ class Reversal(TillTest):
         self.assertIn("money back", refused.out)
         self.assertNotIn("another payment", refused.out)
         self.expect_charges(BODY)
+        self.assertEqual(self.outcome(self.tillonce("resume", "--ack")),
+                         (12, [("payment", "review"), ("void", "review")]))
+        self.tillonce("resolve", "A104", "--as", "succeeded", "--note", "the customer came back")
+        self.assertEqual(self.outcome(self.tillonce("resume", "--ack")),
+                         (0, [("payment", "succeeded"), ("void", "failed")]))
+        self.assertEqual(self.listed(), {})
+        self.assertEqual(self.tillonce("totals").rows[0]["net"], 1250)
 
 
 class StoreAndForward(TillTest):
@@ -124,4 +148,4 @@ class StoreAndForward(TillTest):
 
     def test_age_ends_a_stored_sale(self):
         self.use_gateway(online=False)
-        self.expect(self.submit(*self.limits(5), "--forward-age", 0.5), "failed", "expired")
+        self.expect(self.submit(*self.limits(5), "--forward-age", 0.5, body="{}"), "failed", "expired")

@@ -28,7 +28,7 @@ class Lookup(TillTest):
         self.assertEqual(self.tillonce("review").refs, ["tue/1"])
         self.assertIn('"status": "maybe"', self.tillonce("review", human=True).out)
         self.assertRegex(self.tillonce("list", human=True).out,
-                         r"\Amon/1: payment succeeded \(completed\), tag table-4, key \S{36}\n")
+                         r"\Amon/1: payment succeeded \(completed\), 12.50 SAR, tag table-4, key \S{36}\n")
 
     def test_show_keeps_the_evidence_after_the_acknowledgement(self):
         self.gateway.next(SEND, odd)
@@ -57,7 +57,7 @@ class Lookup(TillTest):
         self.submit("--ack", ref="B1")
         exported = self.tillonce("export", human=True)
         facts = [(row["ref"], row["state"], row["amount"], row["provider_id"]) for row in exported.rows]
-        self.assertEqual(facts, [("A104", "failed", 5, "odd_1"), ("B1", "succeeded", 0, "pay_2")])
+        self.assertEqual(facts, [("A104", "failed", 5, "odd_1"), ("B1", "succeeded", 1250, "pay_2")])
         for secret in "SECRET", TOKEN, self.gateway.url:
             self.assertNotIn(secret, exported.out)
 
@@ -67,7 +67,7 @@ class Totals(TillTest):
         self.gateway.recover()
         self.gateway.next(SEND, behaviour)
         money = ["--amount", amount, "--currency", currency] if amount else []
-        self.assertIn(self.submit("--ack", *money, *words, ref=ref).code, (0, 10, 11, 12))
+        self.assertIn(self.submit("--ack", *money, *words, ref=ref, body="{}").code, (0, 10, 11, 12))
 
     def totals(self, *words):
         rows = self.tillonce("totals", *words).rows
@@ -85,7 +85,7 @@ class Totals(TillTest):
             "SAR": {"paid": 1, "net": 1, "review": 300, "open": 600000},
         })
         self.assertEqual(self.totals("--tag", "split")["SAR"], {"paid": 1, "net": 1})
-        self.assertRegex(self.tillonce("totals", human=True).out, r"\nEUR +4000 +0 +0 +0 +4000 ")
+        self.assertRegex(self.tillonce("totals", human=True).out, r"\nEUR +40.00 +0.00 +0.00 +0.00 +40.00 ")
 
     def test_capture_replaces_its_authorisation(self):
         self.sale("auth", 1000, behaviour=authorized)
@@ -101,7 +101,7 @@ class Totals(TillTest):
         self.sale("refund", 300, "--kind", "refund", "--parent", "sale")
         self.sale("auth", 50, behaviour=authorized)
         self.sale("void", None, "--kind", "void", "--parent", "auth")
-        self.sale("unpriced", None, "--kind", "refund", "--parent", "sale")
+        self.sale("unpriced", None, "--kind", "refund")
         self.sale("later", 7, "--kind", "refund", "--wait", 0)
         expected = {"paid": 1050, "refunded": 300, "voided": 50, "net": 700, "reversing": 7}
         self.assertEqual(self.totals(), {"SAR": expected})
@@ -119,6 +119,27 @@ class Totals(TillTest):
         self.sale("tip", 1150, "--kind", "capture", "--parent", "auth")
         self.sale("void", None, "--kind", "void", "--parent", "auth")
         self.assertEqual(self.totals(), {"SAR": {"paid": 1150, "voided": 1150}})
+
+    def test_what_the_server_confirmed_counts_with_or_without_a_currency(self):
+        self.submit(body='{"amount":1250}')
+        self.sale("tipped", 2000, behaviour=result(201, {"status": "succeeded", "amount": 2300, "tip": 300}))
+        self.assertEqual(self.totals(), {"": {"paid": 1250, "net": 1250}, "SAR": {"paid": 2300, "net": 2300}})
+
+    def test_open_follow_ups_move_no_money(self):
+        self.sale("mon/1", 1000, behaviour=authorized)
+        self.sale("mon/2", 70)
+        self.sale("tue/1", 1150, "--kind", "capture", "--parent", "mon/1", "--wait", 0)
+        self.sale("tue/2", 5, "--kind", "refund", "--parent", "mon/2", "--wait", 0)
+        monday = {"paid": 1070, "uncaptured": 1000, "net": 1070, "open": 1150}
+        self.assertEqual(self.totals("--ref-prefix", "mon/"), {"SAR": monday})
+        self.assertEqual(self.totals("--ref-prefix", "tue/"), {"SAR": {"reversing": 5}})
+        self.assertEqual(self.totals(), {"SAR": monday | {"reversing": 5}})
+
+    def test_follow_ups_of_unknown_payments_count_by_themselves(self):
+        self.sale("capture", 1000, "--kind", "capture")
+        self.sale("void", 200, "--kind", "void")
+        self.sale("refund", 30, "--kind", "refund")
+        self.assertEqual(self.totals(), {"SAR": {"paid": 1000, "voided": 200, "refunded": 30, "net": 770}})
 
     def test_days_add_up_when_a_chain_spans_them(self):
         self.sale("mon/1", 1000, behaviour=authorized)
