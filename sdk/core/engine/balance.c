@@ -88,6 +88,7 @@ static int64_t book_void(tlo_account *account, int64_t amount) {
 static void book_refund(tlo_account *account, int64_t amount) {
     // Some providers capture a hold by themselves, and never say so.
     int64_t *from = account->has_capture || account->taken > 0 ? &account->taken : &account->held;
+    account->overdrawn = add_amounts(account->overdrawn, reduce_amount(amount, *from));
     *from = reduce_amount(*from, amount);
     account->refunded = add_amounts(account->refunded, amount);
 }
@@ -139,7 +140,16 @@ static void note_reversal(tlo_family *family, const tlo_member *reversal) {
     family->reversal_must_wait = family->has_open_member;
 }
 
+// A store of version 1 may hold one, as nothing refused it.
+static bool is_in_other_currency(const tlo_member *payment, const tlo_member *member) {
+    return !member->is_reversal && payment->currency[0] != '\0' && member->currency[0] != '\0' &&
+           memcmp(payment->currency, member->currency, sizeof member->currency) != 0;
+}
+
 int64_t tlo_family_add(tlo_family *family, const tlo_member *member) {
+    if (is_in_other_currency(&family->payment, member)) {
+        return member->amount;
+    }
     bool keeps_hold = family->payment.keeps_hold;
     bool done = member->own.state == TILLONCE_SUCCEEDED && !member->only_accepted;
     if (member->is_reversal) {
@@ -220,7 +230,7 @@ void tlo_family_balance(const tlo_family *family, tillonce_balance *balance) {
     balance->held = settled->held;
     balance->capturing = reduce_amount(family->expected.captured, settled->captured);
     balance->reversing = reduce_amount(undone_in(&family->expected), undone_in(settled));
-    balance->net = net_of(settled);
+    balance->net = net_of(settled) - (is_priced(family, settled) ? settled->overdrawn : 0);
     balance->left = net_of(&family->expected);
 }
 
@@ -252,6 +262,9 @@ tlo_standing tlo_reversal_standing(const tlo_family *family, tlo_standing own) {
         return (tlo_standing){TILLONCE_SUCCEEDED, TILLONCE_REASON_RESOLVED};
     }
     tlo_standing payment = tlo_family_standing(family);
+    if (payment.state == TILLONCE_SUCCEEDED) {
+        return (tlo_standing){TILLONCE_FAILED, TILLONCE_REASON_RESOLVED};
+    }
     return payment.reason == TILLONCE_REASON_REVERSAL_FAILED ? payment : own;
 }
 

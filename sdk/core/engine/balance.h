@@ -36,6 +36,7 @@ typedef struct tlo_account {
     int64_t captured; // by follow-ups
     int64_t voided;
     int64_t refunded;
+    int64_t overdrawn; // the part of `refunded` that was never paid
     bool has_capture;
     bool all_undone; // for a payment whose amount is not known
 } tlo_account;
