@@ -171,8 +171,7 @@ const struct verb verb_cancel = {
         "is 10 once the customer is not charged, and 12 if the reversal needs a person.",
     .required = OPTION(STORE) | OPTION(URL) | OPTION(REF),
     .optional = OPTIONS_COMMON | OPTIONS_ENDPOINT | OPTION(ACK) | OPTION(REVERSE_PATH) |
-                OPTION(REVERSE_DATA) | OPTION(REVERSE_KIND) | OPTION(REVERSE_METHOD) |
-                OPTION(FOLLOW_UP_WITHIN),
+                OPTION(REVERSE_DATA) | OPTION(REVERSE_KIND) | OPTION(REVERSE_METHOD),
     .bare = OPTION(REF),
     .access = STORE_WRITE,
     .run = cancel_run,

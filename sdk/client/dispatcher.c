@@ -6,7 +6,6 @@
 #include "threads.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 
@@ -28,12 +27,6 @@ tillonce_error tl_dispatcher_start(tillonce_client *client) {
     tl_events *events = &client->events;
     if (events->fd >= 0 || client->dispatcher.running) {
         return TILLONCE_OK;
-    }
-    if (!events->newest_change) {
-        events->newest_change = calloc(client->core_config.limits.intents, sizeof(tl_event *));
-    }
-    if (!events->newest_change) {
-        return TL_FAIL_MEMORY();
     }
     if (!client->config.own_loop) {
         return tl_thread_start(client, &client->dispatcher, dispatcher_run);

@@ -21,12 +21,16 @@ static void post(tl_events *events, tl_event *event) {
 }
 
 static tl_event **newest_change(tillonce_client *client, uint32_t id) {
-    return &client->events.newest_change[id % client->core_config.limits.intents];
+    tl_event **place = &client->events.newest_changes[id % TL_WATCH_BUCKETS];
+    while (*place && (*place)->intent.id != id) {
+        place = &(*place)->next_newest;
+    }
+    return place;
 }
 
 static void change_post(tillonce_client *client, const tillonce_intent *intent) {
     tl_event **newest = newest_change(client, intent->id);
-    if (*newest && (*newest)->intent.id == intent->id && client->events.count > BACKLOG_EXACT) {
+    if (*newest && client->events.count > BACKLOG_EXACT) {
         (*newest)->intent = *intent;
         return;
     }
@@ -39,6 +43,7 @@ static void change_post(tillonce_client *client, const tillonce_intent *intent) 
                         .context = client->config.context,
                         .intent = *intent,
                         .is_change = true};
+    event->next_newest = *newest ? (*newest)->next_newest : NULL;
     *newest = event;
     post(&client->events, event);
 }
@@ -97,6 +102,19 @@ static void change_tell(tillonce_client *client, const tillonce_intent *intent) 
     }
 }
 
+// The core reports no change of an acknowledged intent. Its payment is told of before the void or
+// refund, whose acknowledgement ends the news of both.
+static void undo_note(tillonce_client *client, const tillonce_intent *undo) {
+    client->events.undoings++;
+    tillonce_intent payment;
+    bool may_move_it =
+        undo->is_reversal || (undo->kind == TILLONCE_VOID && undo->state == TILLONCE_SUCCEEDED);
+    if (may_move_it && tillonce_core_get(client->core, undo->payment, &payment) == TILLONCE_OK &&
+        payment.acknowledged && (undo->is_reversal || payment.state == TILLONCE_FAILED)) {
+        change_tell(client, &payment);
+    }
+}
+
 tillonce_error tl_events_collect(tillonce_client *client) {
     const tl_events *events = &client->events;
     bool heard =
@@ -109,7 +127,7 @@ tillonce_error tl_events_collect(tillonce_client *client) {
     bool any_over = false;
     while ((error = tillonce_core_next_change(client->core, &intent)) == TILLONCE_OK) {
         if (intent.money_kind == TILLONCE_VOID || intent.money_kind == TILLONCE_REFUND) {
-            client->events.undoings++;
+            undo_note(client, &intent);
         }
         change_tell(client, &intent);
         any_over |= tillonce_is_over(intent.state);
@@ -179,7 +197,7 @@ void tl_events_deliver_first(tillonce_client *client) {
     }
     tl_event **newest = newest_change(client, event->intent.id);
     if (*newest == event) {
-        *newest = NULL;
+        *newest = event->next_newest;
     }
     if (success_is_withdrawn(client, event)) {
         if (event->is_change) {
@@ -209,7 +227,6 @@ void tl_events_free(tl_events *events) {
         list_free(events->watching[i]);
     }
     list_free(events->first);
-    free(events->newest_change);
     pthread_cond_destroy(&events->posted);
     if (events->fd >= 0) {
         close(events->fd);

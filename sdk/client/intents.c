@@ -103,6 +103,9 @@ tillonce_error tillonce_cancel_or_reverse(tillonce_client *client, tillonce_inte
     if (!TLO_RESERVED_IS_ZERO(undo)) {
         return TL_FAIL_RESERVED("tillonce_operation");
     }
+    if (undo->kind != TILLONCE_VOID && undo->kind != TILLONCE_REFUND) {
+        return TL_FAIL(TILLONCE_ERR_BAD_KIND, "a reversal's kind must be void or refund");
+    }
     tillonce_error error = intent_enter(client, payment);
     if (error == TILLONCE_OK) {
         tillonce_time now = tillonce_now();
@@ -125,6 +128,20 @@ tillonce_error tillonce_find_reversal(tillonce_client *client, const tillonce_in
     return tl_client_leave(client, error, current.ref);
 }
 
+// A payment may have been acknowledged before its reversal began. Then the core does nothing more.
+static tillonce_error pair_acknowledge(tillonce_core *core, const tillonce_intent *intent,
+                                       tillonce_durability durability) {
+    tillonce_intent reversal = {0};
+    bool may_have_one =
+        intent->reason == TILLONCE_REASON_REVERSED || intent->reason == TILLONCE_REASON_RESOLVED;
+    tillonce_error error = TILLONCE_OK;
+    if (intent->acknowledged && may_have_one) {
+        error = tillonce_core_find_reversal(core, intent->id, &reversal);
+    }
+    uint32_t id = reversal.id != 0 ? reversal.id : intent->id;
+    return error == TILLONCE_OK ? tillonce_core_acknowledge(core, id, durability) : error;
+}
+
 tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *intent,
                                     tillonce_durability durability) {
     bool seen_succeeded = intent->state == TILLONCE_SUCCEEDED;
@@ -138,7 +155,7 @@ tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *in
     }
     if (error == TILLONCE_OK) {
         tl_client_publish(client); // the outcome, before the core forgets to tell of it
-        error = tillonce_core_acknowledge(client->core, intent->id, durability);
+        error = pair_acknowledge(client->core, intent, durability);
     }
     if (error == TILLONCE_OK) {
         intent->acknowledged = true;

@@ -35,8 +35,9 @@ typedef struct tl_event {
     // In place of a callback: a thread that waits. Its event is on its stack.
     pthread_cond_t *waiter;
     tillonce_intent intent;
-    bool is_change;    // it is for on_change
-    uint64_t undoings; // as they stood when `intent` was last true
+    struct tl_event *next_newest; // in its bucket of `newest_changes`
+    uint32_t undoings;            // as they stood when `intent` was last true
+    bool is_change;               // it is for on_change
 } tl_event;
 
 typedef struct tl_events {
@@ -45,8 +46,8 @@ typedef struct tl_events {
     tl_event *first;
     tl_event *last;
     size_t count;
-    tl_event **newest_change; // by intent id, modulo the limit on intents
-    uint64_t undoings;        // changes so far that may have outdated a payment's success
+    tl_event *newest_changes[TL_WATCH_BUCKETS]; // each intent's undelivered one, by id
+    uint32_t undoings; // changes so far that may have outdated a payment's success
     pthread_cond_t posted;
     int fd; // with own_loop, or -1
     bool dispatching;

@@ -21,6 +21,10 @@ static int id_compare(const void *id, const void *intent) {
     return (wanted > found) - (wanted < found);
 }
 
+static const tillonce_intent *intent_find(const ledger *books, uint32_t id) {
+    return bsearch(&id, books->intents, books->count, sizeof *books->intents, id_compare);
+}
+
 static tillonce_total *row_find(ledger *books, const char *currency) {
     for (size_t i = 0; i < books->row_count; i++) {
         if (strcmp(books->rows[i].currency, currency) == 0) {
@@ -40,12 +44,32 @@ static void sum_take(ledger *books, int64_t *sum, int64_t amount) {
     books->overflowed |= __builtin_sub_overflow(*sum, amount, sum);
 }
 
+static bool is_ordinary_refund(const tillonce_intent *intent) {
+    return intent->money_kind == TILLONCE_REFUND && !intent->is_reversal;
+}
+
+static bool moves_money(const tillonce_intent *intent) {
+    return intent->money_kind != TILLONCE_RESERVATION && intent->money_kind != TILLONCE_ACTION;
+}
+
+// What a capture, a void or a reversal amends, or NULL. An ordinary refund is trade of its own.
+static const tillonce_intent *amended_find(const ledger *books, const tillonce_intent *intent) {
+    uint32_t id = intent->payment ? intent->payment : intent->parent;
+    bool amends = intent->kind != TILLONCE_PAYMENT && !is_ordinary_refund(intent);
+    return amends && id < intent->id ? intent_find(books, id) : NULL;
+}
+
+// A filter takes a sale with all that amends it, so that no two days or tags share its money.
 static bool is_selected(const ledger *books, const tillonce_intent *intent) {
+    const tillonce_intent *amended;
+    while ((amended = amended_find(books, intent)) && moves_money(amended)) {
+        intent = amended;
+    }
     return !books->filter || tl_filter_passes(books->filter, intent);
 }
 
-static bool has_balance(const tillonce_intent *payment) {
-    return payment && payment->balance.authorized > 0;
+static bool has_balance(const tillonce_intent *intent) {
+    return intent->balance.authorized > 0;
 }
 
 // An action is only accepted, so its money stays open.
@@ -82,23 +106,35 @@ static void amount_add(ledger *books, const tillonce_intent *intent, tillonce_to
     }
 }
 
-// For an intent that no balance covers.
+// For an intent that no balance covers. With no amount, it is for all that it amends.
 static void lone_add(ledger *books, const tillonce_intent *intent) {
-    if (intent->effective_amount == 0 && !*intent->currency) {
+    const tillonce_intent *price = intent;
+    while (price && price->effective_amount == 0) {
+        price = amended_find(books, price);
+    }
+    if (price) {
+        amount_add(books, intent, row_find(books, price->currency), price->effective_amount);
+    } else if (intent->balance.captured == 0) {
         books->unpriced++;
-    } else {
-        amount_add(books, intent, row_find(books, intent->currency), intent->effective_amount);
     }
 }
 
-// An ordinary refund is trade of its own, so a filter may part it from its payment's balance.
-static void refund_add(ledger *books, const tillonce_intent *refund,
-                       const tillonce_intent *payment) {
+// A filter may part an ordinary refund from the balance that holds it.
+static void refund_move(ledger *books, const tillonce_intent *refund,
+                        const tillonce_intent *payment) {
     bool wanted = is_selected(books, refund);
     if (wanted != is_selected(books, payment)) {
         int64_t amount = refund->effective_amount;
         amount_add(books, refund, row_find(books, payment->currency), wanted ? amount : -amount);
     }
+}
+
+static bool is_in_balance(const tillonce_intent *intent, const tillonce_intent *payment) {
+    // A balance does not say whether a capture is open or in review.
+    bool open_capture = intent->money_kind == TILLONCE_CAPTURE && !has_moved_money(intent);
+    bool unpriced_refund = is_ordinary_refund(intent) && intent->effective_amount == 0;
+    return payment && has_balance(payment) && !open_capture && !unpriced_refund &&
+           (!*payment->currency || strcmp(payment->currency, intent->currency) == 0);
 }
 
 static void intent_add(ledger *books, const tillonce_intent *intent) {
@@ -108,21 +144,16 @@ static void intent_add(ledger *books, const tillonce_intent *intent) {
         }
         return;
     }
-    if (intent->state == TILLONCE_FAILED || intent->money_kind == TILLONCE_RESERVATION ||
-        intent->money_kind == TILLONCE_ACTION) {
+    if (intent->state == TILLONCE_FAILED || !moves_money(intent)) {
         return;
     }
-    const tillonce_intent *payment =
-        bsearch(&intent->payment, books->intents, books->count, sizeof *intent, id_compare);
-    bool own_trade = intent->money_kind == TILLONCE_REFUND && !intent->is_reversal;
-    // A capture counts once it has replaced its hold, and until then as open or in review.
-    bool open_capture = intent->money_kind == TILLONCE_CAPTURE && !has_moved_money(intent);
-    if (!has_balance(payment) || open_capture) {
-        if (is_selected(books, payment && !own_trade ? payment : intent)) {
+    const tillonce_intent *payment = intent_find(books, intent->payment);
+    if (!is_in_balance(intent, payment)) {
+        if (is_selected(books, intent)) {
             lone_add(books, intent);
         }
-    } else if (own_trade) {
-        refund_add(books, intent, payment);
+    } else if (is_ordinary_refund(intent)) {
+        refund_move(books, intent, payment);
     }
 }
 

@@ -199,8 +199,7 @@ static const char *done(const tillonce_intent *intent) {
 static const char *failed(const tillonce_intent *intent) {
     if (intent->is_reversal) {
         return intent->reason == TILLONCE_REASON_RESOLVED
-                   ? "A person confirmed that the payment was not reversed: the customer is "
-                     "charged."
+                   ? "The payment stands, not wholly reversed: the customer is charged."
                    : "Nothing to reverse: the customer is not charged.";
     }
     if (intent->reason == TILLONCE_REASON_REVERSED || intent->balance.authorized > 0) {

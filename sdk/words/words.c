@@ -14,7 +14,7 @@ static const char *const errors[] = {
     [TILLONCE_ERR_BAD_AMOUNT] =
         "an amount must be in minor units and not negative, with a three-letter currency code",
     [TILLONCE_ERR_BAD_KIND] =
-        "the kind is not known or does not fit, or the method is not POST, PATCH, PUT or DELETE",
+        "the kind is not known, or the method is not POST, PATCH, PUT or DELETE",
     [TILLONCE_ERR_BAD_DURATION] = "a duration is out of range; the longest is seven days",
     [TILLONCE_ERR_BAD_NOTE] = "a note must be 1 to 240 bytes of UTF-8",
     [TILLONCE_ERR_BAD_URL] = "the URL cannot be used",

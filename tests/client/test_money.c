@@ -53,7 +53,7 @@ static void a_wait_follows_an_acknowledged_payment_through_its_reversal(void **s
     tillonce_pause(client);
     reverse(client, &payment);
     assert_int_equal(payment.reason, TILLONCE_REASON_REVERSING);
-    assert_refused(tillonce_begin_fulfilment(client, &payment), TILLONCE_ERR_NOT_SUCCEEDED,
+    assert_refused(tillonce_begin_fulfilment(client, &payment), TILLONCE_ERR_ACKNOWLEDGED,
                    "is being reversed");
     tillonce_start(client);
 
@@ -62,6 +62,10 @@ static void a_wait_follows_an_acknowledged_payment_through_its_reversal(void **s
     assert_true(tillonce_now().monotonic_ms - began < PATIENCE_MS);
     assert_int_equal(payment.reason, TILLONCE_REASON_REVERSAL_FAILED);
     assert_int_equal(payment.balance.net, 1250);
+
+    assert_ok(tillonce_resolve(client, &payment, TILLONCE_FAILED, "given back in cash"));
+    assert_ok(tillonce_acknowledge(client, &payment, TILLONCE_SYNC));
+    assert_int_equal(rig_count(client, NULL), 0);
     finish(client);
 }
 

@@ -75,10 +75,10 @@ static void goods_go_only_for_a_whole_payment_that_is_new(void **state) {
 }
 
 static void a_stored_sale_is_never_told_to_wait_or_cancel(void **state) {
-    tillonce_intent sale = {.forwarded = true};
-    for (sale.state = TILLONCE_QUEUED; sale.state <= TILLONCE_PENDING; sale.state++) {
-        for (sale.reason = 0; sale.reason <= TILLONCE_REASON_LAST; sale.reason++) {
-            assert_false(says(&sale, "wait") || says(&sale, "cancel"));
+    tillonce_intent stored = {.forwarded = true};
+    for (stored.state = TILLONCE_QUEUED; stored.state <= TILLONCE_PENDING; stored.state++) {
+        for (stored.reason = 0; stored.reason <= TILLONCE_REASON_LAST; stored.reason++) {
+            assert_false(says(&stored, "wait") || says(&stored, "cancel"));
         }
     }
 }

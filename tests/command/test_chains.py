@@ -63,6 +63,15 @@ class Reversal(TillTest):
         self.assertEqual(self.tillonce("resume", "--ack").code, 10)
         self.assertEqual(self.listed(), {})
 
+    def test_short_reversal_is_not_called_whole_when_the_sale_stands(self):
+        self.submit()
+        self.gateway.next(SEND, result(200, {"status": "cancelled", "amount": 100}))
+        self.assertEqual(self.tillonce("cancel", *REVERSE).code, 12)
+        self.tillonce("resolve", "A104", "--as", "succeeded", "--note", "the customer came back")
+        resumed = self.tillonce("resume", human=True)
+        self.assertEqual(resumed.code, 0)
+        self.assertIn("not wholly reversed: the customer is charged", resumed.out)
+
     def test_second_tap_waits_for_the_reversal_but_not_for_a_credential(self):
         self.use_gateway(token=TOKEN).next(SEND, serve, voided)
         self.submit()

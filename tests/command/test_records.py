@@ -1,5 +1,8 @@
 """The end of a day: list, review, show, totals, export, move and compact."""
 
+import lzma
+from pathlib import Path
+
 from gateway import SEND, decline, result, serve
 from till import BODY, TOKEN, TillTest
 
@@ -140,6 +143,28 @@ class Totals(TillTest):
         self.sale("void", 200, "--kind", "void")
         self.sale("refund", 30, "--kind", "refund")
         self.assertEqual(self.totals(), {"SAR": {"paid": 1000, "voided": 200, "refunded": 30, "net": 770}})
+
+    def test_chains_in_a_store_of_version_1(self):
+        """Version 0.1.0 made the store, and gave these totals, but counted both of the two voids."""
+        self.store.write_bytes(lzma.decompress(Path(__file__).with_name("chains-v1.journal.xz").read_bytes()))
+        whole = {"paid": 1000, "net": 1000}
+        for chain, expected in {
+            "cap0": whole,
+            "capopen": whole | {"uncaptured": 1000, "open": 900},
+            "twocap": {"paid": 700, "net": 700},
+            "voidofcap": {"paid": 1150, "voided": 1150},
+            "lonecapvoid": {"paid": 500, "voided": 500},
+            "rev": {"paid": 1000, "voided": 1000},
+            "revrefused": whole,
+            "revopen": whole | {"reversing": 1000},
+            "partrev": {"paid": 400, "voided": 400},
+            "overref": {"paid": 1000, "refunded": 1600, "net": -600},
+            "twovoid": {"paid": 1000, "voided": 1000},
+            "unpricedref": whole,
+        }.items():
+            self.assertEqual(self.totals("--ref-prefix", chain + "/"), {"SAR": expected}, chain)
+        self.assertEqual(self.totals("--ref-prefix", "eur/"), {"EUR": {"refunded": 80, "net": -80}, "SAR": whole})
+        self.assertIn("leave out 1 ", self.tillonce("totals").err)
 
     def test_days_add_up_when_a_chain_spans_them(self):
         self.sale("mon/1", 1000, behaviour=authorized)

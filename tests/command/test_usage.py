@@ -44,7 +44,7 @@ class BadFlags(TillTest):
     def test_bad_words_are_named_before_a_store_is_made(self):
         self.expect_refused([
             ["--nope"], ["-x"], ["--wai", 5], ["--as", "failed"], ["--json=yes"], ["--wait"],
-            ["--tag", "--ack"], ["stray"], ["--amount", 5], ["--currency", "SAR"],
+            ["--tag", "--ack"], ["stray"],
             ["--attempt", "0b6f7c1e-52d4-4a3b-9d0e-7f1c2a9e8b44"],
             ["--forward-count", 1, "--amount", 5, "--currency", "SAR"],
         ])
