@@ -104,7 +104,7 @@ class Submit(TillTest):
         money = "--amount", 1250, "--currency", "sar"
         partial = self.expect(self.submit(*money), "review", "partial_approval")
         self.assertEqual((partial["approved_amount"], partial["currency"]), (700, "SAR"))
-        self.assertIn("Approved: 700", self.submit(*money, human=True).out)
+        self.assertIn("Approved: 7.00 SAR", self.submit(*money, human=True).out)
 
 
 class Resume(TillTest):

@@ -64,7 +64,7 @@ class Terminal(TillTest):
     def test_decline_says_what_to_do(self):
         self.gateway.next(SEND, decline)
         declined = self.submit(human=True)
-        self.assertRegex(declined.out, r"failed \(declined\)\n.*another")
+        self.assertRegex(declined.out, r"failed \(declined\), 12.50 SAR\n.*another")
         self.assertIn("card_declined", declined.out)
 
     def test_other_peoples_text_cannot_drive_the_terminal(self):
