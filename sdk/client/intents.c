@@ -131,6 +131,10 @@ tillonce_error tillonce_find_reversal(tillonce_client *client, const tillonce_in
 // A payment may have been acknowledged before its reversal began. Then the core does nothing more.
 static tillonce_error pair_acknowledge(tillonce_core *core, const tillonce_intent *intent,
                                        tillonce_durability durability) {
+    if (intent->state != TILLONCE_SUCCEEDED && intent->state != TILLONCE_FAILED &&
+        intent->acknowledged) {
+        return TILLONCE_ERR_NOT_SETTLED;
+    }
     tillonce_intent reversal = {0};
     bool may_have_one =
         intent->reason == TILLONCE_REASON_REVERSED || intent->reason == TILLONCE_REASON_RESOLVED;

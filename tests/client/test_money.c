@@ -63,6 +63,8 @@ static void a_wait_follows_an_acknowledged_payment_through_its_reversal(void **s
     assert_int_equal(payment.reason, TILLONCE_REASON_REVERSAL_FAILED);
     assert_int_equal(payment.balance.net, 1250);
 
+    assert_refused(tillonce_acknowledge(client, &payment, TILLONCE_SYNC), TILLONCE_ERR_NOT_SETTLED,
+                   "not settled");
     assert_ok(tillonce_resolve(client, &payment, TILLONCE_FAILED, "given back in cash"));
     assert_ok(tillonce_acknowledge(client, &payment, TILLONCE_SYNC));
     assert_int_equal(rig_count(client, NULL), 0);
