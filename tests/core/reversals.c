@@ -127,6 +127,31 @@ STORY(reversal_that_cannot_be_sent_is_not_lost_by_a_resolve) {
     expect_reason(id, REVIEW, REVERSAL_FAILED);
 }
 
+STORY(what_a_person_gives_back_is_only_what_later_refunds_have_left) {
+    uint32_t id = shop_paid();
+    server_refuses_with(402, "{}");
+    uint32_t reversal = reverse_with(id, TILLONCE_REFUND, "{}");
+    rig_settle(reversal);
+    uint32_t refund = shop_then("R", TILLONCE_REFUND, "{\"amount\":250}");
+    expect_ok(resolve(id, TILLONCE_FAILED));
+    expect_balance(id, .authorized = 1250, .captured = 1250, .refunded = 1250);
+    assert_int_equal(rig_get(refund)->effective_amount, 250);
+    assert_int_equal(rig_get(reversal)->effective_amount, 1000);
+}
+
+STORY(cancelled_reversal_is_reported_again_when_its_payment_goes_through) {
+    uint32_t id = sale_in_doubt();
+    uint32_t reversal = reverse(id);
+    rig_cancel(reversal);
+    rig_wait(SECOND);
+    expect_reason(reversal, FAILED, CANCELLED);
+    rig.changes = 0;
+    net_heal();
+    rig_settle(id);
+    expect_reason(reversal, REVIEW, REVERSAL_FAILED);
+    assert_int_equal(rig.changes, 2);
+}
+
 STORY(partial_approval_is_reversed_without_a_person) {
     uint32_t id = shop_sell("{\"id\":\"pay_1\",\"status\":\"approved\",\"approved_amount\":500}");
     server_charges_with(200, VOIDED);

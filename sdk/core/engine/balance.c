@@ -134,6 +134,7 @@ void tlo_family_begin(tlo_family *family, const tlo_member *payment) {
 
 static void note_reversal(tlo_family *family, const tlo_member *reversal) {
     family->reversal_id = reversal->id;
+    family->reversal_kind = reversal->money_kind;
     family->reversal_state = reversal->own.state;
     family->resolved_as = reversal->payment_resolved_as;
     family->reversal_acknowledged = reversal->acknowledged;
@@ -171,11 +172,16 @@ int64_t tlo_family_add(tlo_family *family, const tlo_member *member) {
             family->tip = member->tip;
         }
     }
-    if (member->is_reversal && member->payment_resolved_as == TILLONCE_FAILED) {
-        book_rest(&family->expected, member->money_kind);
-        moved = add_amounts(done ? moved : 0, book_rest(&family->settled, member->money_kind));
+    bool left_to_person = !done && member->payment_resolved_as == TILLONCE_FAILED;
+    return left_to_person ? 0 : moved;
+}
+
+int64_t tlo_family_end(tlo_family *family) {
+    if (family->resolved_as != TILLONCE_FAILED) {
+        return 0;
     }
-    return moved;
+    book_rest(&family->expected, family->reversal_kind);
+    return book_rest(&family->settled, family->reversal_kind);
 }
 
 static bool is_priced(const tlo_family *family, const tlo_account *account) {

@@ -50,6 +50,7 @@ typedef struct tlo_family {
     bool has_open_member;
 
     uint32_t reversal_id; // 0: it has none
+    tillonce_kind reversal_kind;
     tillonce_state reversal_state;
     tillonce_state resolved_as;
     bool reversal_acknowledged;
@@ -65,6 +66,8 @@ void tlo_member_of(tlo_member *member, const tlo_terms *terms, const tlo_status 
 // Follow-ups are added in the order of their ids. Returns what the follow-up moves, or would.
 void tlo_family_begin(tlo_family *family, const tlo_member *payment);
 int64_t tlo_family_add(tlo_family *family, const tlo_member *member);
+// Returns what a person gave back for the reversal: all that the follow-ups have left.
+int64_t tlo_family_end(tlo_family *family);
 
 void tlo_family_balance(const tlo_family *family, tillonce_balance *balance);
 // What the payment is shown as.

@@ -38,11 +38,15 @@ bool tlo_family_load_for(tillonce_core *core, const tlo_index *index, uint32_t p
             }
         }
     }
+    int64_t by_hand = tlo_family_end(family);
+    if (follow_up == family->reversal_id) {
+        *moved += by_hand;
+    }
     return true;
 }
 
 bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t id, tlo_family *family) {
-    int64_t unused;
+    int64_t unused = 0;
     return tlo_family_load_for(core, index, id, 0, family, &unused);
 }
 

@@ -64,6 +64,17 @@ static void announce_payment_of(tillonce_core *core, const tlo_slot *slot) {
     }
 }
 
+// A reversal that is over is in review for as long as something is left of its payment.
+static void announce_reversal_beside(tillonce_core *core, const tlo_slot *slot) {
+    uint32_t payment = slot->entry->has_follow_ups ? slot->entry->id : slot->entry->payment;
+    for (tlo_slot *other = core->slots; payment != 0 && other < tlo_slots_end(core); other++) {
+        if (other->entry != NULL && other->entry->payment == payment && other->facts.is_reversal &&
+            tillonce_is_over(other->facts.status.state)) {
+            tlo_slot_announce(core, other);
+        }
+    }
+}
+
 void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
                          const tlo_kept_answer *answer, const char *note) {
     const tlo_status *before = &slot->facts.status;
@@ -75,6 +86,7 @@ void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *
         if (tillonce_is_over(after->state)) {
             core->some_settled = true;
             announce_payment_of(core, slot);
+            announce_reversal_beside(core, slot);
         }
     }
     slot->facts = change->facts;
