@@ -1,8 +1,8 @@
 // The device under the till: its storage, clocks and entropy, and the loop that drives the core.
-#include "fast_crc.h"
 #include "world.h"
 
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <string.h>
 
 #define INTENTS_MAX 64
@@ -67,7 +67,7 @@ static void start_program(world *w, event *e);
 
 static void go_down(world *w, bool power_lost) {
     device *d = &w->device;
-    uint64_t downtime = random_span(w, random_one_in(w, 40) ? 30 * HOUR : 3 * MINUTE);
+    uint64_t downtime = world_draw_gap(w, 3 * MINUTE, 30 * HOUR);
     if (w->now + downtime < w->network.restart_after) {
         downtime = w->network.restart_after - w->now;
     }
@@ -274,7 +274,8 @@ static void misused(void *context, const char *rule, uint32_t offset) {
 
 static medium *new_medium(world *w, const medium_shape *shape) {
     medium *made = medium_new(shape, random_next(w));
-    made->storage.crc32 = fast_crc32;
+    // Checksums take much of a run, and this is faster than zlib's on short records.
+    made->storage.crc32 = libdeflate_crc32;
     made->misuse = misused;
     made->context = w;
     return made;

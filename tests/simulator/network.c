@@ -346,7 +346,7 @@ static void start(void *context, tillonce_exchange *exchange, const tillonce_req
                            .asked = {.purpose = request->purpose,
                                      .kind = a->sale->kind,
                                      .amount = a->sale->amount,
-                                     .currency = "EUR",
+                                     .currency = a->sale->currency,
                                      .unkeyed = server_ignores_key(w, a->sale)}};
     read_request(w, c, request);
 
@@ -386,7 +386,7 @@ static void announce_network(world *w, event *e) {
 
 void network_go_offline(world *w, event *e) {
     (void)e;
-    uint64_t length = random_span(w, random_one_in(w, 40) ? 3 * HOUR : 10 * MINUTE);
+    uint64_t length = world_draw_gap(w, 10 * MINUTE, 3 * HOUR);
     TRACE(w, NULL, "network is down for %" PRIu64 " ms", length);
     w->network.offline_until = w->now + length;
     if (random_one_in(w, 2)) {

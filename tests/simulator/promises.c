@@ -4,17 +4,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define SENDS_ALWAYS_CHECKED 3
+
 #define ONCE "broken promise 1 (once): "
 #define NO_SECOND_TAP "broken promise 2 (no second tap): "
 #define NO_GUESS "broken promise 3 (no guess): "
 #define NOTHING_LOST "broken promise 4 (nothing lost): "
 #define AN_END "broken promise 5 (an end): "
-
-static void require(world *w, const sale *s, bool holds, const char *complaint) {
-    if (!holds) {
-        world_fail(w, s, "%s", complaint);
-    }
-}
 
 static bool is_uuid_v4(const char *key) {
     return strspn(key, "0123456789abcdef-") == TILLONCE_KEY_LENGTH && key[8] == '-' &&
@@ -23,15 +19,18 @@ static bool is_uuid_v4(const char *key) {
 }
 
 void promise_new_key(world *w, const sale *s, const tillonce_intent *intent, const char *replaces) {
-    require(w, s, w->device.fresh_entropy, ONCE "a key was made without entropy");
-    require(w, s, is_uuid_v4(intent->key), ONCE "the key is not a UUIDv4");
-    require(w, s, !intent->duplicate, NO_SECOND_TAP "a tap joined an intent that nobody made");
+    world_require(w, s, w->device.fresh_entropy, ONCE "a key was made without entropy");
+    world_require(w, s, is_uuid_v4(intent->key), ONCE "the key is not a UUIDv4");
+    world_require(w, s, !intent->duplicate,
+                  NO_SECOND_TAP "a tap joined an intent that nobody made");
     if (s->latest) {
-        require(w, s, replaces && strcmp(replaces, s->latest->key) == 0,
-                NO_SECOND_TAP "a repeated tap made a second key");
-        require(w, s,
-                s->latest->verdict == TILLONCE_FAILED || s->latest->resolving == TILLONCE_FAILED,
-                NO_SECOND_TAP "a new attempt began before the last had failed");
+        world_require(w, s, replaces && strcmp(replaces, s->latest->key) == 0,
+                      NO_SECOND_TAP "a repeated tap made a second key");
+        world_require(w, s,
+                      s->latest->verdict == TILLONCE_FAILED ||
+                          s->latest->resolving == TILLONCE_FAILED ||
+                          (s->latest->effects && !money_stands(s->latest)),
+                      NO_SECOND_TAP "a new attempt began before the last had failed");
     }
 }
 
@@ -46,19 +45,19 @@ void promise_request(world *w, const attempt *a, const tillonce_request *request
     if (request->purpose == TILLONCE_PROBE) {
         return;
     }
-    require(w, s, strcmp(key, promise_wire_key(w, a)) == 0,
-            ONCE "a request does not carry its intent's key");
+    world_require(w, s, strcmp(key, promise_wire_key(w, a)) == 0,
+                  ONCE "a request does not carry its intent's key");
     if (request->purpose != TILLONCE_SEND || a->sends > 0) {
         return;
     }
-    require(w, s, !a->parent || a->parent->effects > 0,
-            NO_GUESS "an operation is sent though its parent had no effect");
+    world_require(w, s, !a->parent || a->parent->effects > 0,
+                  NO_GUESS "an operation is sent though its parent had no effect");
     if (!w->dialect->profile->rewrite) {
         order_text text;
-        till_compose(w, s, a->parent ? a->parent->provider_id : "op", &text);
-        require(w, s,
-                strcmp(request->path, text.path) == 0 && strcmp(request->body, text.body) == 0,
-                ONCE "the request is not the one that was submitted");
+        sale_operation(w, s, a->parent ? a->parent->provider_id : till_payment_id(s), &text);
+        world_require(
+            w, s, strcmp(request->path, text.path) == 0 && strcmp(request->body, text.body) == 0,
+            ONCE "the request is not the one that was submitted");
     }
 }
 
@@ -68,32 +67,56 @@ void promise_departure(world *w, attempt *a, uint64_t hash) {
         a->request_hash = hash;
         a->first_sent_at = w->now;
     }
-    require(w, s, hash == a->request_hash, ONCE "a retry differs from the first send");
-    require(w, s, w->now - a->submitted_at <= s->send_within_ms, AN_END "sent after the deadline");
-    require(w, s, !a->cancelled, AN_END "sent after a cancel");
-    require(w, s, !tillonce_is_over(a->verdict), AN_END "sent after its verdict");
+    world_require(w, s, hash == a->request_hash, ONCE "a retry differs from the first send");
+    world_require(w, s, w->now - a->submitted_at <= s->send_within_ms,
+                  AN_END "sent after the deadline");
+    world_require(w, s, !a->cancelled, AN_END "sent after a cancel");
+    world_require(w, s, !tillonce_is_over(a->verdict), AN_END "sent after its verdict");
 
+    // A store that has not been written since the last send would say the same again.
+    uint64_t writes = w->device.store->counters.programs + w->device.run;
+    if (a->sends > SENDS_ALWAYS_CHECKED && writes == a->writes_at_send) {
+        return;
+    }
+    a->writes_at_send = writes;
     tillonce_intent durable;
-    require(w, s, device_find_durable(w, a, &durable), ONCE "sent before its key is durable");
-    require(w, s, durable.state != TILLONCE_QUEUED,
-            NO_GUESS "sent while the store holds proof that it never was");
+    world_require(w, s, device_find_durable(w, a, &durable), ONCE "sent before its key is durable");
+    world_require(w, s, durable.state != TILLONCE_QUEUED,
+                  NO_GUESS "sent while the store holds proof that it never was");
 }
 
 void promise_effect(world *w, attempt *a) {
     sale *s = a->sale;
     w->tally->effects++;
-    require(w, s, ++a->effects == 1, ONCE "the operation ran twice");
-    require(w, s, a->verdict != TILLONCE_FAILED, NO_GUESS "the operation ran after it had failed");
-    require(w, s, ++s->effects == 1 || s->rewound, NO_SECOND_TAP "the customer paid twice");
+    world_require(w, s, ++a->effects == 1, ONCE "the operation ran twice");
+    world_require(w, s, a->verdict != TILLONCE_FAILED,
+                  NO_GUESS "the operation ran after it had failed");
+    for (const attempt *other = s->latest; other && !s->rewound; other = other->previous) {
+        world_require(w, s, other == a || !money_stands(other) || other->book_lost,
+                      NO_SECOND_TAP "the customer paid twice");
+    }
 }
 
 static bool came_to(const attempt *a, operation_result outcome) {
     return a->results & TILLONCE_BIT(outcome);
 }
 
+// A capture, void or refund is kept going for as long as its key is known to last.
+static bool outlasts_outages(const world *w, const attempt *a) {
+    uint64_t age = w->now - a->submitted_at + 2 * SECOND;
+    uint32_t told_ms = w->device.config.settings.key_ttl_ms;
+    bool key_lasts =
+        told_ms != TILLONCE_UNSTATED && age < told_ms && age < w->server.habits.retention_ms;
+    // Adyen only ever says that it has received one.
+    bool seems_open =
+        came_to(a, RESULT_PROCESSING) || (w->dialect->only_holds && a->reached_server);
+    return sale_follows_up(a->sale) && key_lasts && !seems_open && !a->cancel_asked;
+}
+
 // Whether the ledger bears out the reason that is given.
 static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reason) {
     uint64_t age = w->now - a->submitted_at;
+    bool deadline_passed = age + 2 * SECOND >= a->sale->send_within_ms;
     switch (reason) {
     case TILLONCE_REASON_COMPLETED:
     case TILLONCE_REASON_AUTHORIZED:
@@ -111,12 +134,23 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
     case TILLONCE_REASON_UNRECOGNISED:
         return came_to(a, RESULT_STRANGE);
     case TILLONCE_REASON_PARTIAL_APPROVAL:
-        return came_to(a, RESULT_PARTIAL);
+        return a->effects && a->took.amount < a->sale->amount;
+    case TILLONCE_REASON_AMOUNT_MISMATCH:
+        return a->effects && !money_is_clear(a);
+    case TILLONCE_REASON_OTHER_SALE:
+        return a->took.sale && a->took.sale != a->sale->ref;
+    case TILLONCE_REASON_REVERSED:
+        return a->effects;
+    case TILLONCE_REASON_REVERSAL_FAILED:
+        return a->undo || a->sale->reverses;
     case TILLONCE_REASON_OVERDUE:
-        return age + 2 * SECOND >= w->device.config.settings.give_up_ms;
+        return age + 2 * SECOND >= w->device.config.settings.give_up_ms &&
+               (deadline_passed || !outlasts_outages(w, a));
     case TILLONCE_REASON_RESOLVED:
         return a->resolving != TILLONCE_QUEUED;
     case TILLONCE_REASON_EXPIRED:
+        // A restart may hide its age, and a key that was sent may not last until the deadline.
+        return deadline_passed || a->restarted || a->sends > 0;
     case TILLONCE_REASON_KEY_FORGOTTEN:
     case TILLONCE_REASON_UNCONFIRMED:
     case TILLONCE_REASON_SERVER_ERROR:
@@ -126,44 +160,73 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
     }
 }
 
+// What undoes a payment may change its verdict, and that of its reversal.
+static bool follows_undoing(const attempt *a, const tillonce_intent *intent) {
+    if (a->sale->reverses && a->reason == TILLONCE_REASON_REVERSAL_FAILED) {
+        return a->resolving != TILLONCE_QUEUED || !money_stands(a->payment);
+    }
+    if (a->sale->reverses) {
+        // It was called off before its payment went through.
+        return a->verdict == TILLONCE_FAILED && intent->reason == TILLONCE_REASON_REVERSAL_FAILED;
+    }
+    bool in_reversal = intent->reason == TILLONCE_REASON_REVERSING ||
+                       intent->reason == TILLONCE_REASON_REVERSAL_FAILED;
+    return a->verdict != TILLONCE_FAILED &&
+           (intent->reason == TILLONCE_REASON_REVERSED || (in_reversal && a->undo && !a->kept));
+}
+
 void promise_shown(world *w, const attempt *a, const tillonce_intent *intent) {
     const sale *s = a->sale;
     tillonce_state state = intent->state;
-    require(w, s, intent->id == a->id && intent->amount == s->amount && intent->kind == s->kind,
-            NOTHING_LOST "the intent's details changed");
-    require(w, s, !a->acknowledged || intent->acknowledged,
-            NOTHING_LOST "an acknowledgement was undone");
-    require(w, s, !a->cancelled || intent->cancel_requested || tillonce_is_over(state),
-            NOTHING_LOST "a cancel was undone");
+    world_require(w, s,
+                  intent->id == a->id && intent->amount == s->amount && intent->kind == s->kind,
+                  NOTHING_LOST "the intent's details changed");
+    world_require(w, s, !a->acknowledged || intent->acknowledged,
+                  NOTHING_LOST "an acknowledgement was undone");
+    world_require(w, s, !a->cancelled || intent->cancel_requested || tillonce_is_over(state),
+                  NOTHING_LOST "a cancel was undone");
     if (tillonce_is_over(a->verdict)) {
         bool same = state == a->verdict && intent->reason == a->reason;
         bool resolved = a->verdict == TILLONCE_REVIEW && state == a->resolving &&
                         intent->reason == TILLONCE_REASON_RESOLVED;
-        require(w, s, same || resolved, NOTHING_LOST "the verdict changed");
+        world_require(w, s, same || resolved || follows_undoing(a, intent),
+                      NOTHING_LOST "the verdict changed");
     }
-    require(w, s, state != TILLONCE_QUEUED || a->sends == 0, NO_GUESS "queued, though it was sent");
-    require(w, s, state != TILLONCE_PENDING || a->reached_server,
-            NO_GUESS "pending, though the server never had it");
-    require(w, s, state != TILLONCE_SUCCEEDED || a->effects == 1,
-            NO_GUESS "succeeded, though nothing was done");
-    require(w, s, state != TILLONCE_FAILED || a->effects == 0, NO_GUESS "failed, though it ran");
-    require(w, s, !tillonce_is_over(state) || is_borne_out(w, a, intent->reason),
-            NO_GUESS "the ledger does not bear out the reason");
+    world_require(w, s, state != TILLONCE_QUEUED || a->sends == 0,
+                  NO_GUESS "queued, though it was sent");
+    world_require(w, s, state != TILLONCE_PENDING || a->reached_server,
+                  NO_GUESS "pending, though the server never had it");
+    // money_shown() holds these to the ledger.
+    bool by_hand = s->reverses && intent->reason == TILLONCE_REASON_RESOLVED;
+    bool undone = intent->reason == TILLONCE_REASON_REVERSED ||
+                  (s->kind == TILLONCE_PAYMENT && intent->reason == TILLONCE_REASON_RESOLVED);
+    world_require(w, s, state != TILLONCE_SUCCEEDED || a->effects == 1 || by_hand,
+                  NO_GUESS "succeeded, though nothing was done");
+    world_require(w, s, state != TILLONCE_FAILED || a->effects == 0 || by_hand || undone,
+                  NO_GUESS "failed, though it ran");
+    world_require(w, s, !tillonce_is_over(state) || is_borne_out(w, a, intent->reason),
+                  NO_GUESS "the ledger does not bear out the reason");
+    money_shown(w, a, intent);
 }
 
 void promise_credentials_asked(world *w, const message *m) {
     bool paused = m->renewals == w->device.renewals && m->reply.purpose != TILLONCE_PROBE &&
                   !tillonce_is_over(m->attempt->verdict);
-    require(w, m->attempt->sale, !paused || w->device.renewing,
-            AN_END "it waits for credentials, and the till has not been told");
+    world_require(w, m->attempt->sale, !paused || w->device.renewing,
+                  AN_END "it waits for credentials, and the till has not been told");
 }
 
 void promise_redelivered(world *w, const attempt *a) {
-    require(w, a->sale, !a->accepted || a->ack_asked,
-            NOTHING_LOST "an unacknowledged intent is not delivered after the restart");
+    world_require(w, a->sale, !a->accepted || a->ack_asked,
+                  NOTHING_LOST "an unacknowledged intent is not delivered after the restart");
 }
 
 void promise_ended(world *w, const attempt *a) {
-    require(w, a->sale, a->gone || tillonce_is_over(a->verdict), AN_END "it never ends");
-    require(w, a->sale, a->gone || a->ack_asked, NOTHING_LOST "its outcome never reached the till");
+    // A reversal that was never needed may be acknowledged before it is shown.
+    bool unneeded = a->sale->reverses && a->payment->verdict == TILLONCE_FAILED &&
+                    a->payment->reason != TILLONCE_REASON_REVERSED;
+    world_require(w, a->sale, a->gone || tillonce_is_over(a->verdict) || unneeded,
+                  AN_END "it never ends");
+    world_require(w, a->sale, a->gone || a->ack_asked,
+                  NOTHING_LOST "its outcome never reached the till");
 }

@@ -1,4 +1,4 @@
-// Drives the key server: draws its habits, the result of each operation, and its crashes.
+// Drives the key server: draws its habits and its crashes, and runs each operation.
 #include "world.h"
 
 #include <inttypes.h>
@@ -100,30 +100,6 @@ static void say_state(world *w, message *m) {
     say(w, m, key_answer(&w->server.habits, m->record, &m->asked, false));
 }
 
-static bool can_word(const world *w, const sale *s, operation_result outcome) {
-    bool for_payments = outcome == RESULT_AUTHORIZED || outcome == RESULT_PARTIAL ||
-                        outcome == RESULT_ACTION_REQUIRED;
-    if (outcome == RESULT_PARTIAL && !w->dialect->profile->amount_fields[TILLONCE_PAYMENT]) {
-        return false;
-    }
-    return (w->dialect->results & TILLONCE_BIT(outcome)) &&
-           (!for_payments || s->kind == TILLONCE_PAYMENT);
-}
-
-static operation_result draw_result(world *w, const sale *s) {
-    operation_result drawn = RESULT_DONE;
-    if (s->invalid) {
-        drawn = RESULT_REJECTED;
-    } else if (world_fault(w, FAULT_OPEN_RESULT)) {
-        drawn = random_one_in(w, 2) ? RESULT_PROCESSING : RESULT_ACTION_REQUIRED;
-    } else if (world_fault(w, FAULT_ODD_RESULT)) {
-        drawn = random_one_in(w, 2) ? RESULT_PARTIAL : RESULT_STRANGE;
-    } else if (w->now < w->calm_at && random_one_in(w, 3)) {
-        drawn = random_one_in(w, 3) ? RESULT_AUTHORIZED : RESULT_DECLINED;
-    }
-    return can_word(w, s, drawn) ? drawn : RESULT_DONE;
-}
-
 static void settle(world *w, event *e);
 
 // Holds the promises to what the ledger has just gained.
@@ -146,18 +122,12 @@ static void note_result(world *w, const message *m) {
 
 static void settle(world *w, event *e) {
     operation_result result = random_one_in(w, 3) ? RESULT_DECLINED : RESULT_DONE;
-    operation_settle(&e->message.record->operation, operation_ends_as(result));
+    operation_settle(&e->message.record->operation, bank_perform(w, e->message.attempt, result));
     note_result(w, &e->message);
 }
 
 static void perform(world *w, const message *m) {
-    operation_outcome outcome = operation_ends_as(draw_result(w, m->attempt->sale));
-    if (outcome.result == RESULT_STRANGE) {
-        outcome.has_effect = random_one_in(w, 2);
-    }
-    if (outcome.result == RESULT_PARTIAL) {
-        outcome.took = (takings){.amount = m->asked.amount / 2, .currency = "EUR"};
-    }
+    operation_outcome outcome = bank_perform(w, m->attempt, bank_draw_result(w, m->attempt->sale));
     key_finish(&w->server.habits, m->record, outcome);
     // Even a server that stores declines may check a request before it takes the key.
     if (outcome.result == RESULT_REJECTED && w->server.habits.stores_declines &&
@@ -264,7 +234,7 @@ static bool turn_away(world *w, message *m) {
     } else if (world_fault(w, FAULT_SERVER_BUSY)) {
         m->retry_after_s = random_one_in(w, 2) ? (uint32_t)random_span(w, 600) : 0;
         say_instead(w, m, REPLY_BUSY);
-    } else if (purpose == TILLONCE_SEND && can_word(w, m->attempt->sale, RESULT_REJECTED) &&
+    } else if (purpose == TILLONCE_SEND && bank_can_word(w, m->attempt->sale, RESULT_REJECTED) &&
                world_fault(w, FAULT_STRAY_REJECTION)) {
         m->attempt->results |= TILLONCE_BIT(RESULT_REJECTED);
         key_reply said = key_answer_with(&w->server.habits, m->record, &m->asked, REPLY_RESULT);

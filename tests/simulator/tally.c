@@ -6,7 +6,7 @@
 // Some reviews are right anywhere: a result may stay pending past the time to give up.
 #define BEST_REVIEWS_MAX_PERCENT 0.5
 
-const char *const fault_names[FAULT_COUNT] = {
+static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_REFUSED] = "connection refused",
     [FAULT_CONNECT_HANGS] = "connecting hangs",
     [FAULT_OUTAGE] = "network outage",
@@ -26,7 +26,7 @@ const char *const fault_names[FAULT_COUNT] = {
     [FAULT_SERVER_CRASH] = "server crash",
     [FAULT_STRAY_REJECTION] = "one request rejected",
     [FAULT_OPEN_RESULT] = "pending result",
-    [FAULT_ODD_RESULT] = "partial or strange result",
+    [FAULT_ODD_RESULT] = "strange result",
     [FAULT_TOKEN_EXPIRES] = "token expires",
     [FAULT_RESTART] = "program crash",
     [FAULT_SHUTDOWN] = "clean shutdown",
@@ -39,6 +39,51 @@ const char *const fault_names[FAULT_COUNT] = {
     [FAULT_NO_ENTROPY] = "no entropy",
     [FAULT_DOUBLE_TAP] = "double tap",
     [FAULT_CANCEL] = "cancel",
+    [FAULT_WALK_AWAY] = "customer walks away",
+    [FAULT_DAYS_LOST] = "down for days",
+    [FAULT_PARTIAL_APPROVAL] = "partial approval",
+    [FAULT_OTHER_CURRENCY] = "answer in other currency",
+    [FAULT_OTHER_SALE] = "answer about other sale",
+    [FAULT_AMOUNT_UNREADABLE] = "amount unreadable",
+    [FAULT_AMOUNT_LEFT_OUT] = "amount left out",
+    [FAULT_SHORT_REVERSAL] = "reversal gives too little",
+};
+
+static const char *const case_names[CASE_COUNT] = {
+    [CASE_PAID_IN_JPY] = "paid in JPY",
+    [CASE_PAID_IN_SAR] = "paid in SAR",
+    [CASE_PAID_IN_KWD] = "paid in KWD",
+    [CASE_TIP] = "paid with a tip",
+    [CASE_NO_AMOUNT] = "paid, answer has no amount",
+    [CASE_PARTIAL_KEPT] = "partial approval kept",
+    [CASE_STRUCK_OFF] = "payment undone by hand",
+    [CASE_HOLD] = "hold",
+    [CASE_CAPTURE_WHOLE] = "capture, whole",
+    [CASE_CAPTURE_PARTIAL] = "capture, partial",
+    [CASE_CAPTURE_WITH_TIP] = "capture with a tip",
+    [CASE_VOID] = "void",
+    [CASE_REFUND_WHOLE] = "refund, whole",
+    [CASE_REFUND_PARTIAL] = "refund, partial",
+    [CASE_ALL_THAT_IS_LEFT] = "all that is left",
+    [CASE_OF_ANOTHER_TILL] = "of another till's payment",
+    [CASE_BY_PARENT] = "found by parent",
+    [CASE_THROUGH_CAPTURE] = "found through a capture",
+    [CASE_BY_PROVIDER_ID] = "found by provider id",
+    [CASE_BEFORE_ACKNOWLEDGEMENT] = "before acknowledgement",
+    [CASE_AFTER_ACKNOWLEDGEMENT] = "after acknowledgement",
+    [CASE_OUTLASTED_OUTAGE] = "sent after a long outage",
+    [CASE_EXCESS_REFUSED] = "refused: too much",
+    [CASE_OPEN_COUNTED] = "refused: the rest is open",
+    [CASE_CURRENCY_REFUSED] = "refused: other currency",
+    [CASE_GOODS_REFUSED] = "goods refused: undoing",
+    [CASE_REVERSED] = "reversal works",
+    [CASE_REVERSAL_REFUSED] = "reversal refused",
+    [CASE_REVERSAL_SHORT] = "reversal short",
+    [CASE_REVERSAL_UNSENT] = "reversal never sent",
+    [CASE_REVERSED_BY_HAND] = "reversal finished by hand",
+    [CASE_REVERSAL_DROPPED] = "reversal given up",
+    [CASE_BALANCE_CHECKED] = "balances compared",
+    [CASE_TOTALS_CHECKED] = "intents in totals compared",
 };
 
 void tally_add(tally *sum, const tally *part) {
@@ -60,21 +105,33 @@ static uint64_t verdicts_between(const tally *counts, setting where, tillonce_re
 
 // The share of verdicts that are reviews for want of an answer, rather than because of one.
 static double percent_in_doubt(const tally *counts, setting where) {
-    uint64_t all = verdicts_between(counts, where, TILLONCE_REASON_NONE, TILLONCE_REASON_RESOLVED);
+    uint64_t all = verdicts_between(counts, where, TILLONCE_REASON_NONE, TILLONCE_REASON_LAST);
     uint64_t doubts =
         verdicts_between(counts, where, TILLONCE_REASON_KEY_FORGOTTEN, TILLONCE_REASON_SALVAGED);
     return all ? 100.0 * (double)doubts / (double)all : 0;
 }
 
+// NULL for a reason that is no first verdict.
+static const char *state_of(tillonce_reason reason) {
+    if (reason < TILLONCE_REASON_COMPLETED ||
+        (reason > TILLONCE_REASON_OVERDUE && reason < TILLONCE_REASON_REVERSED)) {
+        return NULL;
+    }
+    if (reason < TILLONCE_REASON_DECLINED) {
+        return "succeeded";
+    }
+    bool failed = reason < TILLONCE_REASON_UNRECOGNISED || reason == TILLONCE_REASON_REVERSED;
+    return failed ? "failed" : "review";
+}
+
 static void print_verdicts(const tally *counts) {
     printf("\n%-26s%11s%11s%11s%11s%11s%11s\n", "First verdict", "best", "forgetful", "no clock",
            "no close", "late keys", "no dedup");
-    for (tillonce_reason reason = TILLONCE_REASON_COMPLETED; reason <= TILLONCE_REASON_OVERDUE;
-         reason++) {
-        const char *state = reason >= TILLONCE_REASON_UNRECOGNISED ? "review"
-                            : reason >= TILLONCE_REASON_DECLINED   ? "failed"
-                                                                   : "succeeded";
-        printf("%-10s%-16s", state, tillonce_reason_name(reason));
+    for (tillonce_reason reason = 0; reason < REASON_COUNT; reason++) {
+        if (!state_of(reason)) {
+            continue;
+        }
+        printf("%-10s%-16s", state_of(reason), tillonce_reason_name(reason));
         for (setting where = 0; where < SETTING_COUNT; where++) {
             printf("%11" PRIu64, counts->verdicts[where][reason]);
         }
@@ -87,11 +144,17 @@ static void print_verdicts(const tally *counts) {
     printf("\n\n");
 }
 
-void tally_print(const tally *counts) {
-    for (fault which = 0; which < FAULT_COUNT; which++) {
-        printf("%-26s%11" PRIu64 "%s", fault_names[which], counts->faults[which],
-               which % 2 ? "\n" : "    ");
+static void print_counts(const char *const *names, const uint64_t *counts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        printf("%-26s%11" PRIu64 "%s", names[i], counts[i],
+               i % 2 || i + 1 == count ? "\n" : "    ");
     }
+}
+
+void tally_print(const tally *counts) {
+    print_counts(fault_names, counts->faults, FAULT_COUNT);
+    printf("\n");
+    print_counts(case_names, counts->cases, CASE_COUNT);
     print_verdicts(counts);
     printf("%" PRIu64 " checkouts in %" PRIu64 " worlds: %" PRIu64 " keys, %" PRIu64
            " sends, %" PRIu64 " queries, %" PRIu64 " effects\n",
@@ -107,13 +170,18 @@ bool tally_ends_well(const tally *counts) {
     return false;
 }
 
-bool tally_is_thorough(const tally *counts) {
-    bool thorough = true;
-    for (fault which = 0; which < FAULT_COUNT; which++) {
-        if (counts->faults[which] == 0) {
-            printf("this fault never struck: %s\n", fault_names[which]);
-            thorough = false;
+static bool all_occurred(const char *const *names, const uint64_t *counts, size_t count) {
+    bool all = true;
+    for (size_t i = 0; i < count; i++) {
+        if (counts[i] == 0) {
+            printf("this never happened: %s\n", names[i]);
+            all = false;
         }
     }
-    return thorough;
+    return all;
+}
+
+bool tally_is_thorough(const tally *counts) {
+    bool faults_struck = all_occurred(fault_names, counts->faults, FAULT_COUNT);
+    return all_occurred(case_names, counts->cases, CASE_COUNT) && faults_struck;
 }

@@ -37,8 +37,55 @@ typedef enum fault {
     FAULT_NO_ENTROPY,
     FAULT_DOUBLE_TAP,
     FAULT_CANCEL,
+    FAULT_WALK_AWAY,
+    FAULT_DAYS_LOST,
+    FAULT_PARTIAL_APPROVAL,
+    FAULT_OTHER_CURRENCY,
+    FAULT_OTHER_SALE,
+    FAULT_AMOUNT_UNREADABLE,
+    FAULT_AMOUNT_LEFT_OUT,
+    FAULT_SHORT_REVERSAL,
     FAULT_COUNT,
 } fault;
+
+// What the money went through, and was checked.
+typedef enum money_case {
+    CASE_PAID_IN_JPY,
+    CASE_PAID_IN_SAR,
+    CASE_PAID_IN_KWD,
+    CASE_TIP,
+    CASE_NO_AMOUNT,
+    CASE_PARTIAL_KEPT,
+    CASE_STRUCK_OFF,
+    CASE_HOLD,
+    CASE_CAPTURE_WHOLE,
+    CASE_CAPTURE_PARTIAL,
+    CASE_CAPTURE_WITH_TIP,
+    CASE_VOID,
+    CASE_REFUND_WHOLE,
+    CASE_REFUND_PARTIAL,
+    CASE_ALL_THAT_IS_LEFT,
+    CASE_OF_ANOTHER_TILL,
+    CASE_BY_PARENT,
+    CASE_THROUGH_CAPTURE,
+    CASE_BY_PROVIDER_ID,
+    CASE_BEFORE_ACKNOWLEDGEMENT,
+    CASE_AFTER_ACKNOWLEDGEMENT,
+    CASE_OUTLASTED_OUTAGE,
+    CASE_EXCESS_REFUSED,
+    CASE_OPEN_COUNTED,
+    CASE_CURRENCY_REFUSED,
+    CASE_GOODS_REFUSED,
+    CASE_REVERSED,
+    CASE_REVERSAL_REFUSED,
+    CASE_REVERSAL_SHORT,
+    CASE_REVERSAL_UNSENT,
+    CASE_REVERSED_BY_HAND,
+    CASE_REVERSAL_DROPPED,
+    CASE_BALANCE_CHECKED,
+    CASE_TOTALS_CHECKED,
+    CASE_COUNT,
+} money_case;
 
 // Worlds, by how much can be learned in them.
 typedef enum setting {
@@ -52,7 +99,7 @@ typedef enum setting {
     SETTING_COUNT,
 } setting;
 
-#define REASON_COUNT (TILLONCE_REASON_RESOLVED + 1)
+#define REASON_COUNT (TILLONCE_REASON_LAST + 1)
 
 // Only counters, so that two can be added word by word.
 typedef struct tally {
@@ -63,16 +110,15 @@ typedef struct tally {
     uint64_t queries;
     uint64_t effects;
     uint64_t faults[FAULT_COUNT];
+    uint64_t cases[CASE_COUNT];
     uint64_t verdicts[SETTING_COUNT][REASON_COUNT];
 } tally;
-
-extern const char *const fault_names[FAULT_COUNT];
 
 void tally_add(tally *sum, const tally *part);
 void tally_print(const tally *counts);
 // Whether few enough intents went to review where the core has all that it needs. Says if not.
 bool tally_ends_well(const tally *counts);
-// Whether every kind of fault struck. Names any that did not.
+// Whether every kind of fault struck and every case occurred. Names any that did not.
 bool tally_is_thorough(const tally *counts);
 
 #endif

@@ -29,6 +29,17 @@ bool world_fault(world *w, fault which) {
     return true;
 }
 
+uint64_t world_draw_gap(world *w, uint64_t usual, uint64_t rare) {
+    if (!random_one_in(w, 40)) {
+        return random_span(w, usual);
+    }
+    if (w->days_lost_ms == 0 && world_fault(w, FAULT_DAYS_LOST)) {
+        w->days_lost_ms = random_below(w, 9 * DAY);
+        return w->days_lost_ms;
+    }
+    return random_span(w, rare);
+}
+
 static void print_line(const world *w, const char *who, const char *format, va_list arguments) {
     printf("%3" PRIu64 ":%02" PRIu64 ":%02" PRIu64 ".%03" PRIu64 "  %-18s", w->now / HOUR,
            w->now / MINUTE % 60, w->now / SECOND % 60, w->now % SECOND, who);
@@ -36,13 +47,22 @@ static void print_line(const world *w, const char *who, const char *format, va_l
     printf("\n");
 }
 
+static const char *label_of(const sale *s) {
+    return s->reverses ? "reversal" : s->ref;
+}
+
+static const sale *family_of(const sale *s) {
+    return s->follows ? s->follows : s;
+}
+
 void world_trace(const world *w, const attempt *about, const char *format, ...) {
     char who[40] = "";
     if (about) {
-        if (w->focus && about->sale != w->focus && about->sale != w->focus->parent) {
+        if (w->focus && family_of(about->sale) != family_of(w->focus) &&
+            about->sale != w->focus->parent) {
             return;
         }
-        snprintf(who, sizeof who, "%s %.8s", about->sale->ref, about->key);
+        snprintf(who, sizeof who, "%.8s %.8s", label_of(about->sale), about->key);
     }
     va_list arguments;
     va_start(arguments, format);
@@ -55,10 +75,16 @@ void world_fail(world *w, const sale *about, const char *format, ...) {
     if (w->tracing) {
         va_list arguments;
         va_start(arguments, format);
-        print_line(w, about ? about->ref : "", format, arguments);
+        print_line(w, about ? label_of(about) : "", format, arguments);
         va_end(arguments);
     }
     longjmp(w->broken, 1);
+}
+
+void world_require(world *w, const sale *about, bool holds, const char *complaint) {
+    if (!holds) {
+        world_fail(w, about, "%s", complaint);
+    }
 }
 
 // Each world leaves out about half of the faults, so that rare pairs of the others meet often.
@@ -69,7 +95,11 @@ static void draw_rates(world *w) {
         w->rates[which] = random_one_in(w, 2) ? 0 : (uint32_t)random_below(w, ceiling);
     }
     w->rates[FAULT_DOUBLE_TAP] *= 3;
+    w->rates[FAULT_WALK_AWAY] *= 3;
+    w->rates[FAULT_SHORT_REVERSAL] *= 6;
     w->rates[FAULT_ODD_RESULT] /= 4;
+    w->rates[FAULT_OTHER_CURRENCY] /= 2;
+    w->rates[FAULT_AMOUNT_UNREADABLE] /= 2;
     w->rates[FAULT_SHUTDOWN] /= 2;
     w->rates[FAULT_COMPACTION] /= 4;
 }
@@ -80,7 +110,7 @@ static void run_until_still(world *w) {
     for (;;) {
         uint64_t wake_at = d->wake_at > d->available_at ? d->wake_at : d->available_at;
         uint64_t due = agenda_due(w);
-        if ((due < wake_at ? due : wake_at) > limit) {
+        if ((due < wake_at ? due : wake_at) > limit + w->days_lost_ms) {
             break;
         }
         if (wake_at < due) {
@@ -111,11 +141,12 @@ static void run_until_still(world *w) {
 // After all that, an ordinary sale must simply go through.
 static void trade_again(world *w) {
     w->calm_at = 0;
-    w->now += 4 * HOUR;
+    w->now = (w->network.offline_until > w->now ? w->network.offline_until : w->now) + 4 * HOUR;
     medium_plan(w->device.store, MEDIUM_SOUND, 0);
-    till_start_sale(w, 0, true);
+    sale *last = sale_add(w);
+    agenda_add(w, 0, SCOPE_DEVICE, till_renew_credentials);
+    till_tap(w, 0, last, NULL);
     run_until_still(w);
-    const sale *last = &w->sales[w->sale_count - 1];
     if (!last->latest || last->latest->verdict != TILLONCE_SUCCEEDED) {
         world_fail(w, last, "broken promise 5 (an end): a sale fails with no fault about");
     }
@@ -141,9 +172,10 @@ bool world_run(world *w, const dialect *spoken, uint64_t seed, tally *counts) {
     network_draw(w);
     device_draw(w);
     server_draw(w);
-    till_draw(w);
+    sales_draw(w);
     run_until_still(w);
     trade_again(w);
+    audit_world(w);
     device_free(w);
     counts->worlds++;
     return true;

@@ -3,6 +3,7 @@
 #ifndef SIMULATOR_WORLD_H
 #define SIMULATOR_WORLD_H
 
+#include "key_server/account.h"
 #include "key_server/dialect.h"
 #include "key_server/key_server.h"
 #include "medium.h"
@@ -16,10 +17,14 @@
 #define SECOND UINT64_C(1000)
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
+#define DAY (24 * HOUR)
 #define NEVER UINT64_MAX
 
+#define MONEY "broken promise (money): "
+
+#define CURRENCY_COUNT 3
 #define SALES_MAX 48
-#define ATTEMPTS_MAX 255
+#define ATTEMPTS_MAX 384
 #define RECORDS_MAX 1024
 #define EXCHANGES_MAX 8
 #define EVENTS_MAX 4096
@@ -31,6 +36,8 @@ typedef struct attempt {
     sale *sale;
     struct attempt *previous; // under the same reference
     struct attempt *parent;
+    struct attempt *payment; // that it captures, voids or refunds, if this till made that
+    sale *undo;              // a payment's reversal, once its customer has left
     char key[TILLONCE_KEY_LENGTH + 1];
     uint32_t id;
     uint64_t submitted_at;
@@ -38,12 +45,17 @@ typedef struct attempt {
     // What has really happened under the key.
     uint64_t request_hash;
     uint64_t first_sent_at;
+    uint64_t writes_at_send;
     uint32_t sends;
     uint32_t unfinished; // sends that are on their way, running, or have an open result
     uint32_t effects;
     unsigned results; // bits of each result that the server came to
     bool reached_server;
     const char *provider_id;
+    takings took;
+    account book; // of a payment
+    uint32_t changes_by_hand;
+    bool book_lost; // a restored copy knows nothing of something that moved its money
 
     // The till's knowledge.
     bool accepted; // the core has said that it is durable
@@ -56,24 +68,39 @@ typedef struct attempt {
     bool acknowledged;      // durably
     tillonce_state verdict; // QUEUED until one is shown
     tillonce_reason reason;
+    bool judged;  // a verdict has been shown, though a reversal may have reopened it
+    int64_t told; // the amount that the server's answer named, when it was last shown
+    char shown_id[TILLONCE_PROVIDER_ID_MAX + 1];
+    bool resolved_itself;     // a person said that it went through
+    bool kept;                // a person said that the money stays, though it was to be reversed
     tillonce_state resolving; // what a person decided; QUEUED until then
     uint32_t shown_in_run;
 } attempt;
 
+static inline bool is_settled(const attempt *a) {
+    return a->verdict == TILLONCE_SUCCEEDED || a->verdict == TILLONCE_FAILED;
+}
+
 // What a customer wants, under one reference.
 struct sale {
-    char ref[24];
+    char ref[48];
     tillonce_kind kind;
-    int64_t amount;
+    int64_t amount; // 0 for all that is left of its payment
+    const char *currency;
+    bool states_amount; // beside the body
+    bool holds;
     uint32_t send_within_ms;
     bool forwarded;
     bool invalid; // the server rejects it every time
     sale *parent;
+    sale *follows;       // the payment that a capture, void or refund is about
+    bool by_provider_id; // in place of `parent`, if the payment has succeeded by the first tap
+    attempt *named;      // the payment whose provider id it then has
+    attempt *reverses;
 
     attempt *latest;
     uint32_t taps;
     uint32_t attempts;
-    uint32_t effects;
     uint64_t interrupted_at; // a submit that the power cut short; NEVER if none
     bool rewound;            // a restored copy took back something that the till had done to it
 };
@@ -197,6 +224,7 @@ struct world {
     uint64_t random;
     uint64_t now;
     uint64_t calm_at;            // no fault begins after this
+    uint64_t days_lost_ms;       // in outages and power cuts that last for days
     uint32_t rates[FAULT_COUNT]; // in 1024
     const dialect *dialect;
     tally *tally;
@@ -213,6 +241,7 @@ struct world {
     jmp_buf broken;
     agenda agenda;
     sale sales[SALES_MAX + 1];
+    sale reversals[ATTEMPTS_MAX]; // by their payments' attempts
     attempt attempts[ATTEMPTS_MAX];
     attempt backup[ATTEMPTS_MAX];
     key_record records[RECORDS_MAX];
@@ -226,6 +255,8 @@ bool world_run(world *w, const dialect *spoken, uint64_t seed, tally *counts);
 uint32_t world_date(const world *w);
 // The longest that the core waits for the answer to a send.
 uint64_t world_timeout(const world *w);
+// How long something stays down: up to `usual`, at times up to `rare`, and seldom for days.
+uint64_t world_draw_gap(world *w, uint64_t usual, uint64_t rare);
 // Whether this fault strikes now.
 bool world_fault(world *w, fault which);
 
@@ -235,6 +266,9 @@ __attribute__((format(printf, 3, 4))) void world_trace(const world *w, const att
 // Ends the world with this complaint.
 __attribute__((format(printf, 3, 4))) _Noreturn void world_fail(world *w, const sale *about,
                                                                 const char *format, ...);
+
+// Does so unless the promise holds.
+void world_require(world *w, const sale *about, bool holds, const char *complaint);
 
 // random.c
 
@@ -267,6 +301,13 @@ void server_receive(world *w, event *e);
 // The device has taken in this answer, and lived to act on it.
 void server_heard(world *w, const message *m);
 
+// bank.c
+
+bool bank_can_word(const world *w, const sale *s, operation_result result);
+operation_result bank_draw_result(world *w, const sale *s);
+// Books what the result moves. It becomes a decline where the money is not there.
+operation_outcome bank_perform(world *w, attempt *a, operation_result result);
+
 // network.c
 
 void network_draw(world *w);
@@ -290,11 +331,52 @@ void device_tempt_fate(world *w);
 // Finds the attempt as a restart would, if the power went now. False if it would be lost.
 bool device_find_durable(world *w, const attempt *a, tillonce_intent *found);
 
+// sales.c
+
+extern const char sale_currencies[CURRENCY_COUNT][4];
+
+void sales_draw(world *w);
+// An ordinary payment.
+sale *sale_add(world *w);
+// Sets `payment->undo`, if the provider has a way to undo it.
+void sale_draw_reversal(world *w, attempt *payment);
+// Whether it is a capture, void or refund.
+bool sale_follows_up(const sale *s);
+const char *sale_other_currency(const sale *s);
+uint32_t sale_usual_deadline(const world *w, const sale *s);
+// Its path and body are in `text`.
+tillonce_operation sale_operation(const world *w, const sale *s, const char *payment_id,
+                                  order_text *text);
+
+// taps.c
+
+// For a new attempt if `replaced` is not NULL.
+void till_tap(world *w, uint64_t delay, sale *s, attempt *replaced);
+// What the sale's request has for its payment's provider id.
+const char *till_payment_id(const sale *s);
+// The payment that a new attempt at the sale would capture, void or refund, or NULL.
+attempt *till_payment_of(const sale *s);
+bool till_is_remembered(const world *w, const attempt *a);
+
+// gestures.c
+
+// Draws what the cashier and the customer will do to a new attempt.
+void gestures_draw(world *w, attempt *a);
+// Asks for the goods to go. False if the power went.
+bool gesture_fulfil(world *w, attempt *a);
+
+// operator.c
+
+void operator_resolve(world *w, event *e);
+
 // till.c
 
-void till_draw(world *w);
-void till_start_sale(world *w, uint64_t delay, bool plain);
-void till_compose(const world *w, const sale *s, const char *parent, order_text *text);
+// False if the power went during the call. No other error is expected.
+bool till_survived(world *w, const attempt *a, const char *call, tillonce_error error);
+attempt *till_add_attempt(world *w, sale *s, const tillonce_intent *intent, uint64_t at);
+void till_accept(world *w, attempt *a);
+void till_renew_credentials(world *w, event *e);
+attempt *till_find_key(world *w, const char *key);
 attempt *till_attempt(world *w, uint32_t id);
 void till_show(world *w, const tillonce_intent *intent);
 // The program has started, and shown all that the store holds.
@@ -317,5 +399,29 @@ void promise_shown(world *w, const attempt *a, const tillonce_intent *intent);
 void promise_credentials_asked(world *w, const message *m);
 void promise_redelivered(world *w, const attempt *a);
 void promise_ended(world *w, const attempt *a);
+
+// money.c
+
+// Whether it took effect, and was not wholly undone.
+bool money_stands(const attempt *a);
+// Whether its answer has the right currency, and an amount that can be read or none.
+bool money_is_clear(const attempt *a);
+void money_shown(world *w, const attempt *a, const tillonce_intent *intent);
+// The core has answered a new capture, void or refund with `error`.
+void money_submitted(world *w, const sale *s, tillonce_error error);
+// The core has answered begin_fulfilment with `error`.
+void money_fulfilled(world *w, const attempt *a, tillonce_error error);
+
+// cases.c
+
+void cases_count_verdict(world *w, const attempt *a);
+void cases_count_submit(world *w, const attempt *a);
+
+// audit.c
+
+// Compares the balance of the payment that `a` is or follows, if nothing of it is open.
+void audit_payment(world *w, const attempt *a);
+// Compares all that the store remembers, and its totals.
+void audit_world(world *w);
 
 #endif

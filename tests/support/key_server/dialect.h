@@ -57,6 +57,7 @@ typedef struct dialect {
     unsigned needs_amount;   // bits of the kinds that cannot ask for all that is left
     bool voids_in_part;      // a void may name an amount, and its answer says what it released
     bool voids_charges;      // a void may undo what was captured
+    bool voids_at_once;      // a void is never pending
     bool only_holds;         // every payment is authorised, and captured later
     bool takes_tips;         // the customer may add one to a payment
     bool names_sale;         // a payment's result repeats the shop's id of the sale

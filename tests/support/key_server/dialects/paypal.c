@@ -53,8 +53,11 @@ static void word_result(const key_reply *said, answer *out) {
         answer_json(out, 200, "{'id':'%s','status':'%s'}", said->id,
                     said->outcome == RESULT_DONE ? "VOIDED" : words[said->outcome]);
     } else {
+        // Only its amount tells such an answer from an order.
+        takings took = said->took;
+        took.style = is_stated(&took) ? took.style : AMOUNT_PLAIN;
         answer_json(out, status, "{'id':'%s','status':'%s'", said->id, words[said->outcome]);
-        answer_money(out, &said->took, "amount", "currency_code", "value", AS_TEXT);
+        answer_money(out, &took, "amount", "currency_code", "value", AS_TEXT);
         answer_print(out, "}");
     }
 }
@@ -89,6 +92,7 @@ const dialect dialect_paypal = {
     .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED),
     .stores_declines = HABIT_SOMETIMES,
     .marks_replays = HABIT_ALWAYS,
+    .voids_at_once = true,
     .compose = compose,
     .find_key = find_key,
     .word = word,
