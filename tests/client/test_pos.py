@@ -2,10 +2,9 @@
 import os
 import subprocess
 import tempfile
-import threading
 from pathlib import Path
 
-from gateway import CANCEL, SEND, decline, result, serve, work_until
+from gateway import CANCEL, SEND, decline, lose_answer, result, serve
 from manual import ROOT, sample
 from till import TillTest
 
@@ -32,11 +31,14 @@ class Handler(TillTest):
         return ([line for line in lines if line.startswith("screen ")],
                 [line.split()[-1] for line in lines if line.startswith("saved A104 ")])
 
-    def charge_after_the_cancel(self):
-        gate = threading.Event()
-        self.gateway.next(SEND, work_until(gate))
-        self.gateway.always(CANCEL, lambda call: (gate.set(), serve(call)))
-        return gate
+    def charge_and_lose_the_answer(self):
+        """The cancel must not overtake the charge."""
+        def close_key(call):
+            self.gateway.wait_until(lambda: self.gateway.charges)
+            serve(call)
+
+        self.gateway.next(SEND, lose_answer)
+        self.gateway.always(CANCEL, close_key)
 
     def histories(self, reversal):
         """The customer leaves before the answer, or with it still waiting for the handler."""
@@ -44,7 +46,7 @@ class Handler(TillTest):
             self.store = self.folder / name
             self.use_gateway()
             if name == "early":
-                self.addCleanup(self.charge_after_the_cancel().set)
+                self.charge_and_lose_the_answer()
             else:
                 self.gateway.next(SEND, serve)
             self.gateway.next(SEND, reversal)
