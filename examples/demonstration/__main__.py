@@ -16,8 +16,8 @@ from pathlib import Path
 from fault_proxy import FaultProxy
 
 from . import retry_loop
-from .merchant import CURRENCY, DemoError, Ledger, isolate_environment, run_merchant
-from .report import ledger_errors, money, print_ledgers
+from .merchant import CURRENCY, DemoError, Ledger, isolate_environment, money, run_merchant
+from .report import ledger_errors, print_ledgers
 from .scenarios import SCENARIOS, Counter, Scenario
 from .terminal import Style, paragraph
 from .tills import RetryLoopTill, Till, TillonceTill
@@ -33,17 +33,21 @@ COMPARISON = (
     "The retry loop played the same scripts at the same time, through a proxy of its own, on "
     "another account. It has no key and no store, and tries up to "
     f"{retry_loop.TRIES} times with a {retry_loop.TIMEOUT_SECONDS} s time-out. When it gives up "
-    "offline, the cashier presses Pay again. The server normally refuses a request with no key; "
-    "here --allow-keyless makes it run each one, as a backend without keys does.")
+    "offline, the cashier presses Pay again. It cannot void a payment whose answer it never saw. "
+    "The server normally refuses a request with no key; here --allow-keyless makes it run each "
+    "one, as a backend without keys does.")
 
 
 def play(scenario: Scenario, till: Till, network: FaultProxy, write: Callable[[str], None]) -> None:
     try:
         outcomes = scenario.script(Counter(till, network, scenario.sale, Timeline(write)))
-        truth = "succeeded" if scenario.sale.owed else "failed"
+        owed = sum(scenario.sale.owed)
+        truth = "succeeded" if owed else "failed"
         for outcome in outcomes:
             if outcome.state != truth:
                 raise DemoError(f"the till said {outcome.state}, not {truth}")
+            if outcome.charged is not None and outcome.charged != owed:
+                raise DemoError(f"the till counts {money(outcome.charged)}, not {money(owed)}")
         till.acknowledge(scenario.sale)
     finally:
         till.switch_off()

@@ -30,19 +30,32 @@ class Sale:
     order: str
     amount: int  # in minor units
     bad_card: bool = False
+    card_limit: int | None = None  # all that the card will approve
+    abandoned: bool = False
 
     @property
     def body(self) -> str:
-        fields = {"order": self.order, "amount": self.amount, "currency": CURRENCY}
-        return json.dumps(fields | ({"simulate": {"decline": True}} if self.bad_card else {}))
+        fields: dict[str, object] = {"order": self.order, "amount": self.amount, "currency": CURRENCY}
+        if self.bad_card:
+            fields["simulate"] = {"decline": True}
+        elif self.card_limit:
+            fields["simulate"] = {"approved_amount": self.card_limit}
+        return json.dumps(fields)
 
     @property
     def owed(self) -> list[int]:
-        """The charges that a right ledger has for this sale."""
-        return [] if self.bad_card else [self.amount]
+        """The amounts that a right ledger has for this sale."""
+        if self.bad_card:
+            return []
+        charge = self.card_limit or self.amount
+        return [charge, -charge] if self.abandoned else [charge]
 
 
-# The amounts charged, by order.
+def money(amount: int) -> str:
+    return f"{amount / 100:.2f}"
+
+
+# The amounts charged, by order. What was given back is negative.
 Ledger = dict[str, list[int]]
 
 
@@ -57,8 +70,10 @@ class Merchant:
         with urllib.request.urlopen(request, timeout=PATIENCE) as answer:
             entries = json.load(answer)["entries"]
         ledger: Ledger = {}
+        orders = {entry["id"]: str(entry.get("order")) for entry in entries}
         for entry in entries:
-            ledger.setdefault(str(entry.get("order")), []).append(entry["amount"])
+            amount = -entry["amount"] if entry["kind"] in ("void", "refund") else entry["amount"]
+            ledger.setdefault(orders[entry.get("payment", entry["id"])], []).append(amount)
         return ledger
 
 

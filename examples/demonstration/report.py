@@ -4,17 +4,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain
 
-from .merchant import CURRENCY, Ledger
+from .merchant import CURRENCY, Ledger, money
 from .scenarios import Scenario
 from .terminal import WIDTH, Style
 
 
-def money(amount: int) -> str:
-    return f"{amount / 100:.2f}"
-
-
 def charges(amounts: Sequence[int]) -> str:
-    return " + ".join(map(money, amounts)) or "nothing"
+    return " + ".join(map(money, amounts)).replace("+ -", "- ") or "nothing"
 
 
 def ledger_errors(ledger: Ledger, scenarios: Sequence[Scenario]) -> list[str]:
@@ -37,7 +33,8 @@ def print_ledgers(ledgers: dict[str, Ledger], scenarios: Sequence[Scenario]) -> 
     print(rule)
     for scenario in scenarios:
         sale = scenario.sale
-        print(row(scenario.title, charges(sale.owed),
+        owed = sum(sale.owed)
+        print(row(scenario.title, money(owed) if owed else "nothing",
                   [cell(ledger.get(sale.order, []), sale.owed) for ledger in ledgers.values()]))
     print(rule)
     total = sum(sum(scenario.sale.owed) for scenario in scenarios)

@@ -5,6 +5,7 @@ Usage: retry_loop.py URL BODY, with the credential in TILL_TOKEN. Prints its out
 import http.client
 import json
 import os
+import signal
 import sys
 import time
 import urllib.error
@@ -21,7 +22,8 @@ def pay(url: str, body: str, token: str) -> str:
     for _ in range(TRIES):
         try:
             with urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS) as answer:
-                return str(json.load(answer)["status"])
+                status = str(json.load(answer)["status"])
+                return "review" if status == "partially_approved" else status
         except urllib.error.HTTPError as refusal:
             if refusal.code < 500:
                 return "failed"
@@ -32,4 +34,9 @@ def pay(url: str, body: str, token: str) -> str:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"state": pay(sys.argv[1], sys.argv[2], os.environ["TILL_TOKEN"])}))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        state = pay(sys.argv[1], sys.argv[2], os.environ["TILL_TOKEN"])
+    except KeyboardInterrupt:
+        state = "unknown"
+    print(json.dumps({"state": state}))

@@ -1,4 +1,4 @@
-"""The seven sales. Each is one script, played once with each till."""
+"""The nine sales. Each is one script, played once with each till."""
 from __future__ import annotations
 
 import threading
@@ -28,7 +28,9 @@ class Counter:
         return self.till.pay(self.sale, wait)
 
     def read_screen(self, run: Run) -> Outcome:
-        outcome = run.outcome()
+        return self.show(run.outcome())
+
+    def show(self, outcome: Outcome) -> Outcome:
         self.timeline.outcome("till says", outcome)
         return outcome
 
@@ -95,6 +97,28 @@ def offline_sale(counter: Counter) -> list[Outcome]:
     return [counter.read_screen(counter.till.resume(counter.sale))]
 
 
+def partial_approval(counter: Counter) -> list[Outcome]:
+    first = counter.read_screen(counter.press_pay())
+    if first.state != "review":
+        raise DemoError(f"the till said {first.state} of a card that paid only a part")
+    counter.timeline.note("cashier", "takes the rest in cash, and says so")
+    return [counter.show(counter.till.accept_part(counter.sale))]
+
+
+def walk_away(counter: Counter) -> list[Outcome]:
+    counter.plan = lambda _: Fault.SWALLOW_ANSWER
+    waiting = counter.press_pay()
+    await_payment(counter.payment_ran)
+    counter.timeline.note("customer", "will not wait, and leaves", Style.BAD)
+    waiting.stop_waiting()
+    meanwhile = counter.read_screen(waiting)
+    if meanwhile.state not in ("sending", "unknown"):
+        raise DemoError(f"the till said {meanwhile.state} with no answer")
+    counter.plan = scripted()
+    counter.timeline.note("cashier", "presses Cancel")
+    return [counter.show(counter.till.cancel(counter.sale))]
+
+
 @dataclass(frozen=True)
 class Scenario:
     name: str
@@ -122,4 +146,8 @@ SCENARIOS = (
              Sale("till-1/106", 2300), offline_sale),
     Scenario("decline", "A sale fails only on evidence, such as the server's own no.",
              Sale("till-1/107", 9900, bad_card=True), one_tap()),
+    Scenario("partial-approval", "The card covers only 50.00, and the till compares the amounts.",
+             Sale("till-1/108", 8000, card_limit=5000), partial_approval),
+    Scenario("customer-leaves", "The answer is lost and the customer goes, so the charge is undone.",
+             Sale("till-1/109", 3600, abandoned=True), walk_away),
 )

@@ -17,6 +17,8 @@ class Outcome:
     state: str
     reason: str = ""
     duplicate: bool = False
+    charged: int | None = None  # by the till's own books, if it keeps any
+    approved: int | None = None
 
 
 class Run:
@@ -31,6 +33,9 @@ class Run:
         if self.process.returncode is None:
             self.process.kill()
             self.process.communicate()
+
+    def stop_waiting(self) -> None:
+        self.process.terminate()
 
     def finish(self) -> str:
         """Waits for the process, and returns its output."""
@@ -47,7 +52,8 @@ class Run:
         for line in self.finish().splitlines():
             said = json.loads(line)
             if said.get("ref", self.sale.order) == self.sale.order:
-                return Outcome(said["state"], said.get("reason") or "", bool(said.get("duplicate")))
+                return Outcome(said["state"], said.get("reason") or "", bool(said.get("duplicate")),
+                               said.get("balance", {}).get("net"), said.get("approved_amount"))
         raise DemoError(f"the till knows nothing of {self.sale.order}")
 
 
@@ -69,6 +75,14 @@ class Till(ABC):
     def recall(self, sale: Sale) -> Outcome | None:
         """What the till remembers of a sale, without the network."""
         return None
+
+    def cancel(self, sale: Sale) -> Outcome:
+        """The customer has left. A till with no key can only clear its screen."""
+        return Outcome("failed")
+
+    def accept_part(self, sale: Sale) -> Outcome:
+        """The cashier keeps what the card paid, and has the rest in cash."""
+        return Outcome("succeeded")
 
     def acknowledge(self, sale: Sale) -> None:
         """The receipt is printed."""
@@ -98,6 +112,14 @@ class TillonceTill(Till):
 
     def recall(self, sale: Sale) -> Outcome | None:
         return self._verb(sale, "list").outcome()
+
+    def cancel(self, sale: Sale) -> Outcome:
+        return self._verb(sale, "cancel", "--url", self.url, "--ref", sale.order, "--reverse-path",
+                          "/payments/{parent}/void", "--wait", str(PATIENCE / 2)).outcome()
+
+    def accept_part(self, sale: Sale) -> Outcome:
+        return self._verb(sale, "resolve", "--ref", sale.order, "--as", "succeeded",
+                          "--note", "the rest in cash").outcome()
 
     def acknowledge(self, sale: Sale) -> None:
         self._verb(sale, "ack", "--ref", sale.order).finish()

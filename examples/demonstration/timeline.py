@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from fault_proxy import Answer, Exchange, Fault, Request
 
+from .merchant import money
 from .terminal import Style
 from .tills import Outcome
 
@@ -17,7 +18,9 @@ ADVICE = {
     "succeeded": (Style.GOOD, "hand over the goods"),
     "failed": (Style.BAD, "take another payment"),
     "queued": (Style.DOUBT, "stored, and never sent"),
+    "sending": (Style.DOUBT, "no answer yet"),
     "unknown": (Style.DOUBT, "take no other payment"),
+    "review": (Style.DOUBT, "keep the goods"),
 }
 
 
@@ -28,6 +31,8 @@ def is_payment(request: Request) -> bool:
 def describe_request(request: Request) -> str:
     if is_payment(request):
         return f"pay, with key {request.headers.get('Idempotency-Key', 'none')[:8]}"
+    if request.path.endswith("/void"):
+        return f"void {request.path.split('/')[2][:12]}"
     key, _, action = request.path.removeprefix("/intents/").partition("/")
     return f"{action} key {key[:8]}" if action else f"what became of key {key[:8]}?"
 
@@ -54,7 +59,11 @@ class Timeline:
         style, advice = ADVICE.get(outcome.state, (Style.DOUBT, "wait"))
         if outcome.duplicate and outcome.state == "succeeded":
             advice = "the same sale, not a new one"
-        reason = f" ({outcome.reason})" if outcome.state == "failed" else ""
+        elif outcome.reason == "reversed":
+            advice = "the money is given back"
+        elif outcome.reason == "partial_approval" and outcome.approved:
+            advice = f"only {money(outcome.approved)} is paid"
+        reason = f" ({outcome.reason})" if outcome.state in ("failed", "review") else ""
         self._line(who, f"{style.paint(outcome.state.upper() + reason)}: {advice}")
 
     def request(self, request: Request, fault: Fault) -> None:

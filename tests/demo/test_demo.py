@@ -26,7 +26,11 @@ class RealClient(unittest.TestCase):
                               ("Kill mid-payment", "64.50")):
             self.assertRegex(demo.stdout,
                              rf"{title} +{amount} +ok +{amount} +WRONG {amount} \+ {amount}")
-        self.assertRegex(demo.stdout, r"Total +314.25 +ok +314.25 +WRONG")
+        self.assertRegex(demo.stdout, r"Partial approval +50.00 +ok +50.00 +ok +50.00")
+        self.assertIn("REVIEW (partial_approval): only 50.00 is paid", demo.stdout)
+        self.assertRegex(demo.stdout, r"Customer leaves +nothing +ok +36.00 - 36.00 +WRONG 36.00")
+        self.assertIn("FAILED (reversed)", demo.stdout)
+        self.assertRegex(demo.stdout, r"Total +364.25 +ok +364.25 +WRONG")
         self.assertRegex(demo.stdout, r"pay, with key \w{8} +\(never arrives\)")
         self.assertRegex(demo.stdout, r"201 succeeded +\(never arrives\)")
         self.assertIn("QUEUED", demo.stdout)
@@ -79,6 +83,22 @@ class WrongClient(unittest.TestCase):
     def test_a_charge_for_an_order_that_nobody_made(self):
         self.assert_caught('"$real" "${@/101/999}" >/dev/null; exec "$real" "$@"', "clean-sale",
                            "till-1/999: charged 12.50, owed nothing")
+
+    def test_a_partial_approval_called_paid(self):
+        self.assert_caught('"$real" "$@" | sed s/review/succeeded/', "partial-approval",
+                           "said succeeded of a card that paid only a part")
+
+    def test_a_partial_approval_counted_in_full(self):
+        self.assert_caught('"$real" "$@" | sed s/5000/8000/g', "partial-approval",
+                           "counts 80.00, not 50.00")
+
+    def test_a_cancel_that_undoes_nothing(self):
+        self.assert_caught("""[[ $1 == cancel ]] || exec "$real" "$@"; echo '{"state": "failed"}'""",
+                           "customer-leaves", "charged 36.00, owed 36.00 - 36.00")
+
+    def test_a_reversal_of_too_little(self):
+        self.assert_caught("""[[ $1 == cancel ]] && set -- "$@" --reverse-data '{"amount":100}'\n"""
+                           'exec "$real" "$@"', "customer-leaves", "charged 36.00 - 1.00, owed")
 
     def test_a_crash(self):
         self.assert_caught('"$real" "$@"; exit 134', "clean-sale", "exited with 134")
