@@ -172,16 +172,12 @@ static int intents_acknowledge(struct session *session, tillonce_intent *intents
     return EXIT_SUCCESS;
 }
 
-// 0 lets goods go and 10 says that nobody is out of pocket, so neither follows from the state
-// alone.
+// 0 lets goods go, so it does not follow from the state alone.
 static int settled_exit_code(const tillonce_intent *intent) {
     bool succeeded = intent->state == TILLONCE_SUCCEEDED;
     if (intent->is_reversal) {
         bool payment_stands = !succeeded && intent->reason == TILLONCE_REASON_RESOLVED;
         return payment_stands ? EXIT_SUCCESS : EXIT_INTENT_FAILED;
-    }
-    if (intent->needs_attention && intent->kind != TILLONCE_PAYMENT) {
-        return EXIT_INTENT_REVIEW;
     }
     if (succeeded && intent->given_back) {
         return intent->balance.net > 0 ? EXIT_INTENT_OPEN : EXIT_INTENT_FAILED;

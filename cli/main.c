@@ -32,8 +32,9 @@ static void help_print(FILE *stream) {
         "The credential comes from TILLONCE_TOKEN.\n"
         "\n"
         "submit, resume and cancel exit 0 succeeded, 10 failed, 11 not settled yet, 12 review.\n"
-        "A capture, void or refund that failed is money lost or owed, and exits 12 too.\n"
-        "Every verb exits 2 on bad usage and 1 on another error. Only 10 means not charged.\n",
+        "A capture, void or refund that failed is money lost or owed: tillonce review lists it.\n"
+        "Every verb exits 2 on bad usage and 1 on another error. For a payment, only 10 means\n"
+        "not charged.\n",
         stream);
 }
 

@@ -122,7 +122,7 @@ class Attention(MoneyTest):
             self.gateway.next(SEND, authorized if kind != "refund" else serve, decline)
             self.submit()
             refused = self.follow(kind, "next", "{}", "--ack")
-            self.assertEqual((refused.code, refused.rows[0]["state"]), (12, "failed"))
+            self.assertEqual((refused.code, refused.rows[0]["state"]), (10, "failed"))
             self.assertEqual(self.balance()["net"], 1250)
             self.expect_kept_for_a_person("next", words)
 
@@ -138,7 +138,7 @@ class Attention(MoneyTest):
         self.submit("--wait", 0, "--follow-up-within", 0.3, ref="sale")
         sleep_past(time.monotonic(), 0.3)
         resumed = self.tillonce("resume")
-        self.assertEqual((resumed.code, [row["reason"] for row in resumed.rows]), (12, ["expired", "completed"]))
+        self.assertEqual((resumed.code, [row["reason"] for row in resumed.rows]), (10, ["expired", "completed"]))
 
     def test_stored_sale_is_not_told_to_wait_and_its_decline_is_the_shops_loss(self):
         stored = self.submit(*STORED, "--wait", 0, human=True)
