@@ -36,15 +36,14 @@ static tlo_situation situation_of(const struct model *model, const struct scene 
 }
 
 static void carry_out(struct world *world, tlo_change change) {
-    world->facts = change.facts;
     if (change.write != TLO_WRITE_NOTHING) {
-        world->journal = change.facts.status;
+        world->journal = world->facts.status;
     }
     if (change.pause != TLO_PAUSE_AS_BEFORE) {
         world->scene.backing_off = change.pause != TLO_PAUSE_NONE;
     }
-    if (tillonce_is_over(change.facts.status.state)) {
-        world->scene.history.verdict = (uint8_t)change.facts.status.state;
+    if (tillonce_is_over(world->facts.status.state)) {
+        world->scene.history.verdict = (uint8_t)world->facts.status.state;
     }
 }
 
@@ -69,7 +68,7 @@ static void look_for_age(struct world *world, bool server_answered) {
     if (world->scene.knows_time) {
         age = (tlo_age){.known = true, .least = now, .most = now};
     }
-    carry_out(world, tlo_on_age(&world->facts, age, server_answered, now));
+    tlo_on_age(&world->facts, age, server_answered, now);
 }
 
 struct world till_submit(const struct model *model, enum parent parent, bool forwarded) {
@@ -78,7 +77,7 @@ struct world till_submit(const struct model *model, enum parent parent, bool for
                                     .knows_time = true}};
     tlo_terms terms = terms_of(model, parent);
     terms.forwarded = forwarded;
-    carry_out(&world, tlo_on_submit(&terms, false, 0));
+    carry_out(&world, tlo_on_submit(&world.facts, &terms, false, 0));
     return world;
 }
 
@@ -108,7 +107,7 @@ static bool make_room(const struct model *model, struct world *world) {
     uint32_t deadline = (uint32_t)scene->now - scene->requests[0].age + TIMEOUT_TICKS;
     network_abandon(model, scene, 0);
     scene->history.in_doubt = true;
-    carry_out(world, tlo_on_send_dropped(&world->facts, deadline));
+    tlo_on_send_dropped(&world->facts, deadline);
     return true;
 }
 
@@ -217,7 +216,7 @@ void till_wait_offline(struct world *world) {
 
 void till_hear_of_parent(struct world *world, enum parent parent) {
     world->scene.parent = (uint8_t)parent;
-    carry_out(world, tlo_on_parent_settled(&world->facts, parent == PARENT_SUCCEEDED));
+    tlo_on_parent_settled(&world->facts, parent == PARENT_SUCCEEDED);
 }
 
 void till_cancel(const struct model *model, struct world *world) {
@@ -233,7 +232,7 @@ void till_renew_credentials(struct world *world) {
     for (size_t i = 0; i < scene->request_count; i++) {
         scene->requests[i].credentials_renewed = true;
     }
-    carry_out(world, tlo_on_fresh_credentials(&world->facts));
+    tlo_on_fresh_credentials(&world->facts);
 }
 
 void till_resolve(struct world *world, tillonce_state state) {
@@ -264,10 +263,10 @@ void till_boot(const struct model *model, struct world *world, bool knows_time, 
     scene->knows_time = knows_time;
     history_note_boot(scene, world->journal.parked && !torn_tail);
     tlo_terms terms = terms_of(model, scene->parent);
-    tlo_change change = tlo_on_reload(&terms, &world->journal, !torn_tail, scene->now);
+    tlo_change change =
+        tlo_on_reload(&world->facts, &terms, &world->journal, !torn_tail, scene->now);
     if (has_ended(world)) {
-        world->facts = change.facts; // for the properties to compare with what was shown
-        return;
+        return; // the properties compare its facts with what was shown
     }
     carry_out(world, change);
     look_for_age(world, false);

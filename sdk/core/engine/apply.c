@@ -19,7 +19,7 @@ static void review(tlo_change *change, tillonce_reason reason, tlo_writing write
 }
 
 static void show_obstacle(tlo_change *change, tillonce_reason obstacle) {
-    const tlo_facts *facts = &change->facts;
+    const tlo_facts *facts = change->facts;
     tillonce_reason reason = facts->paused ? TILLONCE_REASON_CREDENTIALS : obstacle;
     if (facts->status.state != TILLONCE_PENDING) {
         tlo_change_show(change, facts->sent ? TILLONCE_UNKNOWN : TILLONCE_QUEUED, reason);
@@ -37,7 +37,7 @@ static void lose_send(tlo_facts *facts, uint32_t now) {
 
 static void apply_unanswered_send(tlo_change *change, const tlo_evidence *evidence,
                                   const tlo_situation *situation) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     if (evidence->obstacle == TILLONCE_REASON_CREDENTIALS) {
         facts->needs_close = true;
         return;
@@ -53,7 +53,7 @@ static void apply_unanswered_send(tlo_change *change, const tlo_evidence *eviden
 // For a request that has proved nothing, unless that it never left.
 static void apply_obstacle(tlo_change *change, const tlo_evidence *evidence,
                            const tlo_situation *situation) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     if (evidence->trip.withheld) {
         return;
     }
@@ -82,7 +82,7 @@ static void apply_obstacle(tlo_change *change, const tlo_evidence *evidence,
 
 static void apply_refusal(tlo_change *change, tillonce_reason refusal, const tlo_evidence *evidence,
                           const tlo_situation *situation) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     facts->status.refusal = refusal;
     if (evidence->proof == TILLONCE_PROOF_NONE) {
         lose_send(facts, situation->now);
@@ -102,7 +102,7 @@ static void apply_refusal(tlo_change *change, tillonce_reason refusal, const tlo
 
 // The server is at work on it.
 static void apply_running(tlo_change *change, const tlo_evidence *evidence, uint32_t now) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     tlo_change_show(change, TILLONCE_PENDING,
                     facts->action_required ? TILLONCE_REASON_ACTION_REQUIRED
                                            : TILLONCE_REASON_PROCESSING);
@@ -116,7 +116,7 @@ static void apply_running(tlo_change *change, const tlo_evidence *evidence, uint
 }
 
 static void apply_open_result(tlo_change *change, const tlo_evidence *evidence, uint32_t now) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     bool action_required = evidence->meaning == TILLONCE_MEANS_ACTION_REQUIRED;
     if (!facts->status.has_result || action_required != facts->action_required ||
         evidence->action_hash != facts->action_hash) {
@@ -143,7 +143,7 @@ static tillonce_reason reason_for_review(const tlo_evidence *evidence) {
 // The server knows the key, whatever a restored journal may say.
 static void apply_known(tlo_change *change, const tlo_evidence *evidence,
                         const tlo_situation *situation) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     facts->status.parked = false;
     facts->sent = true;
     change->first_result = tlo_is_result(evidence->meaning) && !facts->status.has_result;
@@ -176,7 +176,7 @@ static void apply_known(tlo_change *change, const tlo_evidence *evidence,
 // "Absent" is never a failure: the first request may still be on its way.
 static void apply_absent(tlo_change *change, const tlo_evidence *evidence,
                          const tlo_situation *situation) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     if (facts->send_lost && !tlo_key_lasts(facts, situation)) {
         review(change, TILLONCE_REASON_KEY_FORGOTTEN, TLO_WRITE_STATUS_AND_ANSWER);
         return;
@@ -211,7 +211,7 @@ static void apply_absent(tlo_change *change, const tlo_evidence *evidence,
 // It proves a failure only if the key stays closed until the last request has arrived.
 static void apply_closed(tlo_change *change, const tlo_evidence *evidence,
                          const tlo_situation *situation) {
-    const tlo_facts *facts = &change->facts;
+    const tlo_facts *facts = change->facts;
     bool may_have_run = facts->send_lost || situation->send_out;
     bool close_is_proof = !facts->status.has_result && tlo_key_lasts(facts, situation) &&
                           facts->key_ttl >= situation->settings->transit_ms;
@@ -232,7 +232,7 @@ static void apply_closed(tlo_change *change, const tlo_evidence *evidence,
 
 static void apply_answer(tlo_change *change, const tlo_evidence *evidence,
                          const tlo_situation *situation) {
-    tlo_facts *facts = &change->facts;
+    tlo_facts *facts = change->facts;
     facts->paused = false;
     change->pause = TLO_PAUSE_NONE;
     if (evidence->meaning == TILLONCE_MEANS_NO_ROUTE) {
@@ -262,11 +262,11 @@ static void apply_answer(tlo_change *change, const tlo_evidence *evidence,
         facts->key_ttl < believed_retention && !tillonce_is_over(facts->status.state);
 }
 
-tlo_change tlo_apply(const tlo_facts *facts, const tlo_evidence *evidence,
+tlo_change tlo_apply(tlo_facts *facts, const tlo_evidence *evidence,
                      const tlo_situation *situation) {
     TLO_INVARIANT(!tillonce_is_over(facts->status.state));
-    tlo_change change = {.facts = *facts};
-    change.facts.tried = true;
+    tlo_change change = {.facts = facts};
+    facts->tried = true;
     if (evidence->obstacle != TILLONCE_REASON_NONE) {
         apply_obstacle(&change, evidence, situation);
     } else {

@@ -6,7 +6,7 @@
 #include "judge.h"
 
 // The intent is open, and the situation no longer counts the request that has ended.
-tlo_change tlo_apply(const tlo_facts *facts, const tlo_evidence *evidence,
+tlo_change tlo_apply(tlo_facts *facts, const tlo_evidence *evidence,
                      const tlo_situation *situation);
 
 #endif

@@ -57,6 +57,6 @@ void tlo_chain_follow_parent(tillonce_core *core, tlo_slot *child) {
     }
     tlo_leave leave = leave_from_parent(core, child, parent);
     if (leave == TLO_STOP || (leave == TLO_GO && journal_parent_id(core, child, parent))) {
-        tlo_slot_adopt(core, child, tlo_on_parent_settled(&child->facts, leave == TLO_GO));
+        tlo_on_parent_settled(&child->facts, leave == TLO_GO);
     }
 }

@@ -1,5 +1,5 @@
-// How facts change. Each function here is pure: it says what the facts become and what must be done
-// about that, and the caller does it.
+// How facts change. Each function here touches nothing but the facts that it is given. It returns
+// what must be done about the change, and the caller does it.
 #ifndef TILLONCE_ENGINE_CHANGE_H
 #define TILLONCE_ENGINE_CHANGE_H
 
@@ -22,11 +22,11 @@ typedef enum tlo_pause {
 } tlo_pause;
 
 typedef struct tlo_change {
-    tlo_facts facts;
+    tlo_facts *facts; // changed already
     tlo_writing write;
     tlo_pause pause;
-    bool announce;     // the application must hear of it, though state and reason may not differ
-    bool first_result; // the server has given its first result
+    bool announce;         // the application must hear of it
+    bool first_result;     // the server has given its first result
     bool retention_shrank; // the key's retention must be journalled
 } tlo_change;
 
@@ -36,36 +36,36 @@ static inline bool tlo_starts_parked(const tlo_terms *terms) {
 }
 
 // The facts of an intent that is submitted now. `foreign_key` is one that this store did not make.
-tlo_change tlo_on_submit(const tlo_terms *terms, bool foreign_key, uint32_t now);
+tlo_change tlo_on_submit(tlo_facts *facts, const tlo_terms *terms, bool foreign_key, uint32_t now);
 // Those of an intent that the journal holds. `proof_holds` unless the store may be an older copy.
-tlo_change tlo_on_reload(const tlo_terms *terms, const tlo_status *status, bool proof_holds,
-                         uint32_t now);
+tlo_change tlo_on_reload(tlo_facts *facts, const tlo_terms *terms, const tlo_status *status,
+                         bool proof_holds, uint32_t now);
 
 // A reloaded intent's age has been looked for. `server_answered` if a server has just had its
 // chance to tell the time.
-tlo_change tlo_on_age(const tlo_facts *facts, tlo_age age, bool server_answered, uint32_t now);
-tlo_change tlo_on_parent_settled(const tlo_facts *facts, bool succeeded);
+void tlo_on_age(tlo_facts *facts, tlo_age age, bool server_answered, uint32_t now);
+void tlo_on_parent_settled(tlo_facts *facts, bool succeeded);
 
 // A request has been started; it cannot be built; a send is about to leave.
-tlo_change tlo_on_start(const tlo_facts *facts, tillonce_purpose purpose);
-tlo_change tlo_on_unbuildable(const tlo_facts *facts, tillonce_purpose purpose);
-tlo_change tlo_on_send(const tlo_facts *facts, uint32_t now);
+tlo_change tlo_on_start(tlo_facts *facts, tillonce_purpose purpose);
+tlo_change tlo_on_unbuildable(tlo_facts *facts, tillonce_purpose purpose);
+tlo_change tlo_on_send(tlo_facts *facts, uint32_t now);
 // A send that has left was dropped for another request. The server may work on it until `deadline`.
-tlo_change tlo_on_send_dropped(const tlo_facts *facts, uint32_t deadline);
+void tlo_on_send_dropped(tlo_facts *facts, uint32_t deadline);
 // It waits its turn while the network is down.
-tlo_change tlo_on_wait_offline(const tlo_facts *facts);
+tlo_change tlo_on_wait_offline(tlo_facts *facts);
 // The store is being closed.
-tlo_change tlo_on_shutdown(const tlo_facts *facts);
+tlo_change tlo_on_shutdown(tlo_facts *facts);
 
 // The plan has reached a verdict, or a person has.
-tlo_change tlo_on_verdict(const tlo_facts *facts, tlo_verdict verdict);
+tlo_change tlo_on_verdict(tlo_facts *facts, tlo_verdict verdict);
 // For a reversal that did not wholly work: a person says whether the money is back.
-tlo_change tlo_on_reversal_resolved(const tlo_facts *facts, bool given_back);
-tlo_change tlo_on_cancel(const tlo_facts *facts, bool offline);
-tlo_change tlo_on_fulfilment(const tlo_facts *facts);
+tlo_change tlo_on_reversal_resolved(tlo_facts *facts, bool given_back);
+tlo_change tlo_on_cancel(tlo_facts *facts, bool offline);
+tlo_change tlo_on_fulfilment(tlo_facts *facts);
 // Its back-off is cut short.
-tlo_change tlo_on_hurry(const tlo_facts *facts);
-tlo_change tlo_on_fresh_credentials(const tlo_facts *facts);
+tlo_change tlo_on_hurry(tlo_facts *facts);
+void tlo_on_fresh_credentials(tlo_facts *facts);
 
 // The steps that these share with tlo_apply().
 void tlo_change_show(tlo_change *change, tillonce_state state, tillonce_reason reason);

@@ -36,7 +36,7 @@ void tillonce_core_credentials_ready(tillonce_core *core) {
     tlo_pace_refill(&core->pace);
     for (tlo_slot *slot = core->slots; slot < tlo_slots_end(core); slot++) {
         if (slot->entry != NULL) {
-            tlo_slot_adopt(core, slot, tlo_on_fresh_credentials(&slot->facts));
+            tlo_on_fresh_credentials(&slot->facts);
             slot->wake_at = core->clock.now;
         }
     }

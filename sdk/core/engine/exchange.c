@@ -86,8 +86,7 @@ void tlo_exchange_give_way(tillonce_exchange *exchange) {
     release_exchange(exchange);
     if (exchange->purpose == TILLONCE_SEND && exchange->left) {
         tlo_network_time_answer(&core->network, TILLONCE_FOREVER); // its answer is late
-        tlo_slot_adopt(core, exchange->slot,
-                       tlo_on_send_dropped(&exchange->slot->facts, exchange->deadline));
+        tlo_on_send_dropped(&exchange->slot->facts, exchange->deadline);
     }
 }
 

@@ -57,8 +57,10 @@ static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
     terms.key_ttl = tlo_min(terms.key_ttl, tlo_endpoint_key_ttl(core));
     // A lost write, or a later copy of the store, may have said that it was sent after all.
     bool proof_holds = !core->config->storage->restored && !ledger->journal.torn_tail;
-    tlo_slot_adopt(core, tlo_slot_claim(core, entry),
-                   tlo_on_reload(&terms, &stored.status, proof_holds, core->clock.now));
+    tlo_slot *slot = tlo_slot_claim(core, entry);
+    tlo_slot_adopt(
+        core, slot,
+        tlo_on_reload(&slot->facts, &terms, &stored.status, proof_holds, core->clock.now));
 }
 
 static tillonce_error reload_intents(tillonce_core *core) {

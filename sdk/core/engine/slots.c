@@ -77,26 +77,24 @@ static void announce_reversal_beside(tillonce_core *core, const tlo_slot *slot) 
 
 void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
                          const tlo_kept_answer *answer, const char *note) {
-    const tlo_status *before = &slot->facts.status;
-    const tlo_status *after = &change->facts.status;
-    TLO_INVARIANT(!tlo_is_settled(before->state) || after->state == before->state);
-    TLO_INVARIANT(!after->parked || !change->facts.sent);
-    if (change->announce || after->state != before->state || after->reason != before->reason) {
+    const tlo_status *status = &slot->facts.status;
+    TLO_INVARIANT(change->facts == &slot->facts);
+    TLO_INVARIANT(!status->parked || !slot->facts.sent);
+    if (change->announce) {
         tlo_slot_announce(core, slot);
-        if (tillonce_is_over(after->state)) {
+        if (tillonce_is_over(status->state)) {
             core->some_settled = true;
             announce_payment_of(core, slot);
             announce_reversal_beside(core, slot);
         }
     }
-    slot->facts = change->facts;
     if (change->pause == TLO_PAUSE_NONE) {
         slot->retry_not_before = core->clock.now;
         slot->wake_at = core->clock.now;
     }
     if (change->write != TLO_WRITE_NOTHING && !core->config->read_only) {
         tlo_status_update update = {
-            .status = after,
+            .status = status,
             .least_age_ms = core->clock.now - slot->facts.submitted_latest,
             .answer = change->write == TLO_WRITE_STATUS_AND_ANSWER ? answer : NULL,
             .note = note,
@@ -111,7 +109,7 @@ void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change) {
 }
 
 void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key) {
-    tlo_slot_adopt(core, slot, tlo_on_submit(terms, own_key, core->clock.now));
+    tlo_slot_adopt(core, slot, tlo_on_submit(&slot->facts, terms, own_key, core->clock.now));
     announce_payment_of(core, slot);
 }
 
@@ -124,7 +122,7 @@ static tlo_age age_in_journal(tillonce_core *core, const tlo_slot *slot) {
 
 void tlo_slot_date(tillonce_core *core, tlo_slot *slot, bool server_answered) {
     tlo_age age = age_in_journal(core, slot);
-    slot->facts = tlo_on_age(&slot->facts, age, server_answered, core->clock.now).facts;
+    tlo_on_age(&slot->facts, age, server_answered, core->clock.now);
 }
 
 void tlo_slot_favour(tillonce_core *core, tlo_slot *slot) {

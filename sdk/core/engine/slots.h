@@ -1,4 +1,4 @@
-// The live intents' slots. Their facts change only here, by what the pure rules have returned.
+// The live intents' slots. Only the rules change their facts.
 #ifndef TILLONCE_ENGINE_SLOTS_H
 #define TILLONCE_ENGINE_SLOTS_H
 
@@ -17,7 +17,7 @@ tlo_slot *tlo_slot_claim(tillonce_core *core, const tlo_entry *entry);
 // Once the ledger has freed its entry.
 void tlo_slot_release(tillonce_core *core, tlo_slot *slot);
 
-// Takes the new facts, shows them, and journals them if the change says so. Of pauses it knows only
+// Shows the slot's changed facts, and journals them, as the change says. Of pauses it knows only
 // TLO_PAUSE_NONE: the others follow an answer, and are the caller's to set.
 void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change);
 // The same with an answer or a note to keep.
