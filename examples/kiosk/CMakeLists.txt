@@ -4,7 +4,9 @@ add_library(kiosk-mbedtls STATIC ${mbedtls_sources})
 target_include_directories(kiosk-mbedtls SYSTEM PUBLIC ${KIOSK_MBEDTLS}/include)
 target_compile_definitions(kiosk-mbedtls PUBLIC
     MBEDTLS_CONFIG_FILE="${CMAKE_CURRENT_SOURCE_DIR}/tls_config.h")
-target_compile_options(kiosk-mbedtls PRIVATE -w)
+# Link-time optimisation drops 4 KB that a client never reaches.
+target_compile_options(kiosk-mbedtls PRIVATE -w -flto)
+target_link_options(kiosk-mbedtls INTERFACE -flto=auto)
 target_link_libraries(tillonce-https PUBLIC kiosk-mbedtls)
 
 # picolibc's start-up code and linker script, on as much of the board as a small chip would have.
