@@ -39,7 +39,7 @@ typedef struct tillonce_limits {
 } tillonce_limits;
 
 #define TILLONCE_CORE_FIXED_BYTES (512 + 24 * sizeof(void *))
-#define TILLONCE_CORE_INTENT_BYTES (128 + 5 * sizeof(void *))
+#define TILLONCE_CORE_INTENT_BYTES (136 + 3 * sizeof(void *))
 #define TILLONCE_CORE_EXCHANGE_BYTES (768 + 4 * sizeof(void *))
 
 // The memory for a tillonce_limits with these members, as a constant expression.
