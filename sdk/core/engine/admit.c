@@ -25,35 +25,30 @@ static tillonce_error choose_key(const tillonce_core *core, const char *own,
     return TILLONCE_OK;
 }
 
-// `scratch` is overwritten.
-static tillonce_error find_parent(tillonce_core *core, const tillonce_operation *operation,
-                                  tillonce_intent *scratch, tlo_terms *terms) {
-    if (operation->parent_ref == NULL) {
-        return TILLONCE_OK;
+static tillonce_error take_parent(const tillonce_operation *operation,
+                                  const tillonce_intent *parent, tlo_terms *terms) {
+    if (parent == NULL) {
+        return operation->parent_ref == NULL ? TILLONCE_OK : TILLONCE_ERR_NO_PARENT;
     }
-    if (tillonce_core_find(core, operation->parent_ref, NULL, scratch) != TILLONCE_OK) {
-        return TILLONCE_ERR_NO_PARENT;
-    }
-    terms->parent = scratch->id;
+    terms->parent = parent->id;
     // Nothing else may take a name that would pass for a reversal's.
     if (tlo_is_reversal(terms) &&
-        strcmp(operation->ref + strlen(TLO_REVERSAL_PREFIX), scratch->key) != 0) {
+        strcmp(operation->ref + strlen(TLO_REVERSAL_PREFIX), parent->key) != 0) {
         return TILLONCE_ERR_BAD_REF;
     }
-    return scratch->other_endpoint ? TILLONCE_ERR_OTHER_ENDPOINT : TILLONCE_OK;
+    return parent->other_endpoint ? TILLONCE_ERR_OTHER_ENDPOINT : TILLONCE_OK;
 }
 
-// A refusal over its payment hands that payment back.
 static tillonce_error check_money(tillonce_core *core, const tlo_submission *given,
-                                  tlo_terms *terms, tillonce_intent *intent) {
+                                  tlo_terms *terms) {
     tillonce_error error = tlo_price(core, given, terms);
-    if (error == TILLONCE_ERR_EXCEEDS_BALANCE || error == TILLONCE_ERR_OTHER_CURRENCY) {
-        (void)tillonce_core_get(core, terms->payment, intent);
+    if (error != TILLONCE_OK) {
+        return error;
     }
-    if (error == TILLONCE_OK && given->forward != NULL) {
-        return tlo_forward_check(core, given->forward, terms);
+    if (!tlo_stays_within_balance(core, terms)) {
+        return TILLONCE_ERR_EXCEEDS_BALANCE;
     }
-    return error;
+    return given->forward != NULL ? tlo_forward_check(core, given->forward, terms) : TILLONCE_OK;
 }
 
 // All but its name, its parent, its money and its request's bytes.
@@ -116,7 +111,7 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
 
 // Making room may write, so every other reason to refuse comes before it.
 tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
-                         tillonce_intent *intent) {
+                         const tillonce_intent *parent, tillonce_intent *intent) {
     const tillonce_operation *operation = given->operation;
     if (core->config->seal == NULL && tlo_holds_card_data(given->body.bytes, given->body.size)) {
         return TILLONCE_ERR_CARD_DATA;
@@ -134,15 +129,17 @@ tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
     tlo_terms terms;
     draft_terms(core, given, &terms);
     terms.name = (tlo_text){(const char *)name, TLO_KEY_BYTES + ref.size};
-    error = find_parent(core, operation, intent, &terms);
+    error = take_parent(operation, parent, &terms);
     if (error == TILLONCE_OK) {
-        error = check_money(core, given, &terms, intent);
+        error = check_money(core, given, &terms);
     }
     if (error == TILLONCE_OK) {
         error = journal_intent(core, given, &terms);
     }
     if (error == TILLONCE_OK) {
         tlo_describe_terms(core, &terms, intent);
+    } else if (tlo_is_refusal_over_payment(error)) {
+        intent->payment = terms.payment;
     }
     return error;
 }

@@ -14,33 +14,38 @@ static int64_t reduce_amount(int64_t a, int64_t b) {
     return a - lesser_amount(a, b);
 }
 
-int64_t tlo_amount_of(const tlo_terms *terms, const tlo_kept_answer *answer) {
+int64_t tlo_amount_of(int64_t asked, const tlo_kept_answer *answer) {
     // A figure that was not verified may be of the whole payment, so only a smaller one counts.
-    bool is_smaller = answer->approved > 0 && answer->approved < terms->amount;
-    int64_t amount = answer->confirmed || is_smaller ? answer->approved : terms->amount;
+    bool is_smaller = answer->approved > 0 && answer->approved < asked;
+    int64_t amount = answer->confirmed || is_smaller ? answer->approved : asked;
     return amount > 0 ? amount : 0;
 }
 
-void tlo_member_of(tlo_member *member, const tlo_terms *terms, const tlo_status *status,
-                   const tlo_kept_answer *answer) {
-    int64_t amount = tlo_amount_of(terms, answer);
+void tlo_member_begin(tlo_member *member, const tlo_terms *terms) {
     *member = (tlo_member){
-        .amount = amount,
-        .tip = answer->tip > 0 ? lesser_amount(answer->tip, amount) : 0,
+        .amount = terms->amount,
         .id = terms->id,
         .payment = terms->payment,
         .endpoint = terms->endpoint,
-        .own = {status->state, status->reason},
-        .payment_resolved_as = status->payment_resolved_as,
         .money_kind = terms->money_kind,
         .for_all = terms->for_all,
-        .confirmed = answer->confirmed,
         .only_accepted = terms->kind != terms->money_kind,
         .keeps_hold = terms->keeps_hold,
         .is_reversal = tlo_is_reversal(terms),
     };
-    memcpy(member->currency, terms->currency[0] != '\0' ? terms->currency : answer->currency,
-           sizeof member->currency);
+    memcpy(member->currency, terms->currency, sizeof member->currency);
+}
+
+void tlo_member_finish(tlo_member *member, const tlo_status *status,
+                       const tlo_kept_answer *answer) {
+    member->own = (tlo_standing){status->state, status->reason};
+    member->payment_resolved_as = status->payment_resolved_as;
+    member->amount = tlo_amount_of(member->amount, answer);
+    member->tip = answer->tip > 0 ? lesser_amount(answer->tip, member->amount) : 0;
+    member->confirmed = answer->confirmed;
+    if (member->currency[0] == '\0') {
+        memcpy(member->currency, answer->currency, sizeof member->currency);
+    }
 }
 
 // What the customer pays. Once there is a capture, the rest of the hold is no part of that.

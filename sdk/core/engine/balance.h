@@ -57,11 +57,11 @@ typedef struct tlo_family {
     bool reversal_must_wait; // for an earlier follow-up
 } tlo_family;
 
-// The server's figure, or else its own.
-int64_t tlo_amount_of(const tlo_terms *terms, const tlo_kept_answer *answer);
-// `status` is how the intent stands now, which may be ahead of its record.
-void tlo_member_of(tlo_member *member, const tlo_terms *terms, const tlo_status *status,
-                   const tlo_kept_answer *answer);
+// The server's figure, or else what was asked.
+int64_t tlo_amount_of(int64_t asked, const tlo_kept_answer *answer);
+// A member is made in two steps. `status` is how it stands now, which may be ahead of its record.
+void tlo_member_begin(tlo_member *member, const tlo_terms *terms);
+void tlo_member_finish(tlo_member *member, const tlo_status *status, const tlo_kept_answer *answer);
 
 // Follow-ups are added in the order of their ids. Returns what the follow-up moves, or would.
 void tlo_family_begin(tlo_family *family, const tlo_member *payment);

@@ -19,14 +19,14 @@ static void accept_partial_approval(tillonce_core *core, uint32_t id) {
     tlo_slot *payment = tlo_slot_find(core, id);
     if (payment != NULL && payment->facts.status.reason == TILLONCE_REASON_PARTIAL_APPROVAL) {
         tlo_verdict charged = {TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED};
-        tlo_slot_adopt(core, payment, tlo_on_verdict(&payment->facts, charged));
+        tlo_slot_conclude(core, payment, charged);
     }
 }
 
 // A parent that is too old to be shown still counts, while the store holds its verdict.
 static tlo_leave leave_from_parent(tillonce_core *core, const tlo_slot *child, uint32_t parent) {
     tlo_family family;
-    if (tlo_family_load(core, NULL, parent, &family)) {
+    if (tlo_family_load(core, NULL, parent, &family, NULL)) {
         return tlo_family_leave(&family, child->entry->id, child->facts.money_kind);
     }
     tlo_member other;

@@ -64,7 +64,7 @@ static bool describe_records(tillonce_core *core, tlo_places places, tillonce_in
     intent->http_status = stored.answer.http_status;
     intent->response_cut = stored.answer.cut;
     tlo_text_copy(intent->provider_id, stored.answer.provider_id);
-    intent->effective_amount = tlo_amount_of(&terms, &stored.answer);
+    intent->effective_amount = tlo_amount_of(terms.amount, &stored.answer);
     if (intent->currency[0] == '\0') {
         memcpy(intent->currency, stored.answer.currency, sizeof intent->currency);
     }
@@ -81,8 +81,7 @@ static void describe_family(tillonce_core *core, const tlo_index *index, tillonc
     tlo_standing shown = {intent->state, intent->reason};
     bool seen_to = intent->acknowledged;
     tlo_family family;
-    if (tlo_family_load_for(core, index, is_payment ? intent->id : intent->payment, intent->id,
-                            &family, &intent->effective_amount)) {
+    if (tlo_family_load(core, index, is_payment ? intent->id : intent->payment, &family, intent)) {
         if (is_payment) {
             tlo_family_balance(&family, &intent->balance);
             intent->given_back = tlo_family_is_given_back(&family);

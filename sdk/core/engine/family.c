@@ -2,6 +2,23 @@
 
 #include "slots.h"
 
+static bool load_member_terms(tlo_ledger *ledger, uint32_t at, tlo_member *member) {
+    tlo_terms terms;
+    if (!tlo_ledger_load_terms(ledger, at, TLO_AS_STORED, &terms)) {
+        return false;
+    }
+    tlo_member_begin(member, &terms);
+    return true;
+}
+
+static void load_member_status(tlo_ledger *ledger, uint32_t at, const tlo_slot *slot,
+                               tlo_member *member) {
+    tlo_status_record stored;
+    tlo_ledger_load_status(ledger, at, TLO_AS_STORED, &stored);
+    tlo_member_finish(member, slot != NULL ? &slot->facts.status : &stored.status, &stored.answer);
+    member->acknowledged = slot == NULL;
+}
+
 bool tlo_member_load(tillonce_core *core, const tlo_index *index, uint32_t id, tlo_member *member) {
     tlo_ledger *ledger = &core->ledger;
     tlo_places places = tlo_ledger_locate(ledger, index, id);
@@ -9,21 +26,16 @@ bool tlo_member_load(tillonce_core *core, const tlo_index *index, uint32_t id, t
     if (places.terms_at == 0 || (slot == NULL && places.status_at == 0)) {
         return false;
     }
-    tlo_status_record stored;
-    tlo_terms terms;
     tlo_core_flush(core);
-    tlo_ledger_load_status(ledger, places.status_at, TLO_AS_STORED, &stored);
-    if (!tlo_ledger_load_terms(ledger, places.terms_at, TLO_AS_STORED, &terms)) {
+    if (!load_member_terms(ledger, places.terms_at, member)) {
         return false;
     }
-    tlo_member_of(member, &terms, slot != NULL ? &slot->facts.status : &stored.status,
-                  &stored.answer);
-    member->acknowledged = slot == NULL;
-    return true;
+    load_member_status(ledger, places.status_at, slot, member);
+    return tlo_core_error(core) == TILLONCE_OK;
 }
 
-bool tlo_family_load_for(tillonce_core *core, const tlo_index *index, uint32_t payment,
-                         uint32_t follow_up, tlo_family *family, int64_t *moved) {
+bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t payment,
+                     tlo_family *family, tillonce_intent *asker) {
     tlo_member member;
     if (!tlo_member_load(core, index, payment, &member) || member.money_kind != TILLONCE_PAYMENT) {
         return false;
@@ -33,32 +45,34 @@ bool tlo_family_load_for(tillonce_core *core, const tlo_index *index, uint32_t p
          (id = tlo_ledger_next_follow_up(&core->ledger, index, payment, id)) != 0;) {
         if (tlo_member_load(core, index, id, &member)) {
             int64_t amount = tlo_family_add(family, &member);
-            if (id == follow_up) {
-                *moved = amount;
+            if (asker != NULL && asker->id == id) {
+                asker->effective_amount = amount;
             }
         }
     }
     int64_t by_hand = tlo_family_end(family);
-    if (follow_up == family->reversal_id) {
-        *moved += by_hand;
+    if (asker != NULL && asker->id == family->reversal_id) {
+        asker->effective_amount += by_hand;
     }
     return true;
 }
 
-bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t id, tlo_family *family) {
-    int64_t unused = 0;
-    return tlo_family_load_for(core, index, id, 0, family, &unused);
-}
-
-tlo_standing tlo_slot_standing(tillonce_core *core, const tlo_slot *slot, tlo_family *family) {
+tlo_slot_view tlo_slot_view_of(tillonce_core *core, const tlo_slot *slot) {
     const tlo_entry *entry = slot->entry;
-    tlo_standing own = {slot->facts.status.state, slot->facts.status.reason};
-    memset(family, 0, sizeof *family);
-    if (entry->has_follow_ups && tlo_family_load(core, NULL, entry->id, family)) {
-        return tlo_family_standing(family);
+    tlo_standing shown = {slot->facts.status.state, slot->facts.status.reason};
+    tlo_family family;
+    if (entry->has_follow_ups && tlo_family_load(core, NULL, entry->id, &family, NULL)) {
+        shown = tlo_family_standing(&family);
+    } else if (slot->facts.is_reversal &&
+               tlo_family_load(core, NULL, entry->payment, &family, NULL)) {
+        shown = tlo_reversal_standing(&family, shown);
+    } else {
+        return (tlo_slot_view){.state = shown.state};
     }
-    if (slot->facts.is_reversal && tlo_family_load(core, NULL, entry->payment, family)) {
-        return tlo_reversal_standing(family, own);
-    }
-    return own;
+    return (tlo_slot_view){
+        .state = shown.state,
+        .given_back = tlo_family_is_given_back(&family),
+        .payment_acknowledged = family.payment.acknowledged,
+        .reversal_id = family.reversal_id,
+    };
 }

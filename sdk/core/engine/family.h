@@ -8,13 +8,20 @@
 // These are false if the store holds no such intent, and overwrite the work buffer. `index` may be
 // NULL.
 bool tlo_member_load(tillonce_core *core, const tlo_index *index, uint32_t id, tlo_member *member);
-// False too if it is no payment.
-bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t id, tlo_family *family);
-// The same for a follow-up's payment. `moved` gets what that follow-up moves.
-bool tlo_family_load_for(tillonce_core *core, const tlo_index *index, uint32_t payment,
-                         uint32_t follow_up, tlo_family *family, int64_t *moved);
+// False too if it is no payment. `asker` may be NULL. If it is one of the follow-ups, its
+// `effective_amount` becomes what it moves.
+bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t payment,
+                     tlo_family *family, tillonce_intent *asker);
 
 // How a live intent is shown, as far as its own records and its family's say.
-tlo_standing tlo_slot_standing(tillonce_core *core, const tlo_slot *slot, tlo_family *family);
+typedef struct tlo_slot_view {
+    tillonce_state state;
+    // Of the payment that it is, or reverses.
+    bool given_back;
+    bool payment_acknowledged;
+    uint32_t reversal_id; // 0: it has none
+} tlo_slot_view;
+
+tlo_slot_view tlo_slot_view_of(tillonce_core *core, const tlo_slot *slot);
 
 #endif

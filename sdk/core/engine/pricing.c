@@ -1,52 +1,9 @@
 #include "pricing.h"
 
-#include "../text/text.h"
 #include "currency.h"
 #include "family.h"
 #include "figures.h"
-
-// The payment that an intent is, or belongs to; 0 if there is none.
-static uint32_t payment_behind(const tlo_member *member) {
-    return member->money_kind == TILLONCE_PAYMENT ? member->id : member->payment;
-}
-
-// Several intents may have one provider id, such as the attempts at one order. The latest counts.
-static uint32_t payment_with_provider_id(tillonce_core *core, tlo_text provider_id) {
-    uint32_t id = UINT32_MAX;
-    while (provider_id.size != 0 &&
-           (id = tlo_ledger_find_provider_id(&core->ledger, provider_id, id)) != 0) {
-        tlo_member member;
-        if (tlo_member_load(core, NULL, id, &member) && member.endpoint == core->ledger.endpoint &&
-            member.own.state != TILLONCE_FAILED && payment_behind(&member) != 0) {
-            return payment_behind(&member);
-        }
-    }
-    return 0;
-}
-
-static uint32_t payment_in_path(tillonce_core *core, tlo_text path) {
-    tlo_text rest = tlo_text_take_until(&path, '?');
-    uint32_t payment = 0;
-    bool id_is_next = false;
-    while (rest.size != 0 && payment == 0) {
-        tlo_text segment = tlo_text_take_until(&rest, '/');
-        if (id_is_next) {
-            payment = payment_with_provider_id(core, segment);
-        }
-        id_is_next = tlo_place_in(core->profile->payment_id_follows, segment) != 0;
-    }
-    return payment;
-}
-
-static uint32_t find_payment(tillonce_core *core, const tlo_submission *given, uint32_t parent,
-                             const char *id_in_body) {
-    tlo_member member;
-    uint32_t payment = tlo_member_load(core, NULL, parent, &member) ? payment_behind(&member) : 0;
-    if (payment == 0) {
-        payment = payment_with_provider_id(core, tlo_text_of(id_in_body));
-    }
-    return payment != 0 ? payment : payment_in_path(core, given->path);
-}
+#include "lineage.h"
 
 // Takes a currency from one more place. False if two places disagree.
 static bool agree_on_currency(char currency[4], const char other[4]) {
@@ -56,7 +13,7 @@ static bool agree_on_currency(char currency[4], const char other[4]) {
     return other[0] == '\0' || strcmp(currency, other) == 0;
 }
 
-static tillonce_error read_currency(tillonce_core *core, const tlo_currency_field *in_body,
+static tillonce_error read_currency(const tlo_currency_field *in_body, const char of_payment[4],
                                     tlo_terms *terms) {
     if (in_body->unreadable) {
         return TILLONCE_ERR_BODY_CURRENCY;
@@ -64,12 +21,8 @@ static tillonce_error read_currency(tillonce_core *core, const tlo_currency_fiel
     if (!agree_on_currency(terms->currency, in_body->code)) {
         return TILLONCE_ERR_AMOUNT_DIFFERS;
     }
-    tlo_member payment;
-    if (tlo_member_load(core, NULL, terms->payment, &payment) &&
-        !agree_on_currency(terms->currency, payment.currency)) {
-        return TILLONCE_ERR_OTHER_CURRENCY;
-    }
-    return TILLONCE_OK;
+    return agree_on_currency(terms->currency, of_payment) ? TILLONCE_OK
+                                                          : TILLONCE_ERR_OTHER_CURRENCY;
 }
 
 static tillonce_error read_amount(const tillonce_profile *profile, const tlo_figure *in_body,
@@ -101,10 +54,12 @@ static tillonce_error read_price(tillonce_core *core, const tlo_submission *give
                                  tlo_terms *terms) {
     tlo_body_figures figures;
     tlo_body_figures_read(&figures, core->profile, given->body);
+    tlo_payment_found payment = {0};
     if (tlo_is_follow_up(terms->money_kind)) {
-        terms->payment = find_payment(core, given, terms->parent, figures.payment_id);
+        payment = tlo_find_payment(core, terms->parent, figures.payment_id, given->path);
     }
-    tillonce_error error = read_currency(core, &figures.currency, terms);
+    terms->payment = payment.id;
+    tillonce_error error = read_currency(&figures.currency, payment.currency, terms);
     return error == TILLONCE_OK ? read_amount(core->profile, &figures.amount, terms) : error;
 }
 
@@ -115,13 +70,13 @@ static bool is_for_all(const tillonce_profile *profile, const tlo_terms *terms) 
             tlo_is_reversal(terms));
 }
 
-static bool stays_within_balance(tillonce_core *core, const tlo_terms *terms) {
+bool tlo_stays_within_balance(tillonce_core *core, const tlo_terms *terms) {
     // A reversal of all that is left waits to see what that is.
     if (!tlo_is_undo(terms->money_kind) || (terms->for_all && tlo_is_reversal(terms))) {
         return true;
     }
     tlo_family family;
-    return !tlo_family_load(core, NULL, terms->payment, &family) ||
+    return !tlo_family_load(core, NULL, terms->payment, &family, NULL) ||
            tlo_family_allows(&family, terms->money_kind, terms->amount);
 }
 
@@ -137,5 +92,5 @@ tillonce_error tlo_price(tillonce_core *core, const tlo_submission *given, tlo_t
     }
     terms->keeps_hold = terms->kind == TILLONCE_PAYMENT && core->profile->capture_keeps_hold;
     terms->for_all = is_for_all(core->profile, terms);
-    return stays_within_balance(core, terms) ? TILLONCE_OK : TILLONCE_ERR_EXCEEDS_BALANCE;
+    return TILLONCE_OK;
 }

@@ -13,22 +13,22 @@ tillonce_error tlo_settle_prepare(tillonce_core *core, uint32_t id, tlo_slot **f
     if (slot == NULL) {
         return TILLONCE_OK;
     }
-    tlo_family family;
-    if (!tlo_is_settled(tlo_slot_standing(core, slot, &family).state)) {
+    tlo_slot_view view = tlo_slot_view_of(core, slot);
+    if (!tlo_is_settled(view.state)) {
         return TILLONCE_ERR_NOT_SETTLED;
     }
-    if (family.reversal_id == id) {
+    if (view.reversal_id == id) {
         // The application may not have seen the payment's outcome yet.
-        *first = family.payment.acknowledged ? slot : NULL;
+        *first = view.payment_acknowledged ? slot : NULL;
         return TILLONCE_OK;
     }
     *first = slot;
-    tlo_slot *reversal = tlo_slot_find(core, family.reversal_id);
+    tlo_slot *reversal = tlo_slot_find(core, view.reversal_id);
     // Its payment has failed, and no step has told it so yet.
     if (reversal != NULL && reversal->facts.awaits_parent &&
         !tlo_is_settled(reversal->facts.status.state)) {
         tlo_verdict unneeded = {TILLONCE_FAILED, TILLONCE_REASON_PARENT_FAILED};
-        tlo_slot_adopt(core, reversal, tlo_on_verdict(&reversal->facts, unneeded));
+        tlo_slot_conclude(core, reversal, unneeded);
     }
     if (reversal != NULL && tlo_is_settled(reversal->facts.status.state)) {
         *second = reversal;
@@ -71,9 +71,8 @@ tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) 
     if (slot == NULL) {
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
-    tlo_family family;
-    if (tlo_slot_standing(core, slot, &family).state != TILLONCE_SUCCEEDED ||
-        tlo_family_is_given_back(&family)) {
+    tlo_slot_view view = tlo_slot_view_of(core, slot);
+    if (view.state != TILLONCE_SUCCEEDED || view.given_back) {
         return tlo_core_error_or(core, TILLONCE_ERR_NOT_SUCCEEDED);
     }
     if (slot->facts.status.fulfilling) {
@@ -88,7 +87,7 @@ static tlo_slot *failed_reversal_of(tillonce_core *core, uint32_t id) {
     const tlo_slot *slot = tlo_slot_find(core, id);
     uint32_t payment = slot != NULL && slot->facts.is_reversal ? slot->entry->payment : id;
     tlo_family family;
-    if (!tlo_family_load(core, NULL, payment, &family) ||
+    if (!tlo_family_load(core, NULL, payment, &family, NULL) ||
         tlo_family_standing(&family).reason != TILLONCE_REASON_REVERSAL_FAILED) {
         return NULL;
     }

@@ -99,13 +99,20 @@ void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *
             .answer = change->write == TLO_WRITE_STATUS_AND_ANSWER ? answer : NULL,
             .note = note,
         };
-        tlo_ledger_write_status(&core->ledger, slot->entry, &update);
+        uint32_t room = tlo_ledger_reserve_status(&core->ledger, slot->entry, &update);
+        if (room != 0) {
+            tlo_ledger_write_status(&core->ledger, slot->entry, &update, room);
+        }
         tlo_timing_save(core);
     }
 }
 
 void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change) {
     tlo_slot_adopt_with(core, slot, &change, NULL, NULL);
+}
+
+void tlo_slot_conclude(tillonce_core *core, tlo_slot *slot, tlo_verdict verdict) {
+    tlo_slot_adopt(core, slot, tlo_on_verdict(&slot->facts, verdict));
 }
 
 void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key) {

@@ -23,6 +23,7 @@ void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change);
 // The same with an answer or a note to keep.
 void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
                          const tlo_kept_answer *answer, const char *note);
+void tlo_slot_conclude(tillonce_core *core, tlo_slot *slot, tlo_verdict verdict);
 // Gives a new intent its first facts.
 void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key);
 

@@ -30,7 +30,7 @@ static void drive_intent(tillonce_core *core, tlo_slot *slot) {
     }
     set_wake(slot, &situation);
     if (plan.action == TLO_CONCLUDE) {
-        tlo_slot_adopt(core, slot, tlo_on_verdict(&slot->facts, plan.verdict));
+        tlo_slot_conclude(core, slot, plan.verdict);
     } else if (plan.action == TLO_REQUEST) {
         if (tlo_turn_take(core, slot, situation.requests)) {
             tlo_exchange_start(core, slot, plan.purpose);

@@ -5,25 +5,21 @@
 #include "slots.h"
 #include "timing.h"
 
-// `found` is the result of looking for the reference's latest attempt. A second tap adds no risk,
-// so it joins its sale before any limit is asked.
-static tillonce_error join_or_admit(tillonce_core *core, const tlo_submission *given,
-                                    tillonce_error found, tillonce_intent *intent) {
-    if (found == TILLONCE_ERR_NOT_FOUND) {
-        return tlo_admit(core, given, intent);
+// A refusal over its payment hands that payment back.
+static tillonce_error admit_new(tillonce_core *core, const tlo_submission *given,
+                                tillonce_intent *intent) {
+    const char *parent_ref = given->operation->parent_ref;
+    bool has_parent =
+        parent_ref != NULL && tillonce_core_find(core, parent_ref, NULL, intent) == TILLONCE_OK;
+    tillonce_error error = tlo_admit(core, given, has_parent ? intent : NULL, intent);
+    if (tlo_is_refusal_over_payment(error)) {
+        (void)tillonce_core_get(core, intent->payment, intent);
     }
-    return found == TILLONCE_OK ? tlo_join(core, given, intent) : found;
+    return error;
 }
 
-// `replaces` frees the reference only while it names the latest attempt. Once there is a newer one,
-// the call is a repeat of the one that made it.
-static tillonce_error replace_attempt(tillonce_core *core, const tlo_submission *given,
-                                      tillonce_intent *replaced) {
-    const tillonce_operation *operation = given->operation;
-    uint32_t latest = tlo_ledger_find_ref(&core->ledger, operation->ref, NULL);
-    if (latest != replaced->id) {
-        return join_or_admit(core, given, tillonce_core_get(core, latest, replaced), replaced);
-    }
+static tillonce_error check_replacement(tillonce_core *core, const tillonce_operation *operation,
+                                        const tillonce_intent *replaced) {
     if (replaced->state != TILLONCE_FAILED) {
         return TILLONCE_ERR_NOT_FAILED;
     }
@@ -31,7 +27,28 @@ static tillonce_error replace_attempt(tillonce_core *core, const tlo_submission 
         tlo_ledger_find_ref(&core->ledger, operation->ref, operation->key) != 0) {
         return TILLONCE_ERR_BAD_KEY;
     }
-    return tlo_admit(core, given, replaced);
+    return TILLONCE_OK;
+}
+
+// Gives `intent` the attempt that the operation repeats, or else sets `is_new`. `replaces` frees
+// the reference only while it names the latest attempt. Once there is a newer one, the call is a
+// repeat of the one that made it.
+static tillonce_error find_attempt(tillonce_core *core, const tillonce_operation *operation,
+                                   tillonce_intent *intent, bool *is_new) {
+    tillonce_error error = tillonce_core_find(core, operation->ref, operation->replaces, intent);
+    if (operation->replaces != NULL) {
+        if (error != TILLONCE_OK) {
+            return error;
+        }
+        uint32_t latest = tlo_ledger_find_ref(&core->ledger, operation->ref, NULL);
+        if (latest == intent->id) {
+            *is_new = true;
+            return check_replacement(core, operation, intent);
+        }
+        error = tillonce_core_get(core, latest, intent);
+    }
+    *is_new = error == TILLONCE_ERR_NOT_FOUND;
+    return *is_new ? TILLONCE_OK : error;
 }
 
 static tillonce_error submit_operation(tillonce_core *core, const tillonce_operation *operation,
@@ -43,11 +60,13 @@ static tillonce_error submit_operation(tillonce_core *core, const tillonce_opera
     if (error != TILLONCE_OK) {
         return error;
     }
-    tillonce_error found = tillonce_core_find(core, operation->ref, operation->replaces, intent);
-    if (operation->replaces == NULL) {
-        return join_or_admit(core, &given, found, intent);
+    bool is_new = false;
+    error = find_attempt(core, operation, intent, &is_new);
+    if (error != TILLONCE_OK) {
+        return error;
     }
-    return found == TILLONCE_OK ? replace_attempt(core, &given, intent) : found;
+    // A second tap adds no risk, so it joins its sale before any limit is asked.
+    return is_new ? admit_new(core, &given, intent) : tlo_join(core, &given, intent);
 }
 
 static tillonce_error submit_and_commit(tillonce_core *core, const tillonce_operation *operation,

@@ -171,8 +171,11 @@ bool tlo_ledger_load_status(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy
                             tlo_status_record *stored);
 void tlo_ledger_load_provider_id(tlo_ledger *ledger, uint32_t at,
                                  char id[TILLONCE_PROVIDER_ID_MAX + 1]);
+// Returns the room that it has made for the status, which the write then fills; 0 on failure.
+uint32_t tlo_ledger_reserve_status(tlo_ledger *ledger, const tlo_entry *entry,
+                                   const tlo_status_update *update);
 void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
-                             const tlo_status_update *update);
+                             const tlo_status_update *update, uint32_t room);
 
 // endpoints.c
 

@@ -58,28 +58,26 @@ static uint32_t room_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry,
     return room_beyond_verdict(ledger, size + STATUS_GROWTH_BYTES);
 }
 
-static bool draft_with_new_answer(tlo_ledger *ledger, const tlo_entry *entry,
-                                  const tlo_kept_answer *answer, tlo_status_record *stored) {
-    uint32_t room = room_with_new_answer(ledger, entry, answer);
-    if (!tlo_ledger_force_room(ledger, room)) {
-        return false;
-    }
-    ledger->checkout_bytes = entry->terms_bytes + room;
+uint32_t tlo_ledger_reserve_status(tlo_ledger *ledger, const tlo_entry *entry,
+                                   const tlo_status_update *update) {
+    uint32_t room = update->answer != NULL
+                        ? room_with_new_answer(ledger, entry, update->answer)
+                        : room_with_old_answer(ledger, entry, tlo_text_of(update->note));
+    return tlo_ledger_force_room(ledger, room) ? room : 0;
+}
+
+static void draft_with_new_answer(tlo_ledger *ledger, const tlo_kept_answer *answer, uint32_t room,
+                                  tlo_status_record *stored) {
     uint32_t kept = room - STATUS_FRAME_BYTES;
     TLO_INVARIANT(kept <= answer->body.size);
     memcpy(ledger->journal.work.bytes, answer->body.bytes, kept);
     *stored = (tlo_status_record){.answer = *answer};
     stored->answer.body = (tlo_text){(const char *)ledger->journal.work.bytes, kept};
     stored->answer.cut = answer->cut || kept < answer->body.size;
-    return true;
 }
 
-static bool draft_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, const char *note,
-                                  tlo_status_record *stored) {
-    uint32_t room = room_with_old_answer(ledger, entry, tlo_text_of(note));
-    if (!tlo_ledger_force_room(ledger, room)) {
-        return false;
-    }
+static void draft_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, const char *note,
+                                  uint32_t room, tlo_status_record *stored) {
     tlo_ledger_load_status(ledger, entry->status_at, TLO_AS_STORED, stored);
     if (note != NULL) {
         stored->note = tlo_text_of(note);
@@ -90,16 +88,17 @@ static bool draft_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, co
         stored->answer.body.size = 0;
         stored->answer.cut = true;
     }
-    return true;
 }
 
 void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
-                             const tlo_status_update *update) {
+                             const tlo_status_update *update, uint32_t room) {
     tlo_status_record stored;
     bool has_new_answer = update->answer != NULL;
-    if (!(has_new_answer ? draft_with_new_answer(ledger, entry, update->answer, &stored)
-                         : draft_with_old_answer(ledger, entry, update->note, &stored))) {
-        return;
+    if (has_new_answer) {
+        ledger->checkout_bytes = entry->terms_bytes + room;
+        draft_with_new_answer(ledger, update->answer, room, &stored);
+    } else {
+        draft_with_old_answer(ledger, entry, update->note, room, &stored);
     }
     stored.id = entry->id;
     stored.payment = entry->payment;
