@@ -24,7 +24,7 @@ typedef enum tla_hook {
 typedef struct tla_profile {
     tillonce_profile profile;
     tillonce_rule rules[TILLONCE_RULES_MAX];
-    tla_message texts; // of the added rules
+    tla_message texts; // of the added rules and the changed members
 } tla_profile;
 
 // A Java object as a client's ports.

@@ -54,8 +54,21 @@ void tla_put_intent(tla_message *message, const tillonce_intent *intent) {
         intent->state,
         intent->reason,
         intent->kind,
+        intent->money_kind,
+        intent->payment,
         intent->amount,
         intent->approved_amount,
+        intent->effective_amount,
+        intent->balance.authorized,
+        intent->balance.captured,
+        intent->balance.tip,
+        intent->balance.voided,
+        intent->balance.refunded,
+        intent->balance.held,
+        intent->balance.capturing,
+        intent->balance.reversing,
+        intent->balance.net,
+        intent->balance.left,
         intent->created_at,
         intent->attempts,
         intent->http_status,
@@ -65,6 +78,10 @@ void tla_put_intent(tla_message *message, const tillonce_intent *intent) {
         intent->fulfilment_begun,
         intent->response_cut,
         intent->other_endpoint,
+        intent->forwarded,
+        intent->needs_attention,
+        intent->is_reversal,
+        intent->given_back,
     };
     put(message, numbers, sizeof numbers);
     const char *texts[] = {intent->key, intent->ref, intent->tag, intent->currency,
@@ -104,6 +121,7 @@ const char *tla_take_text(tla_message *message) {
 
 tillonce_intent tla_take_intent(tla_message *message) {
     tillonce_intent intent = {.id = tla_take_u32(message)};
+    intent.state = (tillonce_state)tla_take_u32(message);
     snprintf(intent.key, sizeof intent.key, "%s", tla_take_text(message));
     snprintf(intent.ref, sizeof intent.ref, "%s", tla_take_text(message));
     return intent;

@@ -26,7 +26,7 @@ uint32_t tla_take_u32(tla_message *message);
 // These point into the message.
 const char *tla_take_bytes(tla_message *message, size_t *size);
 const char *tla_take_text(tla_message *message);
-// Only what names it: the id, the key and the reference.
+// Only what names it, which is the id, the key and the reference, and the state that Java saw.
 tillonce_intent tla_take_intent(tla_message *message);
 
 // False for a null array, or without memory.

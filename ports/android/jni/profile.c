@@ -34,6 +34,41 @@ static tillonce_rule rule_take(tla_message *in) {
     return rule;
 }
 
+// Each member comes after a flag that says whether Java has set it.
+static void money_take(tla_message *in, tillonce_profile *profile) {
+    bool *flags[] = {&profile->major_units, &profile->capture_keeps_hold};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+        bool is_set = tla_take_number(in) != 0;
+        bool flag = tla_take_number(in) != 0;
+        *flags[i] = is_set ? flag : *flags[i];
+    }
+    // In the order of Profile.Member.
+    const char **texts[] = {
+        &profile->currency_exponents,
+        &profile->request_amount_field,
+        &profile->request_currency_field,
+        &profile->amount_fields[TILLONCE_PAYMENT],
+        &profile->amount_fields[TILLONCE_CAPTURE],
+        &profile->amount_fields[TILLONCE_VOID],
+        &profile->amount_fields[TILLONCE_REFUND],
+        &profile->approved_field,
+        &profile->currency_field,
+        &profile->tip_field,
+        &profile->request_sale_id_field,
+        &profile->sale_id_field,
+        &profile->request_payment_id_field,
+        &profile->payment_id_follows,
+        &profile->action_segments[TILLONCE_CAPTURE],
+        &profile->action_segments[TILLONCE_VOID],
+        &profile->action_segments[TILLONCE_REFUND],
+    };
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        bool is_set = tla_take_number(in) != 0;
+        const char *text = tla_take_text(in);
+        *texts[i] = is_set ? text : *texts[i];
+    }
+}
+
 tillonce_error tla_profile_take(tla_message *in, tla_profile *made) {
     const char *name = tla_take_text(in);
     const tillonce_profile *base;
@@ -60,5 +95,6 @@ tillonce_error tla_profile_take(tla_message *in, tla_profile *made) {
     made->profile = *base;
     made->profile.rules = made->rules;
     made->profile.rule_count += added;
+    money_take(&made->texts, &made->profile);
     return TILLONCE_OK;
 }

@@ -29,9 +29,11 @@ static void config_take(tla_message *in, tillonce_config *config) {
     config->start_paused = tla_take_number(in) != 0;
     tillonce_settings *settings = &config->settings;
     uint32_t *numbers[] = {
-        &config->store_bytes,  &config->lock_wait_ms,         &settings->send_within_ms,
-        &settings->give_up_ms, &settings->key_ttl_ms,         &settings->transit_ms,
-        &settings->quiet_ms,   &settings->connect_timeout_ms, &settings->request_timeout_ms,
+        &config->store_bytes,          &config->lock_wait_ms,
+        &settings->send_within_ms,     &settings->give_up_ms,
+        &settings->key_ttl_ms,         &settings->transit_ms,
+        &settings->quiet_ms,           &settings->connect_timeout_ms,
+        &settings->request_timeout_ms, &settings->follow_up_within_ms,
     };
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         int64_t number = tla_take_number(in);
@@ -131,6 +133,22 @@ static tillonce_error verb_cancel(tla_request *request) {
     return intent_reply(request, tillonce_cancel(client_of(request), &intent), &intent);
 }
 
+static tillonce_error verb_cancel_or_reverse(tla_request *request) {
+    tillonce_intent payment = tla_take_intent(&request->in);
+    tillonce_operation undo = operation_take(&request->in);
+    tillonce_intent reversal;
+    tillonce_error error =
+        tillonce_cancel_or_reverse(client_of(request), &payment, &undo, &reversal);
+    return intent_reply(request, error, &payment);
+}
+
+static tillonce_error verb_find_reversal(tla_request *request) {
+    tillonce_intent payment = tla_take_intent(&request->in);
+    tillonce_intent reversal;
+    return intent_reply(request, tillonce_find_reversal(client_of(request), &payment, &reversal),
+                        &reversal);
+}
+
 static tillonce_error verb_acknowledge(tla_request *request) {
     tillonce_intent intent = tla_take_intent(&request->in);
     return intent_reply(request, tillonce_acknowledge(client_of(request), &intent, TILLONCE_SYNC),
@@ -185,6 +203,30 @@ static tillonce_error verb_list(tla_request *request) {
     return error;
 }
 
+static void total_put(tla_message *out, const tillonce_total *total) {
+    const int64_t sums[] = {total->paid, total->uncaptured, total->refunded, total->voided,
+                            total->net,  total->open,       total->review,   total->reversing};
+    tla_put_text(out, total->currency);
+    for (size_t i = 0; i < sizeof sums / sizeof *sums; i++) {
+        tla_put_number(out, sums[i]);
+    }
+}
+
+static tillonce_error verb_totals(tla_request *request) {
+    tillonce_filter filter = {.tag = tla_take_text(&request->in)};
+    filter.ref_prefix = tla_take_text(&request->in);
+    tillonce_total *totals;
+    size_t count;
+    size_t unpriced;
+    tillonce_error error = tillonce_totals(client_of(request), &filter, &totals, &count, &unpriced);
+    tla_put_number(&request->out, (int64_t)unpriced);
+    for (size_t i = 0; i < count; i++) {
+        total_put(&request->out, &totals[i]);
+    }
+    free(totals);
+    return error;
+}
+
 static tillonce_error verb_credentials_ready(tla_request *request) {
     return tillonce_credentials_ready(client_of(request), tla_take_text(&request->in));
 }
@@ -231,6 +273,8 @@ tla_verb *const tla_verbs[] = {
     verb_forward,
     verb_refresh,
     verb_cancel,
+    verb_cancel_or_reverse,
+    verb_find_reversal,
     verb_acknowledge,
     verb_resolve,
     verb_begin_fulfilment,
@@ -238,6 +282,7 @@ tla_verb *const tla_verbs[] = {
     verb_read,
     verb_find,
     verb_list,
+    verb_totals,
     verb_credentials_ready,
     verb_move_endpoint,
     verb_compact,

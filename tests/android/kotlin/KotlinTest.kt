@@ -1,5 +1,6 @@
 package dev.tillonce
 
+import customerLeft
 import dev.tillonce.example.Counter
 import dev.tillonce.example.Screen
 import java.util.Collections
@@ -50,6 +51,33 @@ class KotlinTest : Shop() {
         till.close()
         before.await()
         till.states().collect()
+    }
+
+    @Test
+    fun theManualsSampleGivesAPartialApprovalBack() = test {
+        val till = open(config())
+        till.checkout(payment("sale", 1250, "SAR", approving(500)))
+        val shown = mutableListOf<String>()
+        customerLeft(till, "sale", shown::add)
+        assertEquals(listOf("Nothing stays charged"), shown)
+        assertEquals(emptyList<TillIntent>(), till.list())
+        assertLedger("payment 500 SAR", "refund 500 SAR")
+    }
+
+    @Test
+    fun theExampleGivesTheMoneyBackAfterALateCancel() = test {
+        val till = open(config())
+        val counter = Counter.open(till)
+        counter.pay()
+        counter.screens.first { it == Screen.PAID }
+        till.pause()
+        counter.cancel()
+        counter.screens.first { it == Screen.GIVING_BACK }
+        till.start()
+        Counter.open(till).screens.first { it == Screen.GIVEN_BACK }
+        counter.finish()
+        assertEquals(Screen.READY, Counter.open(till).screens.first())
+        assertLedger("payment 1250 SAR", "refund 1250 SAR")
     }
 
     @Test

@@ -22,7 +22,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import okhttp3.OkHttpClient;
 import org.junit.Test;
-import org.junit.function.ThrowingRunnable;
 
 public class CheckoutTest extends Shop {
     @Test
@@ -162,10 +161,6 @@ public class CheckoutTest extends Shop {
         till.submit(sale(longest));
         String listed = run(PROGRAMS + "/tillonce", "list", "--store", store.getPath());
         assertTrue(listed, listed.contains(longest));
-    }
-
-    private static void assertRefused(Code code, ThrowingRunnable call) {
-        assertEquals(code, assertThrows(TillException.class, call).code);
     }
 
     @Test

@@ -64,9 +64,10 @@ public class LeakTest extends Shop {
                 till.refresh(paid);
                 assertThrows(TillException.class, () -> till.resolve(paid, State.FAILED, "no"));
             }
-            for (int i = 0; i < 5; i++) {
+            for (int i = 0; i < 4; i++) {
                 till.credentialsReady(null);
             }
+            till.findReversal(paid);
             till.acknowledge(paid);
         }
     }
@@ -96,6 +97,7 @@ public class LeakTest extends Shop {
         for (int i = 0; i < 50; i++) {
             try (Till again = openBusy()) {
                 trade(again, 1);
+                again.totals();
                 assertThrows(TillException.class,
                         () -> open(config().profile(new Profile("none"))));
             }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotNull;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.io.BufferedReader;
@@ -29,6 +30,7 @@ import okhttp3.Response;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Rule;
+import org.junit.function.ThrowingRunnable;
 import org.junit.rules.TemporaryFolder;
 
 /** Gives each test a reference server, and a fault proxy in front of it if it asks. */
@@ -164,12 +166,40 @@ public abstract class Shop {
         return new Operation(ref, "/payments", "{\"amount\": 1250, \"simulate\": {" + simulate + "}}");
     }
 
+    /** An object of these members, which may have single quotes for double ones. */
+    protected static String json(String members) {
+        return "{" + members.replace('\'', '"') + "}";
+    }
+
+    protected static Operation payment(String ref, long amount, String currency, String... more) {
+        List<String> members = new ArrayList<>(Arrays.asList(more));
+        members.add("'order': '" + ref + "', 'amount': " + amount + ", 'currency': '" + currency + "'");
+        return new Operation(ref, "/payments", json(String.join(", ", members)));
+    }
+
+    /** The member that makes the server approve only so much. */
+    protected static String approving(long amount) {
+        return "'simulate': {'approved_amount': " + amount + "}";
+    }
+
+    protected static Operation refundOfAll() {
+        return Operation.reversal(Operation.Kind.REFUND, "/refunds", json("'payment': '{parent}'"));
+    }
+
+    protected static void assertRefused(TillException.Code code, ThrowingRunnable call) {
+        assertEquals(code, assertThrows(TillException.class, call).code);
+    }
+
+    protected static TillIntent finish(Till till, Operation operation) throws Exception {
+        return await(till.submitAsync(operation));
+    }
+
     protected static <T> T await(Future<T> future) throws Exception {
         return future.get(PATIENCE_S, SECONDS);
     }
 
     protected static TillIntent pay(Till till, String ref) throws Exception {
-        TillIntent outcome = await(till.submitAsync(sale(ref)));
+        TillIntent outcome = finish(till, sale(ref));
         assertEquals(State.SUCCEEDED, outcome.state);
         return outcome;
     }
@@ -212,6 +242,22 @@ public abstract class Shop {
         }
         keys.sort(null);
         return keys;
+    }
+
+    private static String memberOf(String entry, String name) {
+        Matcher value = Pattern.compile("\"" + name + "\": ?\"?(\\w+)").matcher(entry);
+        assertTrue(entry, value.find());
+        return value.group(1);
+    }
+
+    /** The server has just these entries, as in "refund 250 SAR", in this order. */
+    protected void assertLedger(String... expected) {
+        List<String> entries = new ArrayList<>();
+        for (Matcher entry = Pattern.compile("\\{[^{}]*\"kind\"[^{}]*}").matcher(ledger()); entry.find(); ) {
+            entries.add(memberOf(entry.group(), "kind") + " " + memberOf(entry.group(), "amount")
+                    + " " + memberOf(entry.group(), "currency"));
+        }
+        assertEquals(Arrays.asList(expected), entries);
     }
 
     /** The server has charged these, once each, and nothing else. */

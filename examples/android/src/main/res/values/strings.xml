@@ -8,6 +8,8 @@
     <string name="checking">Checking your payment. Please do not pay again.</string>
     <string name="paid">Paid. Thank you!</string>
     <string name="not_paid">The payment did not go through. Nothing was charged.</string>
+    <string name="giving_back">Your order is cancelled. We are giving your money back.</string>
+    <string name="given_back">Your order is cancelled, and your money was given back.</string>
     <string name="ask_staff">We could not confirm your payment. Please ask our staff before you pay again.</string>
 
     <string name="pay">Pay</string>

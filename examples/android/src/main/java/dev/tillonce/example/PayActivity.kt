@@ -59,13 +59,15 @@ class PayActivity : Activity() {
                 Screen.CHECKING -> R.string.checking
                 Screen.PAID -> R.string.paid
                 Screen.NOT_PAID -> R.string.not_paid
+                Screen.GIVING_BACK -> R.string.giving_back
+                Screen.GIVEN_BACK -> R.string.given_back
                 Screen.ASK_STAFF -> R.string.ask_staff
             }
         )
         pay.isEnabled = screen == Screen.READY
         when (screen) {
             Screen.WAITING, Screen.CHECKING -> offer(R.string.cancel) { app.counter().cancel() }
-            Screen.PAID, Screen.NOT_PAID -> offer(R.string.done, ::startAgain)
+            Screen.PAID, Screen.NOT_PAID, Screen.GIVEN_BACK -> offer(R.string.done, ::startAgain)
             else -> leave.visibility = View.INVISIBLE
         }
     }

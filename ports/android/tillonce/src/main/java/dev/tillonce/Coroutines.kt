@@ -17,6 +17,10 @@ import kotlinx.coroutines.withContext
 /** Submits the operation, or joins its reference's intent, and waits until that is over. */
 suspend fun Till.checkout(operation: Operation): TillIntent = submitAsync(operation).await()
 
+/** For a customer who has left: [Till.cancelOrReverse], and then the payment's outcome. */
+suspend fun Till.reverse(payment: TillIntent, undo: Operation): TillIntent =
+    io { outcome(cancelOrReverse(payment, undo)) }.await()
+
 /** Runs calls that wait for the disk, as in `till.io { acknowledge(intent) }`. */
 suspend fun <T> Till.io(calls: Till.() -> T): T = withContext(Dispatchers.IO) { calls() }
 

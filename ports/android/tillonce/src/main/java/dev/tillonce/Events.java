@@ -93,34 +93,72 @@ final class Events {
         });
     }
 
-    private void deliver(TillIntent intent) {
-        told.put(intent.id, intent);
+    private void deliver(TillIntent change) {
+        // A future that comes later looks for itself, and may find that this change is stale.
+        List<CompletableFuture<TillIntent>> waiting = waitingFor(change);
+        told.put(change.id, change);
+        TillIntent intent = upToDate(change);
         for (Watch watch : watches) {
-            watch.tell(intent);
+            if (intent != null) {
+                watch.tell(intent);
+                intent = upToDate(intent);
+            }
         }
-        if (intent.state.isOver()) {
+        if (intent != null) {
+            for (CompletableFuture<TillIntent> outcome : waiting) {
+                outcome.complete(intent);
+            }
+        }
+    }
+
+    private List<CompletableFuture<TillIntent>> waitingFor(TillIntent change) {
+        List<CompletableFuture<TillIntent>> waiting = new ArrayList<>();
+        if (change.state.isOver()) {
             outcomes.forEach((outcome, id) -> {
-                if (id == intent.id) {
-                    outcome.complete(intent);
+                if (id == change.id) {
+                    waiting.add(outcome);
                 }
             });
         }
-        // Another thread may have acknowledged it before the news came this way.
-        if (intent.state.isSettled() && told.containsKey(intent.id) && !isLive(intent)) {
-            forget(intent);
-        }
+        return waiting;
     }
 
-    private boolean isLive(TillIntent intent) {
+    /**
+     * While an outcome waits here, a listener or another thread may reverse, refund or acknowledge
+     * its intent. Null if the outcome no longer holds; the news of that is on its way.
+     */
+    private TillIntent upToDate(TillIntent intent) {
+        if (!intent.state.isOver() || !told.containsKey(intent.id)) {
+            return intent;
+        }
         try {
-            return !till.refresh(intent).acknowledged;
-        } catch (TillException gone) {
-            return false;
+            TillIntent now = till.refresh(intent);
+            forgetIfAcknowledged(now);
+            return now.state == intent.state && now.reason == intent.reason ? now : null;
+        } catch (TillException.Refused longAcknowledged) {
+            told.remove(intent.id);
+            return intent;
+        } catch (TillException failure) {
+            stop(failure);
+            return null;
         }
     }
 
-    void forget(TillIntent acknowledged) {
-        told.remove(acknowledged.id);
+    void forgetIfAcknowledged(TillIntent intent) {
+        if (intent.acknowledged) {
+            told.remove(intent.id);
+            told.values().removeIf(other -> other.isReversal && other.paymentId == intent.id);
+        }
+    }
+
+    private void catchUp(Watch watch) {
+        watch.caughtUp = true;
+        for (TillIntent last : told.values()) {
+            TillIntent intent = upToDate(last);
+            if (intent != null && told.containsKey(intent.id)) {
+                watch.tell(intent);
+            }
+        }
     }
 
     Till.Subscription watch(Till.Listener listener) {
@@ -130,10 +168,7 @@ final class Events {
             watch.stop(stopped);
             return watch;
         }
-        tasks.add(() -> {
-            watch.caughtUp = true;
-            new ArrayList<>(told.values()).forEach(watch::tell);
-        });
+        tasks.add(() -> catchUp(watch));
         return watch;
     }
 

@@ -40,6 +40,16 @@ public final class Operation {
         }
     }
 
+    /**
+     * What {@link Till#cancelOrReverse} sends. "{parent}" in the path or body is the payment's
+     * provider id. With no amount in the body, it is for all that was paid.
+     *
+     * @param kind VOID or REFUND
+     */
+    public static Operation reversal(Kind kind, String path, String body) {
+        return new Operation("", path, body).kind(kind); // the core names it after its payment
+    }
+
     public Operation kind(Kind kind) {
         this.kind = kind;
         return this;
@@ -50,7 +60,7 @@ public final class Operation {
         return this;
     }
 
-    /** For totals, limits and partial approvals. Only the body goes to the server. */
+    /** Only needed where the profile finds none in the body, which they may not contradict. */
     public Operation amount(long minorUnits, String currency) {
         amount = minorUnits;
         this.currency = currency;
@@ -82,7 +92,11 @@ public final class Operation {
     }
 
     Message toMessage() {
-        return new Message()
+        return addTo(new Message());
+    }
+
+    Message addTo(Message message) {
+        return message
                 .put(ref, Code.BAD_REF, "the reference")
                 .put(path, Code.BAD_PATH, "the path")
                 .put(body, body.length)

@@ -2,11 +2,13 @@ package dev.tillonce;
 
 import dev.tillonce.TillException.Code;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 
-/** A built-in profile, and rules that teach it a backend's own words. See docs/profiles.md. */
+/** A built-in profile, taught a backend's own words and amounts. See docs/profiles.md. */
 public final class Profile {
     /** In the order of tillonce_meaning. */
     public enum Meaning {
@@ -14,10 +16,25 @@ public final class Profile {
         UNRECOGNISED, PARTIAL
     }
 
+    /**
+     * The members of tillonce_profile that say where money stands, in the order of jni/profile.c.
+     * Those for one kind are the elements of amount_fields and action_segments.
+     */
+    public enum Member {
+        CURRENCY_EXPONENTS, REQUEST_AMOUNT_FIELD, REQUEST_CURRENCY_FIELD,
+        PAYMENT_AMOUNT_FIELD, CAPTURE_AMOUNT_FIELD, VOID_AMOUNT_FIELD, REFUND_AMOUNT_FIELD,
+        APPROVED_FIELD, CURRENCY_FIELD, TIP_FIELD, REQUEST_SALE_ID_FIELD, SALE_ID_FIELD,
+        REQUEST_PAYMENT_ID_FIELD, PAYMENT_ID_FOLLOWS, CAPTURE_SEGMENT, VOID_SEGMENT, REFUND_SEGMENT
+    }
+
     private static final int FIELD_MAX = 159;
 
     private final String name;
     private final List<Consumer<Message>> rules = new ArrayList<>();
+    private final Map<Member, String> members = new EnumMap<>(Member.class);
+    // Null: as the built-in profile has it.
+    private Boolean majorUnits;
+    private Boolean captureKeepsHold;
 
     /** @param name one of {@link #names} */
     public Profile(String name) {
@@ -60,9 +77,40 @@ public final class Profile {
         return this;
     }
 
+    /** Whether amounts are written as 12.50, and not as 1250. An intent's are always minor. */
+    public Profile majorUnits(boolean major) {
+        majorUnits = major;
+        return this;
+    }
+
+    /** Whether the rest of a hold outlives a partial capture. */
+    public Profile captureKeepsHold(boolean keeps) {
+        captureKeepsHold = keeps;
+        return this;
+    }
+
+    /** @param value for a field, a path such as "total.value". It is checked at the open */
+    public Profile set(Member member, String value) {
+        members.put(member, Objects.requireNonNull(value, "value"));
+        return this;
+    }
+
+    /** The field is not read. */
+    public Profile turnOff(Member member) {
+        members.put(member, null);
+        return this;
+    }
+
     Message addTo(Message message) {
         message.put(name, Code.BAD_PROFILE, "the profile's name").put(rules.size());
         rules.forEach(rule -> rule.accept(message));
+        for (Boolean flag : new Boolean[] {majorUnits, captureKeepsHold}) {
+            message.put(flag != null).put(Boolean.TRUE.equals(flag));
+        }
+        for (Member member : Member.values()) {
+            message.put(members.containsKey(member))
+                    .put(members.get(member), Code.BAD_PROFILE, member.name());
+        }
         return message;
     }
 }

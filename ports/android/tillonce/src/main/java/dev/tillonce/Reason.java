@@ -14,5 +14,9 @@ public enum Reason {
     // Review.
     UNRECOGNISED, PARTIAL_APPROVAL, KEY_FORGOTTEN, UNCONFIRMED, SERVER_ERROR, OVERDUE, SALVAGED,
     // Succeeded or failed, on a person's word.
-    RESOLVED
+    RESOLVED,
+    // A payment that went through and is to be undone: pending, then failed or else in review.
+    REVERSING, REVERSED, REVERSAL_FAILED,
+    // Review.
+    AMOUNT_MISMATCH, OTHER_SALE
 }

@@ -8,16 +8,16 @@ public enum State {
     SENDING,
     /** It may have run, and the server is being asked. Take no other payment. */
     UNKNOWN,
-    /** The server has it, and no result yet. */
+    /** The server has it, and no result yet; or it is being reversed. */
     PENDING,
-    /** The server said so. */
+    /** The server said so. A payment moves on from here if it is then reversed or voided. */
     SUCCEEDED,
-    /** Provably no effect. */
+    /** Provably no effect, or wholly undone. */
     FAILED,
     /** Nothing more can be learned safely, so a person must resolve it. */
     REVIEW;
 
-    /** True if the library will do no more about it. */
+    /** True if the library will do no more about it unasked. */
     public boolean isOver() {
         return isSettled() || this == REVIEW;
     }

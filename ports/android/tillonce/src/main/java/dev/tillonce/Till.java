@@ -22,7 +22,10 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 public final class Till implements Closeable {
     /** Runs on the till's event thread. It may call any method, but must not wait for a future. */
     public interface Listener {
-        /** Changes that come close together may show as only the last. */
+        /**
+         * Changes that come close together may show as only the last. A payment that has succeeded
+         * comes again if it is reversed or voided before it is acknowledged.
+         */
         void onChange(TillIntent intent);
 
         /** The last call: the till has closed, or its store has failed. */
@@ -131,10 +134,32 @@ public final class Till implements Closeable {
         return new TillIntent(call(Verb.CANCEL, intent.toMessage()));
     }
 
-    /** Says that the app has dealt with a settled intent. Until then it is delivered again. */
+    /**
+     * For a customer who has left: cancels the payment, and undoes it if it goes through anyway. It
+     * is then never SUCCEEDED unless a person says so. Ask for its {@link #outcome} afresh: FAILED
+     * if nothing stays charged, and otherwise REVIEW. A repeat joins the first.
+     *
+     * @param undo from {@link Operation#reversal}
+     * @return the payment
+     */
+    public TillIntent cancelOrReverse(TillIntent payment, Operation undo) {
+        return new TillIntent(call(Verb.CANCEL_OR_REVERSE, undo.addTo(payment.toMessage())));
+    }
+
+    /** What {@link #cancelOrReverse} stored for the payment, or null. */
+    public TillIntent findReversal(TillIntent payment) {
+        TillIntent reversal = new TillIntent(call(Verb.FIND_REVERSAL, payment.toMessage()));
+        return reversal.id == 0 ? null : reversal;
+    }
+
+    /**
+     * Says that the app has dealt with a settled intent. Until then it is delivered again. A
+     * reversal is acknowledged by acknowledging its payment; this does nothing to it alone. It throws
+     * Refused for a copy that says SUCCEEDED, of a payment that has moved on to be undone.
+     */
     public TillIntent acknowledge(TillIntent intent) {
         TillIntent finished = new TillIntent(call(Verb.ACKNOWLEDGE, intent.toMessage()));
-        events.forget(finished);
+        events.forgetIfAcknowledged(finished);
         return finished;
     }
 
@@ -144,7 +169,10 @@ public final class Till implements Closeable {
                 intent.toMessage().put(as.ordinal()).put(note, Code.BAD_NOTE, "the note")));
     }
 
-    /** Durably marks a succeeded intent before the goods go out. Only one call ever gives true. */
+    /**
+     * Durably marks a succeeded intent before the goods go out. Only one call ever gives true. It
+     * throws Refused for a payment that is being reversed, or is given back.
+     */
     public boolean beginFulfilment(TillIntent intent) {
         return callUnless(Code.ALREADY_BEGUN, Verb.BEGIN_FULFILMENT, intent.toMessage()) != null;
     }
@@ -188,6 +216,20 @@ public final class Till implements Closeable {
             intents.add(new TillIntent(reply));
         }
         return intents;
+    }
+
+    /** The sums of all that the store remembers, acknowledged or not. */
+    public Totals totals() {
+        return totals(null, null);
+    }
+
+    /**
+     * The sums of the intents with this tag, and whose references begin so. Null matches any. A
+     * capture, a void or a reversal matches if its payment does.
+     */
+    public Totals totals(String tag, String refPrefix) {
+        return new Totals(call(Verb.TOTALS, new Message().put(tag, Code.BAD_TAG, "the tag")
+                .put(refPrefix, Code.BAD_REF, "the start of the references")));
     }
 
     /** Empty if the intent has no such part. */

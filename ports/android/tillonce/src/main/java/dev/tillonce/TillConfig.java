@@ -15,7 +15,8 @@ import okhttp3.OkHttpClient;
 public final class TillConfig {
     /** tillonce_settings, in tillonce/types.h, describes all but the wait for a store in use. */
     public enum Time {
-        LOCK_WAIT, SEND_WITHIN, GIVE_UP, KEY_TTL, TRANSIT, QUIET, CONNECT_TIMEOUT, REQUEST_TIMEOUT
+        LOCK_WAIT, SEND_WITHIN, GIVE_UP, KEY_TTL, TRANSIT, QUIET, CONNECT_TIMEOUT, REQUEST_TIMEOUT,
+        FOLLOW_UP_WITHIN
     }
 
     public enum Level { DEBUG, INFO, WARNING, ERROR }

@@ -7,11 +7,12 @@ public class TillException extends RuntimeException {
     public enum Code {
         CONFIG(1), BAD_REF(2), BAD_PATH(3), BAD_BODY(4), BAD_TAG(5), BAD_AMOUNT(6), BAD_KIND(7),
         BAD_DURATION(8), BAD_NOTE(9), BAD_URL(10), BAD_HEADER(11), BAD_PROFILE(12), TOO_LARGE(13),
-        CARD_DATA(14), BAD_KEY(15),
+        CARD_DATA(14), BAD_KEY(15), BODY_AMOUNT(16), BODY_CURRENCY(17), AMOUNT_DIFFERS(18),
 
         CONFLICT(20), ACKNOWLEDGED(21), NOT_FOUND(22), NOT_FAILED(23), NOT_SETTLED(24),
         NOT_IN_REVIEW(25), NOT_SUCCEEDED(26), ALREADY_BEGUN(27), OTHER_ENDPOINT(28), NO_PARENT(29),
-        FORWARD_COUNT(30), FORWARD_AMOUNT(31), FORWARD_TOTAL(32),
+        FORWARD_COUNT(30), FORWARD_AMOUNT(31), FORWARD_TOTAL(32), EXCEEDS_BALANCE(33),
+        OTHER_CURRENCY(34),
 
         STORAGE(40), UNREADABLE(41), FULL(42), FOREIGN(43), NEWER(44), DAMAGED(45), GEOMETRY(46),
         WRONG_KEY(47), SEALED(48), NOT_SEALED(49), READ_ONLY(50), BUSY(51), NO_STORE(52), SOUND(53),
@@ -45,7 +46,7 @@ public class TillException extends RuntimeException {
         }
     }
 
-    /** The intent's state, or a limit, does not allow the call. */
+    /** The intent's state, its payment's balance or a limit does not allow the call. */
     public static class Refused extends TillException {
         Refused(Code code, String message) {
             super(code, message);

@@ -11,9 +11,21 @@ public final class TillIntent {
     public final State state;
     public final Reason reason;
     public final Operation.Kind kind;
+    /** The same as {@link #kind}, but for an action that asks for a capture, void or refund. */
+    public final Operation.Kind moneyKind;
+    /** The id of the payment that it captures, voids or refunds, or 0. */
+    public final long paymentId;
+    /** As asked for, in the currency's minor units, or 0. */
     public final long amount;
     /** What the server's answer names, or 0. */
     public final long approvedAmount;
+    /**
+     * What it moves if it goes through: the server's figure, or else {@link #amount}, or else all
+     * that was left of its payment. 0 if that is not known.
+     */
+    public final long effectiveAmount;
+    /** Of a payment. */
+    public final Balance balance;
     /** Unix seconds, or 0 if no reliable clock was at hand. */
     public final long createdAt;
     public final int attempts;
@@ -28,6 +40,14 @@ public final class TillIntent {
     public final boolean responseCut;
     /** It belongs to another URL, account or profile, so this till does not drive it. */
     public final boolean otherEndpoint;
+    /** A sale that was accepted to wait offline. */
+    public final boolean forwarded;
+    /** A person must see it: it is in review, or it failed and that is money lost or owed. */
+    public final boolean needsAttention;
+    /** It is part of its payment's outcome, and is acknowledged with that. */
+    public final boolean isReversal;
+    /** A payment that has been, or is being, wholly voided or refunded. Hand over no goods. */
+    public final boolean givenBack;
     /** The idempotency key. */
     public final String key;
     public final String ref;
@@ -40,8 +60,12 @@ public final class TillIntent {
         state = STATES[in.takeInt()];
         reason = REASONS[in.takeInt()];
         kind = KINDS[in.takeInt()];
+        moneyKind = KINDS[in.takeInt()];
+        paymentId = in.takeLong();
         amount = in.takeLong();
         approvedAmount = in.takeLong();
+        effectiveAmount = in.takeLong();
+        balance = new Balance(in);
         createdAt = in.takeLong();
         attempts = in.takeInt();
         httpStatus = in.takeInt();
@@ -51,6 +75,10 @@ public final class TillIntent {
         fulfilmentBegun = in.takeFlag();
         responseCut = in.takeFlag();
         otherEndpoint = in.takeFlag();
+        forwarded = in.takeFlag();
+        needsAttention = in.takeFlag();
+        isReversal = in.takeFlag();
+        givenBack = in.takeFlag();
         key = in.takeText();
         ref = in.takeText();
         tag = in.takeText();
@@ -59,7 +87,7 @@ public final class TillIntent {
     }
 
     Message toMessage() {
-        return new Message().put(id)
+        return new Message().put(id).put(state.ordinal())
                 .put(key, TillException.Code.NOT_FOUND, "the key")
                 .put(ref, TillException.Code.BAD_REF, "the reference");
     }
