@@ -15,7 +15,8 @@
 
 static const char keys[] =
     "  1 coffee   2 sandwich   3 cake       p pay   x cancel   Enter next customer\n"
-    "  n cut or mend the network            l the server's ledger          q quit";
+    "  c another currency                   w the customer walks away\n"
+    "  n cut or mend the network            l the server's ledger   t totals   q quit";
 
 struct shop {
     struct sale sale;
@@ -52,6 +53,12 @@ static bool key_handle(struct shop *shop, char key) {
     case 'x':
         sale_cancel(&shop->sale);
         break;
+    case 'w':
+        sale_abandon(&shop->sale);
+        break;
+    case 'c':
+        sale_change_currency(&shop->sale);
+        break;
     case '\n':
         sale_next(&shop->sale);
         break;
@@ -60,6 +67,9 @@ static bool key_handle(struct shop *shop, char key) {
         break;
     case 'l':
         ledger_show(shop->server_url, TOKEN);
+        break;
+    case 't':
+        totals_show(shop->sale.client);
         break;
     case 'q':
     case CONTROL('C'):

@@ -7,14 +7,18 @@
 struct sale {
     tillonce_client *client;
     unsigned number;
-    int total;              // in cents
+    unsigned currency;      // which of the till's
+    int total;              // in its minor units
     tillonce_intent intent; // the latest attempt; its id is 0 until Pay is tapped
 };
 
 void sale_begin(struct sale *sale);
+void sale_change_currency(struct sale *sale);
 void sale_add(struct sale *sale, const char *item, int price);
 void sale_pay(struct sale *sale);
 void sale_cancel(struct sale *sale);
+// The customer has left: cancels the payment, and gives back whatever it takes all the same.
+void sale_abandon(struct sale *sale);
 // Finishes a settled sale, and begins the next.
 void sale_next(struct sale *sale);
 

@@ -61,7 +61,7 @@ class Till(unittest.TestCase):
         self.press("3", "basket is closed")
         self.press("n", "network is back")
         eventually(lambda: self.press("\n", "not settled|Sale 2")[0] == "Sale 2")
-        self.press("l", rf"has 1 charge\s+till-1/1 +9\.70  key {key}")
+        self.press("l", rf"has 1 entry\s+payment +till-1/1 +key {key}  9\.70 EUR")
 
     def test_an_offline_sale_is_cancelled_and_paid_under_a_new_key(self):
         self.cut()
@@ -69,12 +69,31 @@ class Till(unittest.TestCase):
         self.press("", r"\[queued\] Not sent yet")
         self.press("\n", "not settled")
         self.press("x", r"\[failed\] Cancelled")
-        self.press("l", "has 0 charges")
+        self.press("l", "has 0 entries")
         second = self.press("3P", r"stored under key (\w{8})")[1]
         self.assertNotEqual(first, second)
         self.press("n", r"\[succeeded\] Paid")
         self.press("p", f"joined key {second}")
-        self.press("l", rf"has 1 charge\s+till-1/1 +7\.30  key {second}")
+        self.press("l", rf"has 1 entry\s+payment +till-1/1 +key {second}  7\.30 EUR")
+
+    def test_a_customer_who_walks_away_gets_the_money_back(self):
+        self.press("w", "no payment to undo")
+        self.press("1p", r"\[succeeded\]")
+        self.cut()
+        self.press("w", r"(?s)Walked away.*\[pending\]")
+        self.press("\n", "not settled")
+        self.press("n", r"\[failed\]")
+        self.press("l", r"has 2 entries\s+payment .* 3\.20 EUR\s+refund .* 3\.20 EUR")
+        self.press("\nt", r"(?s)Sale 2.*taken 0\.00 EUR, after 3\.20 EUR given back")
+
+    def test_each_currency_has_its_own_decimals_and_total(self):
+        self.press("c1", "total 320 JPY")
+        self.press("c", "before the first item")
+        self.press("p", r"\[succeeded\]")
+        self.press("\nc2", r"total 0\.650 KWD")
+        self.press("p", r"\[succeeded\]")
+        self.press("l", r"has 2 entries\s+payment .* 320 JPY\s+payment .* 0\.650 KWD")
+        self.press("t", r"taken 320 JPY, .*\s+taken 0\.650 KWD")
 
 
 class WithoutTerminal(unittest.TestCase):
