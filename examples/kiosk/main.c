@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Intents, exchanges, and the bytes for a record, for writes and for the reference filter.
-#define LIMITS 8, 1, 1024, 256, 640
+#define LIMITS (2 * VENDING_SALES), 1, 1024, 256, 640
 #define MEMORY_FOR(...) TILLONCE_CORE_MEMORY(__VA_ARGS__)
 // A shorter sleep would not pay for reading the journal again.
 #define DEEP_SLEEP_MIN_MS 500U
@@ -55,6 +55,8 @@ static bool panel_poll(tillonce_core *core, bool *deserted) {
         vending_buy(core, event.order, event.amount, again);
     } else if (dropped || strcmp(event.name, "JAMMED") == 0) {
         vending_motor_stopped(core, dropped);
+    } else if (strcmp(event.name, "LEFT") == 0) {
+        vending_customer_left(core, event.order);
     } else if (strcmp(event.name, "DESERTED") == 0) {
         *deserted = true;
     } else if (strcmp(event.name, "REPORT") == 0) {
@@ -71,7 +73,7 @@ int main(void) {
     tillonce_https *https = network_open();
     tillonce_core *core = core_open(https);
     panel_say("READY");
-    bool deserted = false; // nobody stands in front of the kiosk
+    bool deserted = false; // nobody is using the panel
     for (;;) {
         tillonce_time now = board_now(NULL);
         uint32_t sleep_ms;

@@ -16,7 +16,7 @@ static const char *word_take(char **rest) {
 }
 
 bool panel_next(panel_event *event) {
-    // An order goes into JSON as it is, and '/' is kept for the references of refunds.
+    // An order goes into JSON as it is, and '/' is kept for the references of reversals.
     static const char allowed[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.";
     static board_line line;

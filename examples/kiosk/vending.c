@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define CURRENCY "SAR"
-#define REFUND_SUFFIX "/refund"
 #define MOTOR_MS 60000U
 #define BODY_BYTES 192
 
@@ -16,15 +15,28 @@ static struct {
     uint64_t started_ms;
 } motor;
 
-static tillonce_error submit(tillonce_core *core, const tillonce_operation *operation,
-                             tillonce_intent *intent) {
-    tillonce_time now = board_now(NULL);
-    tillonce_error error = tillonce_core_submit(core, &now, operation, TILLONCE_SYNC, intent);
-    // This is no refusal: the flash may hold the intent, which then goes out after the reset.
+// An error of the storage is no refusal: the flash may hold the write, which then takes effect
+// after the reset.
+static tillonce_error refusal_of(tillonce_error error) {
     if (error == TILLONCE_ERR_STORAGE) {
         panel_require("journal", error);
     }
     return error;
+}
+
+static void done_say(const tillonce_intent *intent) {
+    bool reversed = intent->reason == TILLONCE_REASON_REVERSED;
+    panel_say("DONE %s %s", intent->ref,
+              reversed ? "reversed" : tillonce_state_name(intent->state));
+}
+
+static bool has_room_for_a_sale(tillonce_core *core) {
+    unsigned sales = 0;
+    tillonce_intent intent;
+    for (uint32_t cursor = 0; tillonce_core_next(core, &cursor, &intent) == TILLONCE_OK;) {
+        sales += intent.is_reversal ? 0 : 1;
+    }
+    return sales < VENDING_SALES;
 }
 
 void vending_buy(tillonce_core *core, const char *order, long amount, bool again) {
@@ -35,75 +47,66 @@ void vending_buy(tillonce_core *core, const char *order, long amount, bool again
     char body[BODY_BYTES];
     snprintf(body, sizeof body, "{\"order\":\"%s\",\"amount\":%ld,\"currency\":\"" CURRENCY "\"}",
              order, amount);
-    tillonce_operation sale = {
-        .ref = order, .path = "/payments", .body = body, .amount = amount, .currency = CURRENCY};
+    tillonce_operation sale = {.ref = order, .path = "/payments", .body = body};
     tillonce_intent last;
-    if (again && tillonce_core_find(core, order, NULL, &last) == TILLONCE_OK &&
-        last.state == TILLONCE_FAILED) {
+    bool known = tillonce_core_find(core, order, NULL, &last) == TILLONCE_OK;
+    if (again && known && last.state == TILLONCE_FAILED) {
         sale.replaces = last.key;
     }
+    if ((!known || sale.replaces != NULL) && !has_room_for_a_sale(core)) {
+        panel_say("REFUSED %s too many sales are unfinished", order);
+        return;
+    }
+    tillonce_time now = board_now(NULL);
     tillonce_intent intent;
-    tillonce_error error = submit(core, &sale, &intent);
+    tillonce_error error =
+        refusal_of(tillonce_core_submit(core, &now, &sale, TILLONCE_SYNC, &intent));
     if (error == TILLONCE_OK) {
         panel_say("ACCEPTED %s", order);
     } else if (error == TILLONCE_ERR_ACKNOWLEDGED) {
-        panel_say("DONE %s %s", order, tillonce_state_name(intent.state));
+        done_say(&intent);
     } else {
         panel_say("REFUSED %s %s", order, tillonce_strerror(error));
     }
 }
 
-// The refund is stored in the same write that acknowledges `finished`. Were they two writes, a
-// power cut between them would either lose the refund or leave the sale to be dealt with again.
-static bool refund_submit(tillonce_core *core, const tillonce_intent *finished,
-                          tillonce_operation *refund) {
-    refund->kind = TILLONCE_REFUND;
-    refund->path = "/refunds";
-    refund->amount = finished->amount;
-    refund->currency = CURRENCY;
-    refund->acknowledges = finished->id;
-    refund->send_within_ms = TILLONCE_DURATION_MAX_MS; // nobody stands waiting for it
-    tillonce_intent intent;
-    tillonce_error error = submit(core, refund, &intent);
-    if (error != TILLONCE_OK) {
-        panel_say("ATTENDANT %s %s", refund->ref, tillonce_strerror(error));
-    }
-    return error == TILLONCE_OK;
-}
-
-static void sale_refund(tillonce_core *core, const tillonce_intent *sale) {
-    char ref[TILLONCE_REF_MAX + sizeof REFUND_SUFFIX];
+// From this one write on, the core no longer shows the sale as succeeded, after a reset too. The
+// refund names no amount, so it is for whatever was approved.
+static void sale_reverse(tillonce_core *core, const tillonce_intent *sale) {
     char body[BODY_BYTES];
-    snprintf(ref, sizeof ref, "%s" REFUND_SUFFIX, sale->ref);
-    snprintf(body, sizeof body, "{\"order\":\"%s\",\"payment\":\"%s\",\"amount\":%ld}", sale->ref,
-             sale->provider_id, (long)sale->amount);
-    if (refund_submit(core, sale, &(tillonce_operation){.ref = ref, .body = body})) {
-        panel_say("DONE %s refunding", sale->ref);
+    snprintf(body, sizeof body, "{\"order\":\"%s\",\"payment\":\"{parent}\"}", sale->ref);
+    tillonce_operation undo = {.kind = TILLONCE_REFUND, .path = "/refunds", .body = body};
+    tillonce_time now = board_now(NULL);
+    tillonce_intent reversal;
+    tillonce_error error =
+        refusal_of(tillonce_core_cancel_or_reverse(core, &now, sale->id, &undo, &reversal));
+    if (error == TILLONCE_OK) {
+        panel_say("UNDOING %s", sale->ref);
+    } else {
+        panel_say("ATTENDANT %s %s", sale->ref, tillonce_strerror(error));
     }
 }
 
-// A refund that provably never ran is still owed.
-static void refund_repeat(tillonce_core *core, const tillonce_intent *failed) {
-    const char *stored;
-    size_t size;
-    char body[BODY_BYTES];
-    panel_require("journal",
-                  tillonce_core_read(core, failed->id, TILLONCE_PART_BODY, &stored, &size));
-    snprintf(body, sizeof body, "%.*s", (int)size, stored);
-    refund_submit(core, failed,
-                  &(tillonce_operation){.ref = failed->ref, .body = body, .replaces = failed->key});
+void vending_customer_left(tillonce_core *core, const char *order) {
+    tillonce_intent sale;
+    if (tillonce_core_find(core, order, NULL, &sale) != TILLONCE_OK || sale.acknowledged ||
+        sale.id == motor.sale) {
+        panel_say("REFUSED no such order is waiting");
+        return;
+    }
+    sale_reverse(core, &sale);
 }
 
 static void finish(tillonce_core *core, const tillonce_intent *intent) {
     panel_require("journal", tillonce_core_acknowledge(core, intent->id, TILLONCE_SYNC));
-    panel_say("DONE %s %s", intent->ref, tillonce_state_name(intent->state));
+    done_say(intent);
 }
 
 static void sale_fulfil(tillonce_core *core, const tillonce_intent *sale) {
     // The power failed with the motor on, or about to be. Nothing says whether the goods fell, so
     // the customer gets the benefit of the doubt, and never a second item.
     if (sale->fulfilment_begun) {
-        sale_refund(core, sale);
+        sale_reverse(core, sale);
         return;
     }
     panel_require("journal", tillonce_core_begin_fulfilment(core, sale->id));
@@ -119,19 +122,19 @@ void vending_motor_stopped(tillonce_core *core, bool dropped) {
     tillonce_intent sale;
     panel_require("journal", tillonce_core_get(core, motor.sale, &sale));
     motor.sale = 0;
-    (dropped ? finish : sale_refund)(core, &sale);
+    (dropped ? finish : sale_reverse)(core, &sale);
 }
 
 static void outcome_handle(tillonce_core *core, const tillonce_intent *intent) {
-    bool is_refund = intent->kind == TILLONCE_REFUND;
-    bool is_owed = is_refund && intent->state == TILLONCE_FAILED;
-    if (intent->state == TILLONCE_SUCCEEDED && !is_refund) {
-        sale_fulfil(core, intent);
-    } else if (is_owed && intent->reason == TILLONCE_REASON_EXPIRED) {
-        refund_repeat(core, intent);
-    } else if (is_owed || intent->state == TILLONCE_REVIEW) {
+    bool is_sale = intent->kind == TILLONCE_PAYMENT;
+    if (is_sale && intent->reason == TILLONCE_REASON_PARTIAL_APPROVAL) {
+        // The kiosk cannot take the rest in another way.
+        sale_reverse(core, intent);
+    } else if (intent->needs_attention) {
         // It stays unacknowledged, so it is shown again after each reset.
         panel_say("ATTENDANT %s %s", intent->ref, tillonce_reason_name(intent->reason));
+    } else if (is_sale && intent->state == TILLONCE_SUCCEEDED && !intent->given_back) {
+        sale_fulfil(core, intent);
     } else {
         finish(core, intent);
     }
@@ -151,6 +154,10 @@ bool vending_poll(tillonce_core *core, uint32_t *sleep_ms) {
     tillonce_intent intent;
     if (tillonce_core_next_change(core, &intent) != TILLONCE_OK) {
         return false;
+    }
+    // What becomes of a reversal shows in its payment.
+    if (intent.is_reversal) {
+        return true;
     }
     panel_say("STATE %s %s %s", intent.ref, tillonce_state_name(intent.state),
               tillonce_reason_name(intent.reason));

@@ -5,6 +5,7 @@ import json
 import random
 import ssl
 import tempfile
+import threading
 import time
 import unittest
 from pathlib import Path
@@ -15,7 +16,7 @@ from emulation.merchant import HOST, TOKEN, identity, provision
 from emulation.modem import Fate, Modem
 from emulation.trading import Trading
 from gateway import (LOOKUP, ROUTES, SEND, Gateway, answer, decline, lose_answer, lose_request,
-                     no_route, serve, withhold_answer)
+                     no_route, result, serve, withhold_answer, work_until)
 
 FIRMWARE = Path(__file__).resolve().parents[2] / "build-firmware/kiosk/bin"
 DAY_S = 86400
@@ -94,35 +95,102 @@ class Vending(KioskTest):
         self.expect_vend()
         self.expect_charges("/payments")
 
-    def test_a_brown_out_with_the_motor_on_refunds_and_never_vends_again(self):
+    def expect_reversed(self, motor_runs):
+        self.kiosk.until("DONE A1 reversed")
+        self.expect_charges("/payments", "/refunds")
+        self.assertEqual(json.loads(self.gateway.charges[1].body), {"order": "A1", "payment": "pay_1"})
+        self.assertEqual(self.motor_runs(), motor_runs)
+
+    def test_a_brown_out_with_the_motor_on_reverses_and_never_vends_again(self):
         self.assemble()
         self.start(date_known=True)
         self.buy("VEND A1")
         self.modem.covered = False
         self.start(date_known=True)
-        self.kiosk.until("DONE A1 refunding")
-        # The sale is acknowledged and the refund is stored, or neither would be.
+        self.kiosk.until("STATE A1 pending reversing")
+        self.kiosk.skipped_s = 6 * DAY_S
         self.modem.covered = True
         self.start(date_known=True)
-        self.kiosk.until("DONE A1/refund succeeded")
-        self.expect_charges("/payments", "/refunds")
-        self.assertEqual(json.loads(self.gateway.charges[1].body),
-                         {"order": "A1", "payment": "pay_1", "amount": 250})
+        self.expect_reversed(motor_runs=1)
+        self.buy("DONE A1 reversed")
+
+    def test_a_partial_approval_is_reversed_and_vends_nothing(self):
+        self.assemble()
+        self.gateway.next(SEND, result(201, {"id": "pay_1", "status": "succeeded", "amount": 100}))
+        self.start()
+        self.buy("STATE A1 review partial_approval")
+        self.expect_reversed(motor_runs=0)
+
+    def test_an_approval_in_another_currency_vends_nothing(self):
+        self.assemble()
+        self.gateway.next(SEND, result(201, {**json.loads(PAID), "amount": 250, "currency": "JPY"}))
+        self.start()
+        self.buy("ATTENDANT A1 amount_mismatch")
+        self.assertEqual(self.motor_runs(), 0)
+
+    def test_a_payment_that_goes_through_after_its_customer_has_left_is_reversed(self):
+        self.assemble()
+        gate = threading.Event()
+        self.gateway.next(SEND, work_until(gate))
+        self.start(date_known=True)
+        self.buy("ACCEPTED A1")
+        self.gateway.wait_until(lambda: self.gateway.received(SEND))
+        self.kiosk.press("LEFT A1")
+        self.kiosk.until("UNDOING A1")
+        self.kiosk.power_off()
+        gate.set()
+        self.gateway.wait_until(lambda: self.gateway.charges)
+        self.start(date_known=True)
+        self.expect_reversed(motor_runs=0)
+
+    def test_a_customer_who_leaves_with_the_motor_on_is_not_refunded(self):
+        self.assemble()
+        self.start()
+        self.buy("VEND A1")
+        self.kiosk.press("LEFT A1")
+        self.kiosk.until("REFUSED")
+        self.kiosk.press("DROPPED")
+        self.kiosk.until("DONE A1 succeeded")
+        self.kiosk.press("LEFT A1")
+        self.kiosk.until("REFUSED")
+        self.expect_charges("/payments")
+
+    def test_a_refused_reversal_calls_the_attendant_after_each_reset(self):
+        self.assemble()
+        self.gateway.next(SEND, serve, decline)
+        self.start(date_known=True)
+        self.buy("VEND A1")
+        self.kiosk.press("JAMMED")
+        self.kiosk.until("ATTENDANT A1 reversal_failed")
+        self.start(date_known=True)
+        self.kiosk.until("ATTENDANT A1 reversal_failed")
+        self.expect_charges("/payments")
         self.assertEqual(self.motor_runs(), 1)
 
-    def test_a_refund_that_expired_unsent_is_made_anew(self):
+    def test_a_reversal_that_expired_unsent_calls_the_attendant(self):
         self.assemble()
         self.start(date_known=True)
         self.buy("VEND A1")
         self.modem.covered = False
         self.start(date_known=True)
-        self.kiosk.until("STATE A1/refund queued offline")
+        self.kiosk.until("STATE A1 pending reversing")
         self.kiosk.skipped_s = 8 * DAY_S
         self.start(date_known=True)
-        self.kiosk.until("STATE A1/refund failed expired")
-        self.modem.regain_coverage()
-        self.kiosk.until("DONE A1/refund succeeded")
-        self.expect_charges("/payments", "/refunds")
+        self.kiosk.until("ATTENDANT A1 reversal_failed")
+        self.expect_charges("/payments")
+
+    def test_every_unfinished_sale_has_room_for_its_reversal(self):
+        self.assemble()
+        self.gateway.always(SEND, result(200, {"status": "odd"}))
+        self.start()
+        orders = ["A1", "A2", "A3", "A4"]
+        for order in orders:
+            self.buy(f"ATTENDANT {order}", order)
+        self.buy("REFUSED A5", "A5")
+        self.buy("ACCEPTED A1")
+        for order in orders:
+            self.kiosk.press(f"LEFT {order}")
+            self.kiosk.until(f"UNDOING {order}")
 
     def test_the_audit_catches_a_kiosk_without_the_fulfilment_mark(self):
         self.assemble("kiosk-unmarked.elf")
@@ -142,7 +210,8 @@ class Vending(KioskTest):
         self.assemble()
         self.start()
         for line in ('BUY a"b 250', "BUY A1/refund 250", "BUY A1", "BUY A1 -5", "BUY A1 2.50",
-                     "BUY A1 99999999999", "BUY " + "A" * 200 + " 250", "PAY"):
+                     "BUY A1 99999999999", "BUY " + "A" * 200 + " 250", "PAY", "LEFT",
+                     "LEFT A1"):
             self.kiosk.press(line)
             self.assertEqual(self.kiosk.hear()[0], "REFUSED", line)
         self.assertEqual(self.modem.calls, 0)

@@ -66,7 +66,7 @@ class Trading:
                 self._reach(self._cut_after)
 
     def close(self) -> None:
-        """Waits for the last refunds."""
+        """Waits until nothing is left unfinished."""
         deadline = time.monotonic() + PATIENCE_S
         self.machine.press("REPORT")
         while (words := self._hear(deadline))[:2] != ["REPORT", "live=0"]:
