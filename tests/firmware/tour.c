@@ -156,6 +156,62 @@ static void round_trade(int round) {
     CORE(tillonce_core_acknowledge(core, id, round % 2 ? TILLONCE_SYNC : TILLONCE_LAZY));
 }
 
+// A hold of 5000, captured with a tip of 600, of which 1000 is then refunded.
+static void tab_trade(const char *ref) {
+    uint32_t hold = submit(
+        (tillonce_operation){.ref = ref,
+                             .path = "/payments",
+                             .body = "{\"amount\":5000,\"currency\":\"KWD\",\"capture\":false}"});
+    answer(201, "{\"id\":\"pay_3\",\"status\":\"authorized\",\"amount\":5e3,\"currency\":\"KWD\"}");
+    char next[64];
+    snprintf(next, sizeof next, "%s/capture", ref);
+    uint32_t capture = submit((tillonce_operation){.ref = next,
+                                                   .kind = TILLONCE_CAPTURE,
+                                                   .path = "/payments/{parent}/capture",
+                                                   .body = "{\"amount\":5600}",
+                                                   .parent_ref = ref});
+    answer(200, "{\"id\":\"pay_3\",\"status\":\"captured\",\"amount\":5600,\"tip\":600}");
+    CORE(tillonce_core_acknowledge(core, capture, TILLONCE_LAZY));
+    CORE(tillonce_core_acknowledge(core, hold, TILLONCE_SYNC));
+    // This one finds its payment, which is only remembered by now, by the provider's id.
+    snprintf(next, sizeof next, "%s/refund", ref);
+    uint32_t refund =
+        submit((tillonce_operation){.ref = next,
+                                    .kind = TILLONCE_REFUND,
+                                    .path = "/refunds",
+                                    .body = "{\"payment\":\"pay_3\",\"amount\":1000}"});
+    REQUIRE(intent.payment == hold);
+    answer(201, "{\"id\":\"re_1\",\"status\":\"succeeded\",\"amount\":1000}");
+    CORE(tillonce_core_acknowledge(core, refund, TILLONCE_SYNC));
+    CORE(tillonce_core_find(core, ref, NULL, &intent));
+    REQUIRE(intent.balance.net == 4600);
+}
+
+static void reverse(uint32_t id) {
+    static const tillonce_operation undo = {
+        .kind = TILLONCE_REFUND, .path = "/refunds", .body = "{\"payment\":\"{parent}\"}"};
+    CORE(tillonce_core_cancel_or_reverse(core, &now, id, &undo, &intent));
+}
+
+// A partial approval, which is given back.
+static void short_trade(const char *ref) {
+    uint32_t id = submit(sale(ref));
+    answer(201, "{\"id\":\"pay_4\",\"status\":\"succeeded\",\"approved_amount\":500}");
+    reverse(id);
+    answer(201, "{\"id\":\"re_2\",\"status\":\"succeeded\",\"amount\":500}");
+    CORE(tillonce_core_find_reversal(core, id, &intent));
+    REQUIRE(intent.is_reversal && intent.state == TILLONCE_SUCCEEDED);
+    CORE(tillonce_core_acknowledge(core, id, TILLONCE_SYNC));
+}
+
+static void money_trade(int round) {
+    char ref[48];
+    snprintf(ref, sizeof ref, "tab-%d", round);
+    tab_trade(ref);
+    snprintf(ref, sizeof ref, "short-%d", round);
+    short_trade(ref);
+}
+
 static void journal_write(void) {
     memset(tour_image, 0xFF, sizeof tour_image);
     core_open(true);
@@ -173,10 +229,14 @@ static void journal_write(void) {
     CORE(tillonce_core_resolve(core, &now, id, TILLONCE_SUCCEEDED, "seen in the portal"));
     for (int round = 0; round < ROUNDS; round++) {
         round_trade(round);
+        money_trade(round);
     }
     CORE(tillonce_core_idle(core));
+    id = submit(sale("gone"));
+    answer_paid();
     submit(sale("lost"));
     answer(0, "");
+    reverse(id);
     submit(sale("unsent"));
     printf("compactions %lu\n", (unsigned long)tillonce_core_counters(core)->compactions);
     CORE(tillonce_core_close(core));
@@ -188,6 +248,15 @@ static void intent_print(void *label) {
            (unsigned long)(intent.amount >> 32), (unsigned long)(intent.amount & 0xFFFFFFFF),
            intent.currency, intent.tag, (unsigned long)intent.created_at, intent.fulfilment_begun,
            intent.provider_id, intent.key);
+    const tillonce_balance *balance = &intent.balance;
+    const int64_t sums[] = {balance->authorized, balance->captured,  balance->tip,
+                            balance->refunded,   balance->reversing, balance->net};
+    printf("balance %s", intent.ref);
+    for (size_t i = 0; i < sizeof sums / sizeof *sums; i++) {
+        // The chip's printf has no 64-bit numbers.
+        printf(" %lu:%lu", (unsigned long)(sums[i] >> 32), (unsigned long)(sums[i] & 0xFFFFFFFF));
+    }
+    printf("\n");
 }
 
 static void live_print(char *label) {
