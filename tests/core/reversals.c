@@ -155,7 +155,10 @@ STORY(cancelled_reversal_is_reported_again_when_its_payment_goes_through) {
 STORY(partial_approval_is_reversed_without_a_person) {
     uint32_t id = shop_sell("{\"id\":\"pay_1\",\"status\":\"approved\",\"approved_amount\":500}");
     server_charges_with(200, VOIDED);
-    expect_paid_once(reverse(id));
+    uint32_t reversal = reverse(id);
+    // Before any step, or whoever waits for the outcome would take the review for it.
+    expect_reason(id, PENDING, REVERSING);
+    expect_paid_once(reversal);
     expect_reason(id, FAILED, REVERSED);
     expect_balance(id, .authorized = 500, .captured = 500, .voided = 500);
 }

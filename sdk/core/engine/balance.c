@@ -248,15 +248,18 @@ void tlo_family_balance(const tlo_family *family, tillonce_balance *balance) {
 tlo_standing tlo_family_standing(const tlo_family *family) {
     static const tlo_standing reversed = {TILLONCE_FAILED, TILLONCE_REASON_REVERSED};
     tlo_standing own = family->payment.own;
+    // The next step accepts a partial approval for its reversal, so nobody is told to review it.
+    bool went_through =
+        own.state == TILLONCE_SUCCEEDED || own.reason == TILLONCE_REASON_PARTIAL_APPROVAL;
+    if (went_through && family->reversal_id != 0 && !tillonce_is_over(family->reversal_state)) {
+        return (tlo_standing){TILLONCE_PENDING, TILLONCE_REASON_REVERSING};
+    }
     if (own.state != TILLONCE_SUCCEEDED) {
         return own;
     }
     // A refund is later trade, and does not take back that the sale was paid.
     if (family->reversal_id == 0) {
         return tlo_family_is_undone(family) && !family->has_refund ? reversed : own;
-    }
-    if (!tillonce_is_over(family->reversal_state)) {
-        return (tlo_standing){TILLONCE_PENDING, TILLONCE_REASON_REVERSING};
     }
     if (tlo_family_is_undone(family) && family->reversal_state != TILLONCE_REVIEW) {
         return reversed;
