@@ -207,3 +207,12 @@ STORY(only_a_void_or_refund_named_after_its_payment_is_a_reversal) {
     expect_ok(tillonce_core_find_reversal(core, id, &rig.intent));
     assert_int_equal(rig.intent.id, 0);
 }
+
+STORY(reversal_does_not_wait_for_a_capture_that_the_provider_has_accepted) {
+    rig.profile.action_segments[TILLONCE_CAPTURE] = "next";
+    uint32_t id = shop_hold();
+    shop_then("C", TILLONCE_ACTION, "{}");
+    server_charges_with(200, VOIDED);
+    expect_paid_once(reverse(id));
+    expect_reason(id, FAILED, REVERSED);
+}

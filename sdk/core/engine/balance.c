@@ -167,8 +167,9 @@ int64_t tlo_family_add(tlo_family *family, const tlo_member *member) {
         moved = book_member(&unchanged, member, keeps_hold);
     } else {
         moved = book_member(&family->expected, member, keeps_hold);
-        family->has_open_member = family->has_open_member || !done;
     }
+    // One that was only accepted will never be heard of again, so nothing waits for it.
+    family->has_open_member = family->has_open_member || !tlo_is_settled(member->own.state);
     if (done) {
         moved = book_member(&family->settled, member, keeps_hold);
         family->has_refund = family->has_refund || member->money_kind == TILLONCE_REFUND;
