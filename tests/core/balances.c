@@ -186,3 +186,25 @@ STORY(refund_outlasts_days_of_errors_while_its_key_is_kept) {
     net_heal();
     expect_paid_once(refund);
 }
+
+STORY(void_of_the_rest_undoes_nothing_while_the_capture_may_have_run) {
+    for (unsigned captured = 0; captured < 2; captured++) {
+        rig_case("captured: %u", captured);
+        rig.profile.capture_keeps_hold = true;
+        uint32_t id = shop_hold();
+        server_charges_with(200, "{\"status\":\"who knows\"}");
+        uint32_t capture = rig_accept(shop_follow_up("C", TILLONCE_CAPTURE, "{\"amount\":1000}"));
+        expect_review(capture, UNRECOGNISED);
+        shop_then("V", TILLONCE_VOID, "{}");
+        expect_state(id, SUCCEEDED);
+        expect_error(tillonce_core_begin_fulfilment(rig_core(), id), NOT_SUCCEEDED);
+
+        tillonce_state as = captured ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
+        expect_ok(tillonce_core_resolve(rig_core(), rig_time(), capture, as, "on the statement"));
+        uint32_t changes = rig.changes;
+        rig_wait(SECOND);
+        assert_int_equal(rig.changes - changes, captured ? 1 : 2);
+        assert_int_equal(rig_get(id)->state, as);
+        assert_int_equal(rig.intent.balance.net, captured ? 1000 : 0);
+    }
+}

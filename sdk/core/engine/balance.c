@@ -137,6 +137,14 @@ void tlo_family_begin(tlo_family *family, const tlo_member *payment) {
     family->expected = family->settled;
 }
 
+static bool is_priced(const tlo_family *family, const tlo_account *account) {
+    return family->payment.amount > 0 || account->captured > 0;
+}
+
+static bool is_emptied(const tlo_family *family, const tlo_account *account) {
+    return is_priced(family, account) ? net_of(account) == 0 : account->all_undone;
+}
+
 static void note_reversal(tlo_family *family, const tlo_member *reversal) {
     family->reversal_id = reversal->id;
     family->reversal_kind = reversal->money_kind;
@@ -173,6 +181,7 @@ int64_t tlo_family_add(tlo_family *family, const tlo_member *member) {
     if (done) {
         moved = book_member(&family->settled, member, keeps_hold);
         family->has_refund = family->has_refund || member->money_kind == TILLONCE_REFUND;
+        family->capture_may_remain = !is_emptied(family, &family->expected);
         // A capture's answer may repeat the payment's tip.
         if (member->money_kind == TILLONCE_CAPTURE && member->tip > family->tip) {
             family->tip = member->tip;
@@ -190,21 +199,14 @@ int64_t tlo_family_end(tlo_family *family) {
     return book_rest(&family->settled, family->reversal_kind);
 }
 
-static bool is_priced(const tlo_family *family, const tlo_account *account) {
-    return family->payment.amount > 0 || account->captured > 0;
-}
-
-static bool is_emptied(const tlo_family *family, const tlo_account *account) {
-    return is_priced(family, account) ? net_of(account) == 0 : account->all_undone;
-}
-
 bool tlo_family_is_undone(const tlo_family *family) {
-    return is_emptied(family, &family->settled);
+    return is_emptied(family, &family->settled) &&
+           (!family->capture_may_remain || family->resolved_as == TILLONCE_FAILED);
 }
 
 bool tlo_family_is_given_back(const tlo_family *family) {
     return family->payment.own.state == TILLONCE_SUCCEEDED &&
-           (tlo_family_is_undone(family) || is_emptied(family, &family->expected));
+           (is_emptied(family, &family->settled) || is_emptied(family, &family->expected));
 }
 
 bool tlo_family_allows(const tlo_family *family, tillonce_kind kind, int64_t amount) {

@@ -48,6 +48,7 @@ typedef struct tlo_family {
     int64_t tip;
     bool has_refund;
     bool has_open_member;
+    bool capture_may_remain; // an open one, which the last void or refund would not have undone
 
     uint32_t reversal_id; // 0: it has none
     tillonce_kind reversal_kind;

@@ -56,10 +56,13 @@ tlo_slot *tlo_slot_take_unreported(tillonce_core *core) {
     return slot;
 }
 
-// A void or a refund changes how its payment is shown, when it is submitted and when it ends.
+// A void or a refund changes how its payment is shown, when it is submitted and when it ends. A
+// capture that fails may leave the payment wholly voided.
 static void announce_payment_of(tillonce_core *core, const tlo_slot *slot) {
+    bool has_failed = slot->facts.status.state == TILLONCE_FAILED;
     tlo_slot *payment = tlo_slot_find(core, slot->entry->payment);
-    if (tlo_is_undo(slot->facts.money_kind) && payment != NULL && payment->entry != NULL) {
+    if ((has_failed || tlo_is_undo(slot->facts.money_kind)) && payment != NULL &&
+        payment->entry != NULL) {
         tlo_slot_announce(core, payment);
     }
 }
