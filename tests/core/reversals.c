@@ -216,3 +216,32 @@ STORY(reversal_does_not_wait_for_a_capture_that_the_provider_has_accepted) {
     expect_paid_once(reverse(id));
     expect_reason(id, FAILED, REVERSED);
 }
+
+STORY(only_the_latest_attempt_at_a_reversal_speaks_for_its_payment) {
+    uint32_t id = sale_in_doubt();
+    uint32_t first = reverse(id);
+    rig_cancel(first);
+    tillonce_intent cancelled = *rig_get(first);
+    tillonce_operation again = shop_follow_up(cancelled.ref, TILLONCE_VOID, "{}");
+    again.replaces = cancelled.key;
+    uint32_t second = rig_accept(again);
+    server_refuses_with(402, "{}");
+    net_heal();
+    rig_settle(second);
+    expect_reason(id, REVIEW, REVERSAL_FAILED);
+    expect_error(resolve(first, TILLONCE_FAILED), NOT_IN_REVIEW);
+    expect_reason(first, FAILED, CANCELLED);
+    expect_ok(resolve(second, TILLONCE_SUCCEEDED));
+    expect_reason(first, FAILED, CANCELLED);
+    rig_acknowledge(first);
+    rig_acknowledge(id);
+    assert_int_equal(rig_counters()->live, 0);
+}
+
+STORY(withdrawing_a_capture_does_not_reverse_its_payment) {
+    uint32_t id = shop_hold();
+    net_everything(OFFLINE);
+    uint32_t undo = reverse(rig_accept(shop_follow_up("C", TILLONCE_CAPTURE, "{}")));
+    expect_failed(undo, PARENT_FAILED);
+    expect_reason(id, SUCCEEDED, AUTHORIZED);
+}

@@ -86,7 +86,7 @@ static void describe_family(tillonce_core *core, const tlo_index *index, tillonc
             tlo_family_balance(&family, &intent->balance);
             intent->given_back = tlo_family_is_given_back(&family);
             shown = tlo_family_standing(&family);
-        } else if (intent->is_reversal) {
+        } else if (intent->id == family.reversal_id) {
             shown = tlo_reversal_standing(&family, shown);
             seen_to = true; // its payment speaks for both
         }

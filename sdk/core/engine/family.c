@@ -64,7 +64,8 @@ tlo_slot_view tlo_slot_view_of(tillonce_core *core, const tlo_slot *slot) {
     if (entry->has_follow_ups && tlo_family_load(core, NULL, entry->id, &family, NULL)) {
         shown = tlo_family_standing(&family);
     } else if (slot->facts.is_reversal &&
-               tlo_family_load(core, NULL, entry->payment, &family, NULL)) {
+               tlo_family_load(core, NULL, entry->payment, &family, NULL) &&
+               family.reversal_id == entry->id) {
         shown = tlo_reversal_standing(&family, shown);
     } else {
         return (tlo_slot_view){.state = shown.state};

@@ -88,6 +88,7 @@ static tlo_slot *failed_reversal_of(tillonce_core *core, uint32_t id) {
     uint32_t payment = slot != NULL && slot->facts.is_reversal ? slot->entry->payment : id;
     tlo_family family;
     if (!tlo_family_load(core, NULL, payment, &family, NULL) ||
+        (id != payment && id != family.reversal_id) ||
         tlo_family_standing(&family).reason != TILLONCE_REASON_REVERSAL_FAILED) {
         return NULL;
     }

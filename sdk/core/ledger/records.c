@@ -100,7 +100,10 @@ void tlo_reversal_ref(char ref[TLO_REVERSAL_REF_LENGTH + 1], const char *payment
 
 bool tlo_is_reversal(const tlo_terms *terms) {
     tlo_text ref = tlo_ref_in(terms->name);
-    return tlo_is_undo(terms->kind) && terms->parent != 0 && ref.size == TLO_REVERSAL_REF_LENGTH &&
+    // What undoes a capture or a refund does not speak for their payment.
+    bool undoes_follow_up = terms->payment != 0 && terms->payment != terms->parent;
+    return tlo_is_undo(terms->kind) && terms->parent != 0 && !undoes_follow_up &&
+           ref.size == TLO_REVERSAL_REF_LENGTH &&
            memcmp(ref.bytes, TLO_REVERSAL_PREFIX, strlen(TLO_REVERSAL_PREFIX)) == 0;
 }
 
