@@ -245,3 +245,15 @@ STORY(withdrawing_a_capture_does_not_reverse_its_payment) {
     expect_failed(undo, PARENT_FAILED);
     expect_reason(id, SUCCEEDED, AUTHORIZED);
 }
+
+STORY(goods_do_not_go_for_the_capture_of_a_payment_that_is_being_reversed) {
+    uint32_t id = shop_hold();
+    uint32_t capture = shop_then("C", TILLONCE_CAPTURE, "{}");
+    server_refuses_with(402, "{}");
+    uint32_t reversal = reverse(id);
+    expect_error(tillonce_core_begin_fulfilment(rig_core(), capture), NOT_SUCCEEDED);
+    rig_settle(reversal);
+    expect_error(tillonce_core_begin_fulfilment(rig_core(), capture), NOT_SUCCEEDED);
+    expect_ok(resolve(id, TILLONCE_SUCCEEDED));
+    expect_ok(tillonce_core_begin_fulfilment(rig_core(), capture));
+}

@@ -130,15 +130,17 @@ void money_submitted(world *w, const sale *s, tillonce_error error) {
 
 void money_fulfilled(world *w, const attempt *a, tillonce_error error) {
     const sale *s = a->sale;
+    // A capture pays for goods only while its payment does.
+    const attempt *paying = s->kind == TILLONCE_CAPTURE && a->payment ? a->payment : a;
     bool succeeded = a->verdict == TILLONCE_SUCCEEDED;
-    bool is_payment = s->kind == TILLONCE_PAYMENT;
-    int64_t left = is_payment ? left_to_undo(w, a) : 1;
+    int64_t left = paying->sale->kind == TILLONCE_PAYMENT ? left_to_undo(w, paying) : 1;
     if (error == TILLONCE_OK) {
         world_require(w, s, succeeded, MONEY "the goods go for what has not succeeded");
         world_require(w, s, left != 0, MONEY "the goods go for a payment that is given back");
-        world_require(w, s, !is_being_reversed(a), MONEY "the goods go during a reversal");
+        world_require(w, s, !is_being_reversed(paying), MONEY "the goods go during a reversal");
     } else if (error == TILLONCE_ERR_NOT_SUCCEEDED) {
-        world_require(w, s, !succeeded || left <= 0, MONEY "the goods of a paid sale are refused");
+        world_require(w, s, !succeeded || paying->verdict != TILLONCE_SUCCEEDED || left <= 0,
+                      MONEY "the goods of a paid sale are refused");
         w->tally->cases[CASE_GOODS_REFUSED] += left == 0 || a->reason == TILLONCE_REASON_REVERSING;
     }
 }

@@ -62,6 +62,15 @@ tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
     return durability == TILLONCE_SYNC ? tlo_core_commit(core) : tlo_core_error(core);
 }
 
+// A capture pays for goods only while its payment does.
+static bool is_capture_given_back(tillonce_core *core, const tlo_slot *slot) {
+    tlo_family family;
+    return slot->facts.money_kind == TILLONCE_CAPTURE &&
+           tlo_family_load(core, NULL, slot->entry->payment, &family, NULL) &&
+           (tlo_family_standing(&family).state != TILLONCE_SUCCEEDED ||
+            tlo_family_is_given_back(&family));
+}
+
 tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) {
     tillonce_error error = tlo_core_may_change(core, id);
     if (error != TILLONCE_OK) {
@@ -72,7 +81,7 @@ tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id) 
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
     tlo_slot_view view = tlo_slot_view_of(core, slot);
-    if (view.state != TILLONCE_SUCCEEDED || view.given_back) {
+    if (view.state != TILLONCE_SUCCEEDED || view.given_back || is_capture_given_back(core, slot)) {
         return tlo_core_error_or(core, TILLONCE_ERR_NOT_SUCCEEDED);
     }
     if (slot->facts.status.fulfilling) {
