@@ -208,3 +208,35 @@ STORY(void_of_the_rest_undoes_nothing_while_the_capture_may_have_run) {
         assert_int_equal(rig.intent.balance.net, captured ? 1000 : 0);
     }
 }
+
+// Compaction comes to the two in either order, by when the payment is acknowledged.
+STORY(old_payment_is_never_shown_or_capped_without_its_follow_ups) {
+    for (uint32_t later = 0; later < 120; later += 15) {
+        rig_case("%lu sales later", (unsigned long)later);
+        uint32_t id = shop_hold();
+        server_charges_with(201, "{\"status\":\"succeeded\"}");
+        sell_many(40);
+        rig_acknowledge(shop_then("C", TILLONCE_CAPTURE, "{\"amount\":1400}"));
+        sell_many(rig_counters()->refs_remembered + later);
+        rig_acknowledge(id);
+        sell_many(40);
+        if (tillonce_core_get(rig_core(), id, &rig.intent) == TILLONCE_OK) {
+            assert_int_equal(rig.intent.balance.net, 1400);
+        }
+        tillonce_operation refund = {.ref = "R", .kind = TILLONCE_REFUND, .path = "/refunds"};
+        refund.body = "{\"payment\":\"pay_1\",\"amount\":1400}";
+        expect_ok(rig_submit(refund));
+    }
+}
+
+STORY(live_follow_up_keeps_its_payment_however_old) {
+    uint32_t id = shop_paid();
+    rig_acknowledge(id);
+    rig_acknowledge(shop_then("R1", TILLONCE_REFUND, "{\"amount\":250}"));
+    uint32_t rest = shop_then("R2", TILLONCE_REFUND, "{}");
+    sell_many(rig_counters()->refs_remembered + 10);
+    expect_ok(tillonce_core_compact(rig_core()));
+    rig_reboot(SECOND);
+    assert_int_equal(rig_get(rest)->effective_amount, 1000);
+    assert_int_equal(rig_get(id)->balance.refunded, 1250);
+}

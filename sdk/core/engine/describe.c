@@ -114,6 +114,10 @@ static bool describe_intent(tillonce_core *core, const tlo_index *index, uint32_
         return false;
     }
     describe_family(core, index, intent);
+    // No balance is shown that may have lost a part.
+    if (intent->kind == TILLONCE_PAYMENT && !tlo_ledger_keeps_family(&core->ledger, id)) {
+        return false;
+    }
     // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
     return !intent->acknowledged || intent->state != TILLONCE_FAILED ||
            tlo_ledger_is_recent(&core->ledger, id);

@@ -45,6 +45,10 @@ tlo_payment_found tlo_find_payment(tillonce_core *core, uint32_t parent, const c
         id = payment_with_provider_id(core, tlo_text_of(id_in_body), &member);
     }
     tlo_payment_found payment = {.id = id != 0 ? id : payment_in_path(core, path, &member)};
+    // A balance that may have lost a part caps nothing.
+    if (payment.id == 0 || !tlo_ledger_keeps_family(&core->ledger, payment.id)) {
+        return (tlo_payment_found){0};
+    }
     if (tlo_member_load(core, NULL, payment.id, &member)) {
         memcpy(payment.currency, member.currency, sizeof payment.currency);
     }

@@ -25,13 +25,23 @@ static void copy_if_current(tlo_ledger *ledger, tlo_record *record, uint32_t *cu
     }
 }
 
-// A live payment's balance needs its follow-ups, however old. Only a store that has had to forget
-// every reference drops them.
+bool tlo_ledger_keeps_family(const tlo_ledger *ledger, uint32_t payment) {
+    bool kept =
+        tlo_ledger_is_recent(ledger, payment) || tlo_table_find(&ledger->table, payment) != NULL;
+    for (uint32_t i = 0; ledger->has_follow_ups && !kept && i < ledger->table.touched; i++) {
+        kept = ledger->table.entries[i].payment == payment;
+    }
+    return kept;
+}
+
+// A balance needs the whole family, however old. Only a store that has had to forget every
+// reference drops some of it.
 static bool is_worth_a_memo(const tlo_ledger *ledger, const tlo_record *record) {
+    uint32_t id = record->value[TLO_ID];
     uint32_t payment = tlo_payment_in(record);
-    return tlo_ledger_is_recent(ledger, record->value[TLO_ID]) ||
-           (payment != 0 && ledger->refs_remembered != 0 &&
-            tlo_table_find(&ledger->table, payment) != NULL);
+    return tlo_ledger_is_recent(ledger, id) ||
+           (ledger->refs_remembered != 0 &&
+            tlo_ledger_keeps_family(ledger, payment != 0 ? payment : id));
 }
 
 // What is remembered of a finished intent is its terms and its verdict, without their secrets.

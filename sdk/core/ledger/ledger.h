@@ -69,6 +69,10 @@ static inline bool tlo_ledger_is_recent(const tlo_ledger *ledger, uint32_t id) {
     return ledger->next_id - id <= ledger->refs_remembered;
 }
 
+// Whether compaction keeps the payment and all its follow-ups: it is recent, or one of them is
+// live. Otherwise any of their records may be gone. `payment` is not 0.
+bool tlo_ledger_keeps_family(const tlo_ledger *ledger, uint32_t payment);
+
 // capacity.c
 
 // A store remembers references in proportion to its size.
