@@ -196,11 +196,22 @@ static const char *done(const tillonce_intent *intent) {
     return intent->reason == TILLONCE_REASON_AUTHORIZED ? "Authorized. Do not repeat it." : "Done.";
 }
 
+// One that is cancelled or expires says nothing of its payment, which may still be in doubt.
+static const char *failed_reversal(tillonce_reason reason) {
+    switch (reason) {
+    case TILLONCE_REASON_RESOLVED:
+        return "The payment stands, not wholly reversed: the customer is charged.";
+    case TILLONCE_REASON_PARENT_FAILED:
+        return "Nothing to reverse: the customer is not charged.";
+    default:
+        return "This reversal had no effect, so the customer may be charged. See what became of "
+               "the payment.";
+    }
+}
+
 static const char *failed(const tillonce_intent *intent) {
     if (intent->is_reversal) {
-        return intent->reason == TILLONCE_REASON_RESOLVED
-                   ? "The payment stands, not wholly reversed: the customer is charged."
-                   : "Nothing to reverse: the customer is not charged.";
+        return failed_reversal(intent->reason);
     }
     if (intent->reason == TILLONCE_REASON_REVERSED || intent->balance.authorized > 0) {
         return REVERSED;

@@ -109,6 +109,13 @@ static void a_failure_that_costs_money_says_whose(void **state) {
     }
 }
 
+static void a_failed_reversal_clears_the_customer_only_if_the_payment_failed(void **state) {
+    tillonce_intent undo = {.state = TILLONCE_FAILED, .kind = TILLONCE_VOID, .is_reversal = true};
+    for (undo.reason = 0; undo.reason <= TILLONCE_REASON_LAST; undo.reason++) {
+        assert_int_equal(says(&undo, "not charged"), undo.reason == TILLONCE_REASON_PARENT_FAILED);
+    }
+}
+
 static void names_are_stable_and_numbers_out_of_range_are_safe(void **state) {
     for (int reason = 1; reason <= TILLONCE_REASON_LAST; reason++) {
         assert_string_not_equal(tillonce_reason_name((tillonce_reason)reason), "");
@@ -128,6 +135,7 @@ int main(void) {
         cmocka_unit_test(goods_go_only_for_a_whole_payment_that_is_new),
         cmocka_unit_test(a_stored_sale_is_never_told_to_wait_or_cancel),
         cmocka_unit_test(a_failure_that_costs_money_says_whose),
+        cmocka_unit_test(a_failed_reversal_clears_the_customer_only_if_the_payment_failed),
         cmocka_unit_test(names_are_stable_and_numbers_out_of_range_are_safe),
     };
     return RIG_RUN(tests);
