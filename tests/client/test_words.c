@@ -116,6 +116,27 @@ static void a_failed_reversal_clears_the_customer_only_if_the_payment_failed(voi
     }
 }
 
+static bool has_advice_of_its_own(tillonce_reason reason) {
+    for (tillonce_state shown = TILLONCE_QUEUED; shown <= TILLONCE_REVIEW; shown++) {
+        if (strcmp(tillonce_advice(&(tillonce_intent){.state = shown, .reason = reason}),
+                   tillonce_advice(&(tillonce_intent){.state = shown})) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void each_reason_has_advice(void **state) {
+    for (tillonce_reason reason = 1; reason <= TILLONCE_REASON_LAST; reason++) {
+        bool is_usual_for_its_state =
+            reason == TILLONCE_REASON_NO_ANSWER || reason == TILLONCE_REASON_PROCESSING ||
+            reason == TILLONCE_REASON_COMPLETED || reason == TILLONCE_REASON_UNCONFIRMED;
+        if (!is_usual_for_its_state && !has_advice_of_its_own(reason)) {
+            fail_msg("sdk/words/advice.c has no words for reason %d", (int)reason);
+        }
+    }
+}
+
 static void names_are_stable_and_numbers_out_of_range_are_safe(void **state) {
     for (int reason = 1; reason <= TILLONCE_REASON_LAST; reason++) {
         assert_string_not_equal(tillonce_reason_name((tillonce_reason)reason), "");
@@ -136,6 +157,7 @@ int main(void) {
         cmocka_unit_test(a_stored_sale_is_never_told_to_wait_or_cancel),
         cmocka_unit_test(a_failure_that_costs_money_says_whose),
         cmocka_unit_test(a_failed_reversal_clears_the_customer_only_if_the_payment_failed),
+        cmocka_unit_test(each_reason_has_advice),
         cmocka_unit_test(names_are_stable_and_numbers_out_of_range_are_safe),
     };
     return RIG_RUN(tests);

@@ -93,6 +93,18 @@ class Pages(unittest.TestCase):
         self.assertTrue(rows)
         self.assertCountEqual(rows, [(messages[int(number)], name) for name, number in errors])
 
+    def test_every_reason_is_counted_described_and_known_to_java(self):
+        header = (ROOT / "include/tillonce/types.h").read_text()
+        numbered = re.findall(r"TILLONCE_REASON_(\w+) = (\d+)", header)
+        names = [name for name, _ in numbered]
+        self.assertEqual([int(number) for _, number in numbered], list(range(len(names))))
+        self.assertEqual(re.findall(r"define TILLONCE_REASON_LAST TILLONCE_REASON_(\w+)", header), names[-1:])
+        table = prose(ROOT / "docs/states.md").partition("| State | Reason |")[2].partition("\n\n")[0]
+        described = re.findall(r"^\|[^|]*\| `(\w+)` \|", table, re.M)
+        self.assertCountEqual(described, [name.lower() for name in names[1:]])
+        java = (ROOT / "ports/android/tillonce/src/main/java/dev/tillonce/Reason.java").read_text()
+        self.assertEqual(re.findall(r"\b[A-Z_]{2,}\b", re.sub(r"//.*", "", java.partition("{")[2])), names)
+
     def test_the_servers_page_has_every_option(self):
         options = set(re.findall(r"--[a-z-]+", output(BIN / "tillonce-server", "--help")))
         described = set(re.findall(r"--[a-z-]+", prose(ROOT / "docs/server.md")))

@@ -9,6 +9,7 @@
 // The format allows for these, though this version writes less.
 #define FORMAT_REASON_MAX 63U
 #define FORMAT_LONG_ID_MAX 512U
+_Static_assert(TILLONCE_REASON_LAST <= FORMAT_REASON_MAX, "a stored reason must read back");
 
 enum status_flag {
     FLAG_PARKED = 0x01,
