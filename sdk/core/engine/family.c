@@ -41,8 +41,10 @@ bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t payme
         return false;
     }
     tlo_family_begin(family, &member);
-    for (uint32_t id = payment;
-         (id = tlo_ledger_next_follow_up(&core->ledger, index, payment, id)) != 0;) {
+    bool is_last = false;
+    uint32_t id = payment;
+    while (!is_last &&
+           (id = tlo_ledger_next_follow_up(&core->ledger, index, payment, id, &is_last)) != 0) {
         if (tlo_member_load(core, index, id, &member)) {
             int64_t amount = tlo_family_add(family, &member);
             if (asker != NULL && asker->id == id) {

@@ -133,9 +133,10 @@ uint32_t tlo_ledger_find_provider_id(tlo_ledger *ledger, tlo_text provider_id, u
 // An index and places are good until the next write. Where one is taken, it may be NULL.
 void tlo_ledger_fill_index(tlo_ledger *ledger, tlo_index *index);
 tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_t id);
-// The payment's follow-up with the least id above `after`; 0 if there is none.
+// The payment's follow-up with the least id above `after`; 0 if there is none. `is_last` spares
+// a search that would find nothing more.
 uint32_t tlo_ledger_next_follow_up(tlo_ledger *ledger, const tlo_index *index, uint32_t payment,
-                                   uint32_t after);
+                                   uint32_t after, bool *is_last);
 uint32_t tlo_ledger_locate_endpoint(tlo_ledger *ledger, uint32_t hash);
 
 // A load is false for an offset of 0, and on failure. Its texts are in the work buffer.

@@ -18,6 +18,7 @@ typedef struct follow_up_search {
     uint32_t payment;
     uint32_t after;
     uint32_t found_id;
+    uint32_t last_id;
 } follow_up_search;
 
 typedef struct endpoint_search {
@@ -133,8 +134,11 @@ tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_
 }
 
 static void offer_follow_up(follow_up_search *search, uint32_t id, uint32_t payment) {
-    if (payment == search->payment && id > search->after &&
-        (search->found_id == 0 || id < search->found_id)) {
+    if (payment != search->payment || id <= search->after) {
+        return;
+    }
+    search->last_id = tlo_max(search->last_id, id);
+    if (search->found_id == 0 || id < search->found_id) {
         search->found_id = id;
     }
 }
@@ -152,6 +156,7 @@ static bool search_index_for_follow_up(const tlo_index *index, follow_up_search 
         (payment->last_follow_up != 0 && cell_of(index, payment->last_follow_up) == NULL)) {
         return false;
     }
+    search->last_id = payment->last_follow_up;
     for (uint32_t id = search->after + 1; id <= payment->last_follow_up && search->found_id == 0;
          id++) {
         offer_follow_up(search, id, cell_of(index, id)->payment);
@@ -160,7 +165,7 @@ static bool search_index_for_follow_up(const tlo_index *index, follow_up_search 
 }
 
 uint32_t tlo_ledger_next_follow_up(tlo_ledger *ledger, const tlo_index *index, uint32_t payment,
-                                   uint32_t after) {
+                                   uint32_t after, bool *is_last) {
     follow_up_search search = {.payment = payment, .after = after};
     const tlo_entry *live = tlo_table_find(&ledger->table, payment);
     if (!(live != NULL ? live->has_follow_ups : ledger->has_follow_ups)) {
@@ -173,6 +178,7 @@ uint32_t tlo_ledger_next_follow_up(tlo_ledger *ledger, const tlo_index *index, u
     } else if (!search_index_for_follow_up(index, &search)) {
         walk_likely_blocks(ledger, tlo_filter_hash_follow_ups(payment), match_follow_up, &search);
     }
+    *is_last = search.found_id == search.last_id;
     return search.found_id;
 }
 
