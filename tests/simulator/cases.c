@@ -39,7 +39,7 @@ static void count_followed_up(world *w, const attempt *a) {
     count(w, CASE_BY_PARENT, a->parent == a->payment);
     count(w, CASE_THROUGH_CAPTURE, a->parent && a->parent != a->payment);
     count(w, CASE_BY_PROVIDER_ID, s->named);
-    count(w, CASE_OUTLASTED_OUTAGE, a->first_sent_at - a->submitted_at > HOUR);
+    count(w, CASE_OUTLASTED_OUTAGE, a->first_sent_at - a->submitted_at > 10 * MINUTE);
 }
 
 static void count_reversal(world *w, const attempt *a) {

@@ -8,7 +8,7 @@
 #define INTENTS_MAX 64
 #define RECORD_BYTES 1536
 #define WRITE_BYTES 512
-#define FILTER_BYTES 128
+#define FILTER_BYTES 1024
 // A core that asks to be woken at once this many times running is stuck.
 #define SPINS_MAX 1000
 
@@ -298,6 +298,7 @@ void device_draw(world *w) {
                                        WALL_TRUE, WALL_SYNCED_LATE, WALL_SET_BY_HAND};
     static const char *const wall_names[] = {"none", "true", "synced late", "set by hand"};
     static const uint32_t exchange_limits[] = {1, 1, 2, 4, EXCHANGES_MAX};
+    static const uint32_t poor_filters[] = {0, 128};
     device *d = &w->device;
     const medium_shape *shape = &RANDOM_PICK(w, shapes);
     d->store = new_medium(w, shape);
@@ -320,7 +321,8 @@ void device_draw(world *w) {
     };
     d->config.limits.intents = random_one_in(w, 4) ? 4 : INTENTS_MAX;
     d->config.limits.exchanges = RANDOM_PICK(w, exchange_limits);
-    d->config.limits.filter_bytes = random_one_in(w, 4) ? 0 : FILTER_BYTES;
+    d->config.limits.filter_bytes =
+        random_one_in(w, 4) ? RANDOM_PICK(w, poor_filters) : FILTER_BYTES;
     draw_settings(w, &d->config.settings);
     d->run = 1;
     d->wake_at = NEVER;

@@ -106,7 +106,7 @@ void gestures_draw(world *w, attempt *a) {
         agenda_add(w, random_span(w, MINUTE), SCOPE_RUN, hurry)->attempt = a;
     }
     if (a->sale->kind == TILLONCE_PAYMENT && world_fault(w, FAULT_WALK_AWAY)) {
-        agenda_add(w, random_span(w, MINUTE), SCOPE_DEVICE, walk_away)->attempt = a;
+        agenda_add(w, random_span(w, 10 * SECOND), SCOPE_DEVICE, walk_away)->attempt = a;
     }
     if (a->payment && random_one_in(w, 2)) {
         agenda_add(w, random_span(w, MINUTE), SCOPE_RUN, ask_for_goods)->attempt = a->payment;

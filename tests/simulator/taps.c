@@ -82,7 +82,8 @@ static bool can_follow_up(world *w, const event *e) {
     if (!payment) {
         return true;
     }
-    if (payment->gone || !till_is_remembered(w, payment) || (s->named && !is_settled(payment))) {
+    bool id_is_lost = s->named && (!is_settled(payment) || !payment->shown_id[0]); // to a restore
+    if (payment->gone || !till_is_remembered(w, payment) || id_is_lost) {
         return false;
     }
     if (would_race(w, s, payment)) {
