@@ -152,6 +152,31 @@ STORY(cancelled_reversal_is_reported_again_when_its_payment_goes_through) {
     assert_int_equal(rig.changes, 2);
 }
 
+STORY(person_gives_back_no_more_than_was_approved) {
+    server_charges_with(201, "{\"id\":\"pay_1\",\"status\":\"approved\",\"amount\":500}");
+    net_everything(DOWN);
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    uint32_t reversal = reverse_with(id, TILLONCE_REFUND, "{\"amount\":1250}");
+    server_refuses_with(200, "{\"status\":\"who knows\"}");
+    net_heal();
+    rig_settle(reversal);
+    expect_ok(resolve(id, TILLONCE_FAILED));
+    expect_balance(id, .authorized = 500, .captured = 500, .refunded = 500);
+}
+
+STORY(reversal_that_was_given_up_stays_so_when_its_payment_is_voided_later) {
+    uint32_t id = shop_paid();
+    server_charges_with(200, "{\"status\":\"voided\",\"amount\":100}");
+    uint32_t reversal = reverse(id);
+    rig_settle(reversal);
+    expect_ok(resolve(id, TILLONCE_SUCCEEDED));
+    shop_then("V", TILLONCE_VOID, "{}");
+    expect_reason(id, FAILED, REVERSED);
+    expect_reason(reversal, FAILED, RESOLVED);
+}
+
 STORY(partial_approval_is_reversed_without_a_person) {
     uint32_t id = shop_sell("{\"id\":\"pay_1\",\"status\":\"approved\",\"approved_amount\":500}");
     server_charges_with(200, VOIDED);

@@ -102,6 +102,10 @@ static int64_t book_member(tlo_account *account, const tlo_member *member, bool 
     tillonce_kind kind = member->money_kind;
     int64_t amount =
         member->for_all && !member->confirmed ? all_left_for(account, kind) : member->amount;
+    // A person's word that all was given back does not say that this much was.
+    if (member->payment_resolved_as == TILLONCE_FAILED && !member->confirmed) {
+        amount = lesser_amount(amount, all_left_for(account, kind));
+    }
     if (kind == TILLONCE_CAPTURE) {
         book_capture(account, amount, keeps_hold);
         return amount;
@@ -279,7 +283,7 @@ tlo_standing tlo_reversal_standing(const tlo_family *family, tlo_standing own) {
         return (tlo_standing){TILLONCE_SUCCEEDED, TILLONCE_REASON_RESOLVED};
     }
     tlo_standing payment = tlo_family_standing(family);
-    if (payment.state == TILLONCE_SUCCEEDED) {
+    if (payment.state == TILLONCE_SUCCEEDED || family->resolved_as == TILLONCE_SUCCEEDED) {
         return (tlo_standing){TILLONCE_FAILED, TILLONCE_REASON_RESOLVED};
     }
     return payment.reason == TILLONCE_REASON_REVERSAL_FAILED ? payment : own;
