@@ -19,6 +19,7 @@
 static const medium_shape shapes[] = {
     {"flash of 16 KiB", 4096, 4, 8, 0xFF, false, false},
     {"flash of 24 KiB with ECC", 2048, 12, 16, 0x00, true, false},
+    {"flash of 16 KiB in wide units", 4096, 4, 64, 0xFF, false, false},
     {"file of 32 KiB", 8192, 4, 512, 0x00, false, true},
 };
 
@@ -288,7 +289,7 @@ static void draw_settings(world *w, tillonce_settings *settings) {
         settings->send_within_ms = RANDOM_PICK(w, deadlines);
     }
     // A day of polling costs as much as a thousand checkouts, so most worlds give up sooner.
-    if (!random_one_in(w, 8)) {
+    if (!random_one_in(w, 16)) {
         settings->give_up_ms = 2 * HOUR;
     }
 }

@@ -111,7 +111,9 @@ static tillonce_error medium_read(void *context, uint32_t offset, void *data, ui
     }
     self->counters.reads++;
     self->counters.read_bytes += size;
-    if (!kind_of(self)->sense(self, offset, size)) {
+    // Long runs spend much of their time here, and most reads have nothing to sense.
+    bool may_falter = self->weak_count > 0 || self->shape.ecc;
+    if (may_falter && !kind_of(self)->sense(self, offset, size)) {
         return TILLONCE_ERR_UNREADABLE;
     }
     memcpy(data, self->bytes + offset, size);
