@@ -132,9 +132,13 @@ static tlr_entry *entry_of(batch *ids, uint32_t id) {
 }
 
 // The newest record counts, but never a doubtful one over one that passes its check.
+// Compaction may have moved an earlier verdict past a later one, which ranks higher.
 static void place_offer(tlr_place *held, tlr_place place) {
+    bool is_newer = place.verdict_rank != held->verdict_rank
+                        ? place.verdict_rank > held->verdict_rank
+                        : place.sequence >= held->sequence;
     bool checked = place.trust >= TLR_MENDED;
-    if (checked != (held->trust >= TLR_MENDED) ? checked : place.sequence >= held->sequence) {
+    if (checked != (held->trust >= TLR_MENDED) ? checked : is_newer) {
         *held = place;
     }
 }
@@ -168,6 +172,7 @@ static void batch_note(void *context, tlo_record *record, tlr_place place) {
     }
     tlr_entry *entry = entry_of(ids, id);
     if (entry != NULL && record->type != TLO_ACKNOWLEDGED) {
+        place.verdict_rank = tlo_holds_verdict(record) ? (uint16_t)tlo_verdict_rank(record) : 0;
         place_offer(tlo_holds_terms(record) ? &entry->intent : &entry->status, place);
     }
 }

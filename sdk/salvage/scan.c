@@ -214,7 +214,7 @@ static void stretch_scan(tlr_scanner *scanner, stretch span, tlr_visitor *visit,
             scanner->unreadable_bytes += span.vouched ? next - at : !harmless;
         }
         if (trust != TLR_ABSENT) {
-            visit(context, &record, (tlr_place){at, span.sequence, (uint8_t)trust, expected});
+            visit(context, &record, (tlr_place){at, span.sequence, (uint8_t)trust, expected, 0});
         }
         expected = trust >= TLR_MENDED;
         at = next;

@@ -16,6 +16,7 @@ typedef struct tlr_place {
     uint32_t sequence; // of its block
     uint8_t trust;
     bool expected; // it follows a record or a checkpoint, or starts the block
+    uint16_t verdict_rank;
 } tlr_place;
 
 typedef struct tlr_scanner {

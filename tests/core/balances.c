@@ -3,16 +3,6 @@
 
 #define DAY (24 * HOUR)
 
-static void sell_many(uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        char ref[32];
-        snprintf(ref, sizeof ref, "other/%lu", (unsigned long)rig_counters()->submitted);
-        uint32_t id = rig_pay(ref);
-        rig_settle(id);
-        rig_acknowledge(id);
-    }
-}
-
 STORY(tab_is_held_captured_with_a_tip_and_refunded_in_part) {
     for (unsigned acknowledged = 0; acknowledged < 4; acknowledged++) {
         rig_case("acknowledged: %u", acknowledged);
@@ -127,7 +117,7 @@ STORY(refund_that_was_only_accepted_stays_open) {
 STORY(live_payment_keeps_its_follow_ups_however_old) {
     uint32_t id = shop_hold();
     rig_acknowledge(shop_then("V", TILLONCE_VOID, "{}"));
-    sell_many(rig_counters()->refs_remembered + 10);
+    shop_sell_many(rig_counters()->refs_remembered + 10);
     expect_ok(tillonce_core_compact(rig_core()));
     rig_reboot(SECOND);
     expect_reason(id, FAILED, REVERSED);
@@ -139,7 +129,7 @@ static void note_net(void *context) {
 
 STORY(history_has_the_same_balances_whatever_its_scratch) {
     rig_acknowledge(shop_paid());
-    sell_many(3);
+    shop_sell_many(3);
     rig_acknowledge(shop_then("R1", TILLONCE_REFUND, "{\"amount\":100}"));
     shop_then("R2", TILLONCE_REFUND, "{\"amount\":50}");
     uint32_t scratch[40];
@@ -215,11 +205,11 @@ STORY(old_payment_is_never_shown_or_capped_without_its_follow_ups) {
         rig_case("%lu sales later", (unsigned long)later);
         uint32_t id = shop_hold();
         server_charges_with(201, "{\"status\":\"succeeded\"}");
-        sell_many(40);
+        shop_sell_many(40);
         rig_acknowledge(shop_then("C", TILLONCE_CAPTURE, "{\"amount\":1400}"));
-        sell_many(rig_counters()->refs_remembered + later);
+        shop_sell_many(rig_counters()->refs_remembered + later);
         rig_acknowledge(id);
-        sell_many(40);
+        shop_sell_many(40);
         if (tillonce_core_get(rig_core(), id, &rig.intent) == TILLONCE_OK) {
             assert_int_equal(rig.intent.balance.net, 1400);
         }
@@ -234,7 +224,7 @@ STORY(live_follow_up_keeps_its_payment_however_old) {
     rig_acknowledge(id);
     rig_acknowledge(shop_then("R1", TILLONCE_REFUND, "{\"amount\":250}"));
     uint32_t rest = shop_then("R2", TILLONCE_REFUND, "{}");
-    sell_many(rig_counters()->refs_remembered + 10);
+    shop_sell_many(rig_counters()->refs_remembered + 10);
     expect_ok(tillonce_core_compact(rig_core()));
     rig_reboot(SECOND);
     assert_int_equal(rig_get(rest)->effective_amount, 1000);

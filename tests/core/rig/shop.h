@@ -20,6 +20,17 @@ static inline uint32_t shop_hold(void) {
     return shop_sell("{\"id\":\"pay_1\",\"status\":\"authorized\"}");
 }
 
+// Settles and acknowledges other sales.
+static inline void shop_sell_many(uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        char ref[32];
+        snprintf(ref, sizeof ref, "other/%lu", (unsigned long)rig_counters()->submitted);
+        uint32_t id = rig_pay(ref);
+        rig_settle(id);
+        rig_acknowledge(id);
+    }
+}
+
 static inline tillonce_operation shop_follow_up(const char *ref, tillonce_kind kind,
                                                 const char *body) {
     return (tillonce_operation){.ref = ref,
