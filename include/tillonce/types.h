@@ -32,6 +32,8 @@ extern "C" {
 // An answer that is longer, or nested deeper, says nothing.
 #define TILLONCE_ANSWER_MAX (8UL * 1024 * 1024)
 #define TILLONCE_JSON_DEPTH_MAX 128
+// The most captures, voids and refunds of one payment, failed ones too. A reversal may exceed it.
+#define TILLONCE_FOLLOW_UPS_MAX 64
 // The longest that any duration setting may be: seven days.
 #define TILLONCE_DURATION_MAX_MS (7UL * 24 * 60 * 60 * 1000)
 // A duration that has no end, or that nobody has stated.
@@ -76,6 +78,7 @@ typedef enum tillonce_error {
     TILLONCE_ERR_FORWARD_TOTAL = 32,
     TILLONCE_ERR_EXCEEDS_BALANCE = 33, // a void or refund of more than is left of its payment
     TILLONCE_ERR_OTHER_CURRENCY = 34,  // a capture, void or refund in another than its payment's
+    TILLONCE_ERR_FOLLOW_UP_COUNT = 35, // its payment has TILLONCE_FOLLOW_UPS_MAX already
 
     TILLONCE_ERR_STORAGE = 40,    // a read, write or sync failed; close and open again
     TILLONCE_ERR_UNREADABLE = 41, // from a storage port: these bytes failed their ECC check

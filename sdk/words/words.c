@@ -47,6 +47,8 @@ static const char *const errors[] = {
     [TILLONCE_ERR_FORWARD_TOTAL] = "the sale would pass the limit on the total of offline sales",
     [TILLONCE_ERR_EXCEEDS_BALANCE] = "the void or refund is for more than is left of its payment",
     [TILLONCE_ERR_OTHER_CURRENCY] = "a capture, void or refund must be in its payment's currency",
+    [TILLONCE_ERR_FOLLOW_UP_COUNT] =
+        "a payment can have no more than 64 captures, voids and refunds",
     [TILLONCE_ERR_STORAGE] = "the store cannot be read or written",
     [TILLONCE_ERR_UNREADABLE] = "part of the store failed its error check",
     [TILLONCE_ERR_FULL] = "the store is full; acknowledge finished intents to make room",

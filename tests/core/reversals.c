@@ -282,3 +282,16 @@ STORY(goods_do_not_go_for_the_capture_of_a_payment_that_is_being_reversed) {
     expect_ok(resolve(id, TILLONCE_SUCCEEDED));
     expect_ok(tillonce_core_begin_fulfilment(rig_core(), capture));
 }
+
+STORY(payment_with_all_the_follow_ups_it_may_have_can_still_be_reversed) {
+    uint32_t id = shop_paid();
+    for (unsigned i = 0; i < TILLONCE_FOLLOW_UPS_MAX; i++) {
+        char ref[16];
+        snprintf(ref, sizeof ref, "R%u", i);
+        rig_acknowledge(shop_then(ref, TILLONCE_REFUND, "{\"amount\":1}"));
+    }
+    expect_error(rig_submit(shop_follow_up("R", TILLONCE_REFUND, "{}")), FOLLOW_UP_COUNT);
+    expect_error(rig_submit(shop_follow_up("C", TILLONCE_CAPTURE, "{}")), FOLLOW_UP_COUNT);
+    expect_paid_once(reverse_with(id, TILLONCE_REFUND, "{\"amount\":1186}"));
+    expect_reason(id, FAILED, REVERSED);
+}

@@ -42,11 +42,11 @@ static tillonce_error take_parent(const tillonce_operation *operation,
 static tillonce_error check_money(tillonce_core *core, const tlo_submission *given,
                                   tlo_terms *terms) {
     tillonce_error error = tlo_price(core, given, terms);
+    if (error == TILLONCE_OK) {
+        error = tlo_check_against_payment(core, terms);
+    }
     if (error != TILLONCE_OK) {
         return error;
-    }
-    if (!tlo_stays_within_balance(core, terms)) {
-        return TILLONCE_ERR_EXCEEDS_BALANCE;
     }
     return given->forward != NULL ? tlo_forward_check(core, given->forward, terms) : TILLONCE_OK;
 }

@@ -165,6 +165,7 @@ static bool is_in_other_currency(const tlo_member *payment, const tlo_member *me
 }
 
 int64_t tlo_family_add(tlo_family *family, const tlo_member *member) {
+    family->follow_ups++;
     if (is_in_other_currency(&family->payment, member)) {
         return member->amount;
     }

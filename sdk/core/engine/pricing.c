@@ -70,14 +70,21 @@ static bool is_for_all(const tillonce_profile *profile, const tlo_terms *terms) 
             tlo_is_reversal(terms));
 }
 
-bool tlo_stays_within_balance(tillonce_core *core, const tlo_terms *terms) {
-    // A reversal of all that is left waits to see what that is.
-    if (!tlo_is_undo(terms->money_kind) || (terms->for_all && tlo_is_reversal(terms))) {
-        return true;
-    }
+tillonce_error tlo_check_against_payment(tillonce_core *core, const tlo_terms *terms) {
+    bool is_reversal = tlo_is_reversal(terms);
     tlo_family family;
-    return !tlo_family_load(core, NULL, terms->payment, &family, NULL) ||
-           tlo_family_allows(&family, terms->money_kind, terms->amount);
+    // A reversal of all that is left waits to see what that is.
+    if ((is_reversal && terms->for_all) ||
+        !tlo_family_load(core, NULL, terms->payment, &family, NULL)) {
+        return TILLONCE_OK;
+    }
+    if (tlo_is_undo(terms->money_kind) &&
+        !tlo_family_allows(&family, terms->money_kind, terms->amount)) {
+        return TILLONCE_ERR_EXCEEDS_BALANCE;
+    }
+    // Each look at a family searches the journal once for each of its members.
+    bool is_full = family.follow_ups >= TILLONCE_FOLLOW_UPS_MAX;
+    return is_full && !is_reversal ? TILLONCE_ERR_FOLLOW_UP_COUNT : TILLONCE_OK;
 }
 
 tillonce_error tlo_price(tillonce_core *core, const tlo_submission *given, tlo_terms *terms) {

@@ -7,7 +7,7 @@
 
 // The terms have their name, kinds and parent. They keep their `payment` on a refusal.
 tillonce_error tlo_price(tillonce_core *core, const tlo_submission *given, tlo_terms *terms);
-// Whether priced terms void or refund no more than is left of their payment.
-bool tlo_stays_within_balance(tillonce_core *core, const tlo_terms *terms);
+// Refuses priced terms that undo more than is left of their payment, or are one follow-up too many.
+tillonce_error tlo_check_against_payment(tillonce_core *core, const tlo_terms *terms);
 
 #endif
