@@ -230,3 +230,15 @@ STORY(live_follow_up_keeps_its_payment_however_old) {
     assert_int_equal(rig_get(rest)->effective_amount, 1000);
     assert_int_equal(rig_get(id)->balance.refunded, 1250);
 }
+
+// A provider answers the second as it does the first, since the hold is released already.
+STORY(second_void_of_a_kept_hold_gives_back_nothing_that_was_captured) {
+    rig.profile.capture_keeps_hold = true;
+    uint32_t id = shop_hold();
+    shop_then("C", TILLONCE_CAPTURE, "{\"amount\":1000}");
+    shop_then("V1", TILLONCE_VOID, "{}");
+    shop_then("V2", TILLONCE_VOID, "{}");
+    expect_state(id, SUCCEEDED);
+    expect_balance(id, .authorized = 1250, .captured = 1000, .voided = 250, .net = 1000,
+                   .left = 1000);
+}

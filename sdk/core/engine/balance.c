@@ -112,7 +112,9 @@ static int64_t book_member(tlo_account *account, const tlo_member *member, bool 
     }
     account->all_undone = account->all_undone || member->for_all;
     if (kind == TILLONCE_VOID) {
-        return book_void(account, amount);
+        // Where a hold outlives a capture, a void is of that hold unless the server says how much.
+        bool is_of_hold = keeps_hold && account->has_capture && !member->confirmed;
+        return book_void(account, is_of_hold ? lesser_amount(amount, account->held) : amount);
     }
     book_refund(account, amount);
     return amount;
