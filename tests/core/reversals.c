@@ -287,11 +287,13 @@ STORY(payment_with_all_the_follow_ups_it_may_have_can_still_be_reversed) {
     uint32_t id = shop_paid();
     for (unsigned i = 0; i < TILLONCE_FOLLOW_UPS_MAX; i++) {
         char ref[16];
-        snprintf(ref, sizeof ref, "R%u", i);
-        rig_acknowledge(shop_then(ref, TILLONCE_REFUND, "{\"amount\":1}"));
+        snprintf(ref, sizeof ref, "C%u", i);
+        uint32_t capture = rig_accept(shop_follow_up(ref, TILLONCE_CAPTURE, "{}"));
+        expect_ok(tillonce_core_cancel(rig_core(), capture));
+        expect_ok(tillonce_core_acknowledge(rig_core(), capture, TILLONCE_LAZY));
     }
     expect_error(rig_submit(shop_follow_up("R", TILLONCE_REFUND, "{}")), FOLLOW_UP_COUNT);
     expect_error(rig_submit(shop_follow_up("C", TILLONCE_CAPTURE, "{}")), FOLLOW_UP_COUNT);
-    expect_paid_once(reverse_with(id, TILLONCE_REFUND, "{\"amount\":1186}"));
+    expect_paid_once(reverse_with(id, TILLONCE_REFUND, "{\"amount\":1250}"));
     expect_reason(id, FAILED, REVERSED);
 }
