@@ -4,6 +4,8 @@
 
 // Far past any number that fits, and far from overflowing.
 #define DECIMAL_EXPONENT_LIMIT 10000
+// So few that they cannot offset an exponent which was cut off at its limit.
+#define DECIMAL_ZEROS_LIMIT 1000
 
 static bool times_power_of_ten(int64_t *value, int32_t power) {
     for (; power > 0 && *value != 0; power--) {
@@ -19,7 +21,7 @@ static bool times_power_of_ten(int64_t *value, int32_t power) {
 static bool append_digit(tlo_decimal *number, int64_t digit) {
     number->exponent++;
     if (digit == 0) {
-        return number->exponent < DECIMAL_EXPONENT_LIMIT;
+        return number->exponent < DECIMAL_ZEROS_LIMIT;
     }
     if (!times_power_of_ten(&number->digits, number->exponent) ||
         number->digits > INT64_MAX - digit) {
@@ -95,6 +97,10 @@ bool tlo_decimal_add(tlo_decimal *sum, tlo_decimal more) {
         return false;
     }
     *sum = (tlo_decimal){sum->digits + more.digits, exponent};
+    // 0.5 and 0.5 are whole together.
+    for (; sum->digits % 10 == 0; sum->digits /= 10) {
+        sum->exponent++;
+    }
     return true;
 }
 
