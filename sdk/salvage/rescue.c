@@ -103,6 +103,7 @@ static void status_review(tlr_job *job, uint32_t id, tlr_place place) {
         .attempts = old.attempts,
         .age_at_first_send = old.age_at_first_send,
     };
+    stored.answer.was_hold = stored.answer.was_hold || old.reason == TILLONCE_REASON_AUTHORIZED;
     stored.answer.cut = stored.answer.cut || !answer_is_kept;
     tlo_status_encode(&record, &stored);
     tlr_target_write(job, &record);

@@ -172,7 +172,7 @@ static void batch_note(void *context, tlo_record *record, tlr_place place) {
     }
     tlr_entry *entry = entry_of(ids, id);
     if (entry != NULL && record->type != TLO_ACKNOWLEDGED) {
-        place.verdict_rank = tlo_holds_verdict(record) ? (uint16_t)tlo_verdict_rank(record) : 0;
+        place.verdict_rank = tlo_holds_verdict(record) ? tlo_verdict_rank(record) : 0;
         place_offer(tlo_holds_terms(record) ? &entry->intent : &entry->status, place);
     }
 }

@@ -43,6 +43,7 @@ void tlo_member_finish(tlo_member *member, const tlo_status *status,
     member->amount = tlo_amount_of(member->amount, answer);
     member->tip = answer->tip > 0 ? lesser_amount(answer->tip, member->amount) : 0;
     member->confirmed = answer->confirmed;
+    member->is_hold = status->reason == TILLONCE_REASON_AUTHORIZED || answer->was_hold;
     if (member->currency[0] == '\0') {
         memcpy(member->currency, answer->currency, sizeof member->currency);
     }
@@ -135,7 +136,7 @@ void tlo_family_begin(tlo_family *family, const tlo_member *payment) {
     memset(family, 0, sizeof *family);
     family->payment = *payment;
     family->tip = payment->tip;
-    if (payment->own.reason == TILLONCE_REASON_AUTHORIZED) {
+    if (payment->is_hold) {
         family->settled.held = payment->amount;
     } else {
         family->settled.taken = payment->amount;
@@ -239,7 +240,7 @@ void tlo_family_balance(const tlo_family *family, tillonce_balance *balance) {
         return;
     }
     const tlo_account *settled = &family->settled;
-    bool is_sale = !settled->has_capture && payment->own.reason != TILLONCE_REASON_AUTHORIZED;
+    bool is_sale = !settled->has_capture && !payment->is_hold;
     balance->authorized = payment->amount;
     balance->captured = is_sale ? payment->amount : settled->captured;
     balance->tip = family->tip;

@@ -23,6 +23,7 @@ typedef struct tlo_member {
     bool for_all;       // it was asked to take all that is left
     bool confirmed;     // `amount` is the server's
     bool only_accepted; // if it has succeeded
+    bool is_hold;
     bool keeps_hold;
     bool is_reversal;
     bool acknowledged;

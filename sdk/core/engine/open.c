@@ -74,6 +74,7 @@ static tillonce_error reload_intents(tillonce_core *core) {
     (void)tlo_core_commit(core);
     if (!core->config->read_only) {
         tlo_ledger_vouch_for_parked(&core->ledger);
+        core->ledger.may_upgrade = true;
     }
     return tlo_core_error(core);
 }

@@ -39,9 +39,12 @@ bool tlo_ledger_keeps_family(const tlo_ledger *ledger, uint32_t payment) {
 static bool is_worth_a_memo(const tlo_ledger *ledger, const tlo_record *record) {
     uint32_t id = record->value[TLO_ID];
     uint32_t payment = tlo_payment_in(record);
+    bool may_be_old_follow_up = tlo_holds_status(record) && payment == 0 &&
+                                id >= ledger->first_old_follow_up &&
+                                id <= ledger->last_old_follow_up;
     return tlo_ledger_is_recent(ledger, id) ||
            (ledger->refs_remembered != 0 &&
-            tlo_ledger_keeps_family(ledger, payment != 0 ? payment : id));
+            (may_be_old_follow_up || tlo_ledger_keeps_family(ledger, payment != 0 ? payment : id)));
 }
 
 // What is remembered of a finished intent is its terms and its verdict, without their secrets.
@@ -60,7 +63,9 @@ static void carry_intent_record(tlo_ledger *ledger, tlo_record *record) {
     }
     // What it acknowledged is older, so no live record of that is left.
     if (tlo_holds_terms(record)) {
-        record->value[TLO_ACKNOWLEDGES] = 0;
+        if (tlo_holds_terms(record)) {
+            record->value[TLO_ACKNOWLEDGES] = 0;
+        }
     }
     tlo_entry *entry = tlo_table_find(&ledger->table, record->value[TLO_ID]);
     if (entry == NULL) {
@@ -118,7 +123,7 @@ static bool rotate_until_room(tlo_ledger *ledger, uint32_t size) {
 
 // The upgrade is a new block, which counts only once it is whole. Older blocks stay as they are.
 bool tlo_ledger_find_room(tlo_ledger *ledger, uint32_t size) {
-    if (ledger->journal.version != TLO_FORMAT_VERSION) {
+    if (ledger->may_upgrade && ledger->journal.version != TLO_FORMAT_VERSION) {
         ledger->journal.version = TLO_FORMAT_VERSION;
         tlo_ledger_rotate(ledger);
     }

@@ -29,6 +29,10 @@ typedef struct tlo_ledger {
     bool endpoint_recorded;
     bool vouches_for_parked;
     bool has_follow_ups; // some intent in the journal is one
+    bool may_upgrade;    // the open is over
+    // A status of format version 1 names no payment, so those of this range of ids are all kept.
+    uint32_t first_old_follow_up;
+    uint32_t last_old_follow_up;
     uint32_t network_at; // the network record that counts, or 0
 
     uint32_t parked;         // live intents that the journal proves were never sent
@@ -102,7 +106,7 @@ void tlo_ledger_vouch_for_parked(tlo_ledger *ledger);
 // Moves on to the next block, with a copy of what still matters in the oldest.
 void tlo_ledger_rotate(tlo_ledger *ledger);
 // Compacts until `size` bytes fit, for at most one lap of the ring. A store of an older format is
-// upgraded first.
+// upgraded first, unless it is still being opened.
 bool tlo_ledger_find_room(tlo_ledger *ledger, uint32_t size);
 // If a lap is not enough, remembers fewer references. If that is not enough either, a store with
 // live intents fails, since they were promised their room.

@@ -10,6 +10,9 @@
 #define FORMAT_REASON_MAX 63U
 #define FORMAT_LONG_ID_MAX 512U
 _Static_assert(TILLONCE_REASON_LAST <= FORMAT_REASON_MAX, "a stored reason must read back");
+#define FORMAT_REVISION_MAX 31U
+// In a rank, the revision stands above the flags that count.
+#define RANK_REVISION_SHIFT 11U
 
 enum status_flag {
     FLAG_PARKED = 0x01,
@@ -24,6 +27,8 @@ enum status_flag {
     FLAG_PAYMENT_STANDS = 0x200,
     FLAG_PAYMENT_UNDONE = 0x400,
     FLAG_ABANDONED = 0x800,
+    FLAG_WAS_HOLD = 0x1000,
+    KNOWN_STATUS_FLAGS = 0x1FFF,
 };
 
 static uint32_t flag_if(bool condition, uint32_t flag) {
@@ -37,6 +42,17 @@ static int64_t get_amount(const tlo_record *record, unsigned low, unsigned high)
 static void put_amount(tlo_record *record, unsigned low, unsigned high, int64_t amount) {
     record->value[low] = (uint32_t)amount;
     record->value[high] = (uint32_t)((uint64_t)amount >> 32U);
+}
+
+static void get_later(tlo_later_fields *later, const tlo_record *record, unsigned flags_at,
+                      uint32_t known_flags) {
+    later->flags = record->value[flags_at] & ~known_flags;
+    memcpy(later->value, &record->value[TLO_FIRST_LATER_VALUE], sizeof later->value);
+}
+
+static void put_later(tlo_record *record, unsigned flags_at, const tlo_later_fields *later) {
+    record->value[flags_at] |= later->flags;
+    memcpy(&record->value[TLO_FIRST_LATER_VALUE], later->value, sizeof later->value);
 }
 
 static tlo_stamp get_stamp(const tlo_record *record) {
@@ -80,9 +96,12 @@ static tillonce_kind get_money_kind(const tlo_record *record) {
     return (tillonce_kind)(of_action != 0 ? of_action : traits & TLO_KIND_MASK);
 }
 
-// A verdict is written again only to set one of these flags, and none is ever cleared.
-uint32_t tlo_verdict_rank(const tlo_record *record) {
-    return record->value[TLO_FLAGS] & (FLAG_FULFILLING | FLAG_PAYMENT_STANDS | FLAG_PAYMENT_UNDONE);
+// Within a revision a verdict is written again only to set one of these flags.
+uint16_t tlo_verdict_rank(const tlo_record *record) {
+    uint32_t flags =
+        record->value[TLO_FLAGS] & (FLAG_FULFILLING | FLAG_PAYMENT_STANDS | FLAG_PAYMENT_UNDONE);
+    uint32_t revision = tlo_min(record->value[TLO_REVISION], FORMAT_REVISION_MAX);
+    return (uint16_t)(revision << RANK_REVISION_SHIFT | flags);
 }
 
 // Terms hold it XOR their parent, which it mostly is.
@@ -92,6 +111,11 @@ uint32_t tlo_payment_in(const tlo_record *record) {
     }
     bool follows = tlo_is_follow_up(get_money_kind(record));
     return follows ? record->value[TLO_PAYMENT] ^ record->value[TLO_PARENT] : 0;
+}
+
+bool tlo_holds_old_follow_up(const tlo_record *record) {
+    return tlo_holds_terms(record) && tlo_payment_in(record) != 0 &&
+           (record->value[TLO_TRAITS] & (TLO_FOR_ALL | TLO_FOR_PART)) == 0;
 }
 
 void tlo_reversal_ref(char ref[TLO_REVERSAL_REF_LENGTH + 1], const char *payment_key) {
@@ -155,6 +179,7 @@ void tlo_terms_decode(tlo_terms *terms, const tlo_record *record, uint32_t home)
         .forwarded = (traits & TLO_FORWARDED) != 0,
         .moved = (traits & TLO_MOVED) != 0,
         .awaits_parent = (traits & TLO_AWAITS_PARENT) != 0,
+        .is_old = tlo_holds_old_follow_up(record),
         .keeps_hold = (traits & TLO_KEEPS_HOLD) != 0,
         .parent = value[TLO_PARENT],
         .payment = tlo_payment_in(record),
@@ -168,6 +193,7 @@ void tlo_terms_decode(tlo_terms *terms, const tlo_record *record, uint32_t home)
     };
     get_currency(terms->currency, value[TLO_CURRENCY]);
     terms->for_all = takes_all(terms, traits);
+    get_later(&terms->later, record, TLO_TRAITS, TLO_KNOWN_TRAITS);
 }
 
 void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home) {
@@ -188,7 +214,7 @@ void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home)
     if (terms->money_kind != terms->kind) {
         value[TLO_TRAITS] |= (uint32_t)terms->money_kind << TLO_ACTION_KIND_SHIFT;
     }
-    if (tlo_is_follow_up(terms->money_kind)) {
+    if (tlo_is_follow_up(terms->money_kind) && !terms->is_old) {
         value[TLO_TRAITS] |= terms->for_all ? TLO_FOR_ALL : TLO_FOR_PART;
         value[TLO_PAYMENT] = terms->payment ^ terms->parent;
     }
@@ -200,6 +226,7 @@ void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home)
     value[TLO_ENDPOINT_HASH] = terms->endpoint ^ home;
     value[TLO_PARENT] = terms->parent;
     value[TLO_ACKNOWLEDGES] = terms->acknowledges;
+    put_later(record, TLO_TRAITS, &terms->later);
 }
 
 static tillonce_reason refusal_in(uint32_t flags) {
@@ -240,6 +267,7 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
         .approved = get_amount(record, TLO_APPROVED, TLO_APPROVED_HIGH),
         .tip = get_amount(record, TLO_TIP, TLO_TIP_HIGH),
         .confirmed = (flags & FLAG_CONFIRMED) != 0,
+        .was_hold = (flags & FLAG_WAS_HOLD) != 0,
         .http_status = value[TLO_HTTP_STATUS],
         .provider_id = record->name,
         .body = record->secret,
@@ -247,6 +275,9 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
     };
     get_currency(stored->answer.currency, value[TLO_APPROVED_CURRENCY]);
     stored->note = record->label;
+    stored->long_provider_id = record->extra;
+    stored->revision = value[TLO_REVISION];
+    get_later(&stored->later, record, TLO_FLAGS, KNOWN_STATUS_FLAGS);
 }
 
 void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
@@ -255,6 +286,7 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
         .type = TLO_STATUS,
         .name = stored->answer.provider_id,
         .label = stored->note,
+        .extra = stored->long_provider_id,
         .secret = stored->answer.body,
     };
     uint32_t *value = record->value;
@@ -269,6 +301,7 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
         flag_if(status->refusal == TILLONCE_REASON_DECLINED, FLAG_DECLINED) |
         flag_if(status->refusal == TILLONCE_REASON_REJECTED, FLAG_REJECTED) |
         flag_if(status->saw_500, FLAG_SAW_500) | flag_if(stored->answer.confirmed, FLAG_CONFIRMED) |
+        flag_if(stored->answer.was_hold, FLAG_WAS_HOLD) |
         flag_if(status->payment_resolved_as == TILLONCE_SUCCEEDED, FLAG_PAYMENT_STANDS) |
         flag_if(status->payment_resolved_as == TILLONCE_FAILED, FLAG_PAYMENT_UNDONE);
     // A verdict has no more use for it, and on flash every byte is wear.
@@ -278,6 +311,8 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
     put_amount(record, TLO_TIP, TLO_TIP_HIGH, stored->answer.tip);
     value[TLO_APPROVED_CURRENCY] = tlo_get32((const uint8_t *)stored->answer.currency);
     value[TLO_STATUS_PAYMENT] = stored->payment;
+    value[TLO_REVISION] = stored->revision;
+    put_later(record, TLO_FLAGS, &stored->later);
 }
 
 void tlo_network_decode(tlo_network_record *network, const tlo_record *record) {

@@ -45,6 +45,7 @@ enum tlo_trait {
     TLO_KEEPS_HOLD = 0x800,
     TLO_ACTION_KIND_SHIFT = 12,
     TLO_ACTION_KIND_MASK = 0x3000,
+    TLO_KNOWN_TRAITS = 0x3FFF,
 };
 
 enum tlo_status_value {
@@ -60,6 +61,7 @@ enum tlo_status_value {
     TLO_TIP_HIGH = 14,
     TLO_APPROVED_CURRENCY = 15,
     TLO_STATUS_PAYMENT = 16,
+    TLO_REVISION = 17,
 };
 
 // It is stamped as an intent is.
@@ -68,6 +70,13 @@ enum tlo_network_value {
     TLO_LOSS = 10,
     TLO_HOLD = 11,
 };
+
+// What a later release has put in an intent or a status. A record that is written again keeps it.
+#define TLO_FIRST_LATER_VALUE 18
+typedef struct tlo_later_fields {
+    uint32_t flags;
+    uint32_t value[TLO_VALUES - TLO_FIRST_LATER_VALUE];
+} tlo_later_fields;
 
 // When a record was made, by each clock that was at hand.
 typedef struct tlo_stamp {
@@ -90,6 +99,7 @@ typedef struct tlo_terms {
     bool moved;
     bool awaits_parent;
     bool for_all;    // a follow-up that takes all that is left of its payment
+    bool is_old;     // a follow-up that format version 1 wrote
     bool keeps_hold; // a payment whose hold outlives a partial capture
     uint32_t parent;
     uint32_t payment; // a follow-up's, if the store knows it
@@ -100,6 +110,7 @@ typedef struct tlo_terms {
     uint32_t endpoint;
     uint32_t acknowledges;
     char currency[4];
+    tlo_later_fields later;
     int64_t amount;
 } tlo_terms;
 
@@ -150,6 +161,7 @@ typedef struct tlo_kept_answer {
     int64_t tip;
     char currency[4]; // only where the intent has none
     bool confirmed;   // `approved` was verified as what this intent moved
+    bool was_hold;    // it said `authorized`, and the status has another reason since
     uint32_t http_status;
     tlo_text provider_id;
     tlo_text body; // sealed, if the store is, until it is opened
@@ -166,6 +178,10 @@ typedef struct tlo_status_record {
     tlo_status status;
     tlo_kept_answer answer;
     tlo_text note;
+    // These too are a later release's, and go with the answer.
+    tlo_text long_provider_id;
+    uint32_t revision;
+    tlo_later_fields later;
 } tlo_status_record;
 
 // What was learned about the way to an endpoint.
@@ -199,9 +215,11 @@ static inline bool tlo_holds_status(const tlo_record *record) {
 // True for a status that says succeeded or failed.
 bool tlo_holds_verdict(const tlo_record *record);
 // An intent may have several verdicts in the journal, in any order. The later rank higher.
-uint32_t tlo_verdict_rank(const tlo_record *record);
+uint16_t tlo_verdict_rank(const tlo_record *record);
 // The payment of a follow-up, from its terms or its status; 0 if there is none.
 uint32_t tlo_payment_in(const tlo_record *record);
+// True for the terms of a follow-up that format version 1 wrote. Its statuses name no payment.
+bool tlo_holds_old_follow_up(const tlo_record *record);
 bool tlo_says_parked(const tlo_record *record);
 // Whether a writer could have made it. A checksum proves nothing about a store that is made up.
 bool tlo_record_is_plausible(const tlo_record *record);

@@ -27,8 +27,19 @@ static void tell_payment(tlo_ledger *ledger, uint32_t id, bool is_finished) {
     }
 }
 
+static void note_old_follow_up(tlo_ledger *ledger, uint32_t id) {
+    if (ledger->first_old_follow_up == 0 || id < ledger->first_old_follow_up) {
+        ledger->first_old_follow_up = id;
+    }
+    ledger->last_old_follow_up = tlo_max(ledger->last_old_follow_up, id);
+}
+
 void tlo_ledger_note_follow_up(void *context, tlo_record *record) {
     tlo_ledger *ledger = context;
+    if (tlo_holds_old_follow_up(record) &&
+        tlo_ledger_keeps_family(ledger, tlo_payment_in(record))) {
+        note_old_follow_up(ledger, record->value[TLO_ID]);
+    }
     if (tlo_holds_terms(record)) {
         tell_payment(ledger, tlo_payment_in(record),
                      tlo_table_find(&ledger->table, record->value[TLO_ID]) == NULL);

@@ -84,9 +84,13 @@ static void draft_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, co
     }
     // Where the room is too small for both, the note matters more.
     uint32_t texts_max = TLO_VERDICT_BYTES - STATUS_FRAME_BYTES + TILLONCE_SEAL_OVERHEAD;
-    if (room <= TLO_VERDICT_BYTES && stored->answer.body.size + stored->note.size > texts_max) {
+    uint32_t plain_texts = stored->note.size + stored->long_provider_id.size;
+    if (room <= TLO_VERDICT_BYTES && stored->answer.body.size + plain_texts > texts_max) {
         stored->answer.body.size = 0;
         stored->answer.cut = true;
+    }
+    if (room <= TLO_VERDICT_BYTES && plain_texts > texts_max) {
+        stored->long_provider_id.size = 0;
     }
 }
 
@@ -101,7 +105,8 @@ void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
         draft_with_old_answer(ledger, entry, update->note, room, &stored);
     }
     stored.id = entry->id;
-    stored.payment = entry->payment;
+    // An open may have to write to a store of version 1, which has no such value.
+    stored.payment = ledger->journal.version == TLO_FORMAT_VERSION ? entry->payment : 0;
     stored.status = *update->status;
     stored.age_units = tlo_max(stored.age_units, update->least_age_ms / TLO_AGE_UNIT_MS);
     tlo_record record;
