@@ -94,7 +94,7 @@ static void the_last_400_references_fit_in_256_kib(void **state) {
             assert_int_equal(
                 tillonce_core_submit(counter->core, &counter->now, &again, TILLONCE_SYNC, &intent),
                 TILLONCE_ERR_ACKNOWLEDGED);
-            assert_int_equal(intent.amount, number);
+            assert_int_equal(intent.amount, sale_amount(&(sale){.number = number}));
             assert_int_equal(intent.state, TILLONCE_SUCCEEDED);
         }
         till_free(counter);

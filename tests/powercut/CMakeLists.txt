@@ -1,4 +1,5 @@
-add_library(tillonce-test-till STATIC geometries.c ledger.c shift.c till.c till_network.c)
+add_library(tillonce-test-till STATIC families.c geometries.c ledger.c shift.c till.c till_network.c
+                                      version_1.c)
 target_include_directories(tillonce-test-till PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tillonce-test-till PUBLIC tillonce-medium tillonce-key-server tillonce-core
                       PRIVATE ZLIB::ZLIB)
@@ -13,7 +14,8 @@ target_link_libraries(single_byte PRIVATE tillonce-test-till)
 # Slices that are quick under the sanitizers. The proof suite runs both programs with --full.
 function(powercut_slice name geometry cuts)
     add_test(NAME powercut_${name} COMMAND powercut ${geometry} 0 ${cuts})
-    set_tests_properties(powercut_${name} PROPERTIES TIMEOUT 900)
+    add_test(NAME powercut_upgrade_${name} COMMAND powercut --upgrade ${geometry} 0 300)
+    set_tests_properties(powercut_${name} powercut_upgrade_${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
 powercut_slice(two_sectors 2x4K-unit8-ecc 3000)

@@ -24,6 +24,13 @@ typedef struct sale {
     uint32_t body_size;
     sale_fate fate;
     uint32_t answer_padding; // spaces after each answer, up to SALE_PADDING_MAX
+    bool echoes_amount;      // its answers do, which a store of version 1 cannot record
+
+    // A payment has at most one follow-up: a capture with a tip, a part refund, or a reversal.
+    tillonce_kind kind; // a void is a reversal
+    uint32_t relative;  // the number of a follow-up's payment, or of a payment's follow-up
+    bool paid_back;     // a payment, by a person, after its reversal failed
+    bool let_stand;     // likewise
 
     // The server's side.
     key_record served; // under the key of any request that has left the till
@@ -35,6 +42,7 @@ typedef struct sale {
     uint32_t id;
     char key[TILLONCE_KEY_LENGTH + 1];
     tillonce_state shown; // the last state that was over, or QUEUED
+    bool shown_reversed;  // that was `failed`, though it had gone through
     bool cancelled;
     bool resolve_tried;
     bool fulfilled;
@@ -50,7 +58,7 @@ typedef struct ledger {
 typedef struct ledger_answer {
     uint32_t status;
     bool replayed;
-    char body[320 + SALE_PADDING_MAX];
+    char body[384 + SALE_PADDING_MAX];
 } ledger_answer;
 
 // A new sale, or NULL if every place holds an unfinished one.
@@ -59,6 +67,16 @@ sale *ledger_add(ledger *self, sale_fate fate, uint32_t body_size);
 sale *ledger_find(ledger *self, const char *ref);
 sale *ledger_find_key(ledger *self, const char *text);
 
+// Its payment or its follow-up. NULL if it has none, or that one's place has been reused.
+sale *ledger_relative(ledger *self, const sale *of);
+// NULL unless it is a payment whose reversal the store has shown.
+sale *ledger_reversal(ledger *self, const sale *of);
+
+// What it is submitted with. A reversal names none.
+int64_t sale_amount(const sale *self);
+#define SALE_TIP 7
+#define SALE_REFUND 30
+// Not for a reversal, which is named after its payment's key.
 void sale_ref(const sale *self, char ref[TILLONCE_REF_MAX + 1]);
 // Writes body_size bytes, which are at least SALE_BODY_MIN.
 void sale_body(const sale *self, char *body);
@@ -71,6 +89,6 @@ void sale_close(sale *self);
 // Each of these returns the promise that was broken, or NULL.
 const char *sale_depart(sale *self, tillonce_purpose purpose, const char *key);
 const char *sale_serve(sale *self, tillonce_purpose purpose, ledger_answer *heard);
-const char *sale_show(sale *self, const tillonce_intent *intent);
+const char *sale_show(ledger *books, sale *self, const tillonce_intent *intent);
 
 #endif

@@ -32,6 +32,7 @@ static tillonce_error sell(shift *self, uint32_t body_size, tillonce_durability 
         return TILLONCE_ERR_NOT_FOUND;
     }
     item->answer_padding = below(self, 5) == 0 ? below(self, SALE_PADDING_MAX) : 0;
+    item->echoes_amount = self->has_money;
     return till_submit(self->counter, item, durability);
 }
 
@@ -78,6 +79,31 @@ static void check_out(shift *self) {
     self->events[SHIFT_PARKING] += sold && counter->network == TILL_OFFLINE;
 }
 
+// Of a payment in any state but those that a person or the goods have had a part in.
+static void follow_up(shift *self, sale *payment) {
+    static const tillonce_kind kinds[] = {TILLONCE_CAPTURE, TILLONCE_REFUND, TILLONCE_VOID,
+                                          TILLONCE_VOID};
+    if (!payment || payment->kind != TILLONCE_PAYMENT || payment->relative != 0 ||
+        payment->resolve_tried || payment->fulfilled) {
+        return;
+    }
+    till *counter = self->counter;
+    sale_fate fate = below(self, 3) == 0 ? SALE_DECLINED : SALE_APPROVED;
+    sale *item = ledger_add(&counter->books, fate, SALE_BODY_MIN);
+    if (!item) {
+        return;
+    }
+    item->kind = kinds[below(self, sizeof kinds / sizeof *kinds)];
+    item->echoes_amount = true;
+    item->relative = payment->number;
+    payment->relative = item->number;
+    till_submit(counter, item, TILLONCE_SYNC);
+    self->events[SHIFT_CAPTURE] += item->kind == TILLONCE_CAPTURE;
+    self->events[SHIFT_REFUND] += item->kind == TILLONCE_REFUND;
+    self->events[SHIFT_REVERSAL] += item->kind == TILLONCE_VOID;
+    till_run(counter, RUN_MS);
+}
+
 static void cancel(shift *self, sale *item) {
     self->events[SHIFT_CANCEL]++;
     till_cancel(self->counter, item);
@@ -100,6 +126,10 @@ static void disturb(shift *self) {
 
 static void act(shift *self) {
     till *counter = self->counter;
+    if (self->has_money && below(self, 5) == 0) {
+        follow_up(self, pick(self, below(self, 2) == 0));
+        return;
+    }
     uint32_t choice = below(self, 20);
     sale *item = pick(self, choice >= 9);
     if (choice < 7) {
@@ -107,7 +137,7 @@ static void act(shift *self) {
     } else if (choice == 7 && item) {
         cancel(self, item);
         till_run(counter, RUN_MS);
-    } else if (choice == 8 && item) {
+    } else if (choice == 8 && item && item->kind != TILLONCE_VOID) {
         till_submit(counter, item, TILLONCE_SYNC);
     } else if (choice == 9) {
         // A small store under pressure may remember far fewer than it does at first.
@@ -167,15 +197,31 @@ void shift_cancel_offline(shift *self) {
     shift_recover(self);
 }
 
+static void finish_all(shift *self) {
+    till *counter = self->counter;
+    uint32_t start = below(self, LEDGER_SALES);
+    for (uint32_t i = 0; i < LEDGER_SALES && !counter->down; i++) {
+        sale *item = &counter->books.sales[(start + i) % LEDGER_SALES];
+        if (item->accepted && !item->acknowledge_tried && tillonce_is_over(item->shown)) {
+            finish(self, item, TILLONCE_LAZY);
+        }
+    }
+    till_commit(counter);
+}
+
 void shift_close(shift *self) {
     till *counter = self->counter;
     medium_plan(counter->store, MEDIUM_SOUND, 0);
     do {
         shift_recover(self);
         till_settle(counter);
-        for (sale *item = NULL; !counter->down && (item = pick(self, true));) {
-            finish(self, item, TILLONCE_LAZY);
+        // A payment may have to wait for its follow-up, and a reversal for its payment's commit.
+        for (int pass = 0; pass < 3 && !counter->down && pick(self, true); pass++) {
+            finish_all(self);
         }
         till_commit(counter);
+        if (!counter->down && pick(self, true)) {
+            till_fail(counter, pick(self, true), "no end: it cannot be acknowledged");
+        }
     } while (counter->down);
 }

@@ -12,12 +12,16 @@ typedef enum shift_event {
     SHIFT_REVIEW,
     SHIFT_FULL_STORE,
     SHIFT_FAILED_CALL,
+    SHIFT_CAPTURE,
+    SHIFT_REFUND,
+    SHIFT_REVERSAL,
     SHIFT_EVENTS,
 } shift_event;
 
 typedef struct shift {
     till *counter;
     bool failing_calls; // the medium may be told to fail
+    bool has_money;     // there are follow-ups, and answers give amounts
     uint64_t events[SHIFT_EVENTS];
 } shift;
 

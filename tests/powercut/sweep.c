@@ -2,9 +2,12 @@
 //
 // Before each change, the till is copied and the copy loses power in that change. The copy then
 // recovers, trades and settles, while its own changes are cut in the same way.
+//
+// An upgrade's round first trades uncut and makes that a store of format version 1.
 #include "chance.h"
 #include "geometries.h"
 #include "shift.h"
+#include "version_1.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,6 +28,8 @@ enum {
     // One round in this many is whole. The others end early, to cut many a first format.
     WHOLE_ROUND_ODDS = 4,
     SEALED_ROUND_ODDS = 3,
+    // A full sweep adds one cut of an upgrade for each this many of a workload.
+    UPGRADE_SHARE = 8,
     // One change of a recovery in this many gets a second cut. Those of the open matter most.
     EARLY_CUT_ODDS = 8,
     LATE_CUT_ODDS = 256,
@@ -33,6 +38,7 @@ enum {
 typedef struct tally {
     uint64_t cuts[LEVELS];
     uint64_t events[SHIFT_EVENTS];
+    bool upgrades; // what its rounds are
 } tally;
 
 typedef struct level {
@@ -141,6 +147,34 @@ static void work_a_round(level *top) {
     shift_close(work);
 }
 
+// Every other store is as full as it can be. The cuts end soon after the upgrade.
+static void work_an_upgrade(level *top) {
+    shift *work = &top->work;
+    till *counter = work->counter;
+    counter->store->watch = NULL;
+    work->has_money = false;
+    counter->now.boot = 1; // with a clock no key is closed for want of one, which version 2 records
+    till_open(counter);
+    trade(work, (int)chance_below(&top->chance, 2 * ACTS));
+    if (top->seed % 2 == 0) {
+        shift_fill(work);
+    }
+    version_1_relabel(counter);
+    counter->store->watch = on_change;
+    work->has_money = true;
+    counter->now.boot = top->seed % 4 < 2 ? 1 : 0;
+    till_reboot(counter);
+    if (!version_1_is_current(counter)) {
+        till_fail(counter, NULL, "the open has upgraded the store");
+    }
+    while (version_1_is_current(counter)) {
+        shift_act(work);
+        version_1_audit(counter);
+    }
+    counter->store->watch = NULL;
+    shift_close(work);
+}
+
 static void sweep_round(const medium_shape *shape, uint64_t seed, tally *total) {
     level levels[LEVELS];
     uint64_t chance = seed;
@@ -150,7 +184,7 @@ static void sweep_round(const medium_shape *shape, uint64_t seed, tally *total) 
                                 .depth = depth,
                                 .seed = seed,
                                 .chance = chance_next(&chance),
-                                .work = {.counter = counter},
+                                .work = {.counter = counter, .has_money = true},
                                 .total = total};
         if (seed % SEALED_ROUND_ODDS == 0) {
             till_seal(counter);
@@ -158,10 +192,10 @@ static void sweep_round(const medium_shape *shape, uint64_t seed, tally *total) 
         counter->store->watch = on_change;
         counter->store->misuse = on_misuse;
         counter->store->context = &levels[depth];
-        snprintf(counter->label, sizeof counter->label, "rerun with: powercut %s %" PRIu64,
-                 shape->name, seed);
+        snprintf(counter->label, sizeof counter->label, "rerun with: powercut %s%s %" PRIu64,
+                 total->upgrades ? "--upgrade " : "", shape->name, seed);
     }
-    work_a_round(levels);
+    (total->upgrades ? work_an_upgrade : work_a_round)(levels);
     for (int event = 0; event < SHIFT_EVENTS; event++) {
         total->events[event] += levels[0].work.events[event];
     }
@@ -171,6 +205,9 @@ static void sweep_round(const medium_shape *shape, uint64_t seed, tally *total) 
 }
 
 static bool reached_everything(const tally *total) {
+    if (total->upgrades) {
+        return total->cuts[LEVELS - 1] != 0;
+    }
     for (int event = 0; event < SHIFT_EVENTS; event++) {
         if (total->events[event] == 0) {
             return false;
@@ -179,9 +216,25 @@ static bool reached_everything(const tally *total) {
     return total->cuts[LEVELS - 1] != 0;
 }
 
+static void print_workload(const tally *total) {
+    static const char *const names[SHIFT_EVENTS] = {
+        [SHIFT_COMPACTION] = "compactions", [SHIFT_PARKING] = "parked",
+        [SHIFT_CANCEL] = "cancels",         [SHIFT_REVIEW] = "reviews",
+        [SHIFT_FULL_STORE] = "full",        [SHIFT_FAILED_CALL] = "failed calls",
+        [SHIFT_CAPTURE] = "captures",       [SHIFT_REFUND] = "refunds",
+        [SHIFT_REVERSAL] = "reversals",
+    };
+    for (int event = 0; event < SHIFT_EVENTS; event++) {
+        printf("%s %" PRIu64 " %s", event == 0 ? "workload:" : ",", total->events[event],
+               names[event]);
+    }
+    putchar('\n');
+}
+
 // Runs whole rounds until there have been enough first cuts, and every kind of event.
-static uint64_t sweep(const medium_shape *shape, uint64_t seed, uint64_t cuts) {
-    tally total = {0};
+static uint64_t sweep(const medium_shape *shape, uint64_t seed, uint64_t cuts, bool upgrades) {
+    tally total = {.upgrades = upgrades};
+    uint64_t first_seed = seed;
     clock_t start = clock();
     for (; total.cuts[1] < cuts || !reached_everything(&total); seed++) {
         sweep_round(shape, seed, &total);
@@ -190,13 +243,14 @@ static uint64_t sweep(const medium_shape *shape, uint64_t seed, uint64_t cuts) {
             exit(EXIT_FAILURE);
         }
     }
-    printf("%-22s %7" PRIu64 " cuts %6" PRIu64 " second cuts %5.1f CPU s; workload: %" PRIu64
-           " compactions, %" PRIu64 " parked, %" PRIu64 " cancels, %" PRIu64 " reviews, %" PRIu64
-           " full, %" PRIu64 " failed calls\n",
-           shape->name, total.cuts[1], total.cuts[2], (double)(clock() - start) / CLOCKS_PER_SEC,
-           total.events[SHIFT_COMPACTION], total.events[SHIFT_PARKING], total.events[SHIFT_CANCEL],
-           total.events[SHIFT_REVIEW], total.events[SHIFT_FULL_STORE],
-           total.events[SHIFT_FAILED_CALL]);
+    printf("%-22s %7" PRIu64 " cuts %6" PRIu64 " second cuts %5.1f CPU s; ", shape->name,
+           total.cuts[1], total.cuts[2], (double)(clock() - start) / CLOCKS_PER_SEC);
+    if (upgrades) {
+        printf("%" PRIu64 " upgrades, %" PRIu64 " of full stores\n", seed - first_seed,
+               total.events[SHIFT_FULL_STORE]);
+    } else {
+        print_workload(&total);
+    }
     fflush(stdout);
     return total.cuts[1];
 }
@@ -205,7 +259,8 @@ static uint64_t sweep(const medium_shape *shape, uint64_t seed, uint64_t cuts) {
 static _Noreturn void sweep_share(uint64_t share, int report) {
     uint64_t cuts = 0;
     for (const geometry *each = geometries; each < geometries + GEOMETRY_COUNT; each++) {
-        cuts += sweep(&each->shape, share << 32, each->cuts / PROCESSES);
+        cuts += sweep(&each->shape, share << 32, each->cuts / PROCESSES, false);
+        cuts += sweep(&each->shape, share << 32, each->cuts / PROCESSES / UPGRADE_SHARE, true);
     }
     exit(write(report, &cuts, sizeof cuts) == sizeof cuts ? EXIT_SUCCESS : EXIT_FAILURE);
 }
@@ -253,6 +308,7 @@ static int usage(void) {
             "Usage: powercut --full             every geometry, in two processes\n"
             "       powercut GEOMETRY SEED      one round\n"
             "       powercut GEOMETRY SEED CUTS rounds from that seed on\n"
+            "--upgrade before GEOMETRY cuts upgrades from format version 1 instead.\n"
             "Geometries:\n");
     for (const geometry *each = geometries; each < geometries + GEOMETRY_COUNT; each++) {
         fprintf(stderr, "  %s\n", each->shape.name);
@@ -264,6 +320,11 @@ int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--full") == 0) {
         return sweep_fully() ? EXIT_SUCCESS : EXIT_FAILURE;
     }
+    bool upgrades = argc > 1 && strcmp(argv[1], "--upgrade") == 0;
+    if (upgrades) {
+        argc--;
+        argv++;
+    }
     uint64_t seed = 0;
     uint64_t cuts = 0;
     const medium_shape *shape = argc == 3 || argc == 4 ? geometry_named(argv[1]) : NULL;
@@ -271,9 +332,9 @@ int main(int argc, char **argv) {
         return usage();
     }
     if (argc == 4) {
-        sweep(shape, seed, cuts);
+        sweep(shape, seed, cuts, upgrades);
     } else {
-        sweep_round(shape, seed, &(tally){0});
+        sweep_round(shape, seed, &(tally){.upgrades = upgrades});
     }
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 #include "chance.h"
 #include "fast_crc.h"
 #include "till_network.h"
+#include "version_1.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,6 +107,7 @@ void till_copy(till *self, const till *from, uint64_t seed) {
     self->books = from->books;
     self->network = from->network;
     self->now = from->now;
+    self->was_version_1 = from->was_version_1;
     self->down = true;
 }
 
@@ -129,13 +131,34 @@ bool till_check(till *self, tillonce_error error, const char *call) {
     return error == TILLONCE_OK;
 }
 
-static sale *show(till *self, const tillonce_intent *intent) {
+static sale *show_alone(till *self, const tillonce_intent *intent) {
     sale *item = ledger_find(&self->books, intent->ref);
-    const char *broken = item ? sale_show(item, intent) : "a finished or refused sale came back";
+    const char *broken =
+        item ? sale_show(&self->books, item, intent) : "a finished or refused sale came back";
     if (broken) {
         till_fail(self, item, broken);
     }
     return item;
+}
+
+// A cut may have hidden from the till that a reversal was stored. The payment is judged with it.
+static sale *show(till *self, const tillonce_intent *intent) {
+    const sale *item = ledger_find(&self->books, intent->ref);
+    const sale *relative = item ? ledger_relative(&self->books, item) : NULL;
+    tillonce_intent reversal;
+    if (relative && relative->kind == TILLONCE_VOID && !relative->accepted &&
+        till_check(self, tillonce_core_find_reversal(self->core, intent->id, &reversal), "find") &&
+        reversal.id != 0) {
+        show_alone(self, &reversal);
+    }
+    return self->down ? ledger_find(&self->books, intent->ref) : show_alone(self, intent);
+}
+
+static void look_at(till *self, const sale *item) {
+    tillonce_intent intent;
+    if (!self->down && till_check(self, tillonce_core_get(self->core, item->id, &intent), "get")) {
+        show(self, &intent);
+    }
 }
 
 tillonce_error till_try_open(till *self) {
@@ -175,6 +198,7 @@ void till_open(till *self) {
     self->faulty = self->store->planned != MEDIUM_SOUND;
     if (till_check(self, till_try_open(self), "open")) {
         till_audit(self);
+        version_1_audit(self);
     }
 }
 
@@ -188,6 +212,30 @@ uint32_t till_body_max(till *self) {
     return tillonce_core_counters(self->core)->request_max - (uint32_t)strlen(TILL_PATH);
 }
 
+static void forget(till *self, sale *item) {
+    sale *payment = ledger_relative(&self->books, item);
+    if (payment && item->kind != TILLONCE_PAYMENT) {
+        payment->relative = 0;
+    }
+    *item = (sale){0};
+}
+
+static tillonce_error reverse(till *self, sale *item, const tillonce_operation *undo) {
+    sale *payment = ledger_relative(&self->books, item);
+    tillonce_intent intent;
+    tillonce_error error =
+        tillonce_core_cancel_or_reverse(self->core, &self->now, payment->id, undo, &intent);
+    if (!item->accepted &&
+        (error == TILLONCE_ERR_FULL || (error == TILLONCE_OK && intent.id == 0))) {
+        forget(self, item);
+    } else if (till_check(self, error, "cancel_or_reverse")) {
+        show(self, &intent);
+        payment->cancelled = true;
+        look_at(self, payment);
+    }
+    return error;
+}
+
 tillonce_error till_submit(till *self, sale *item, tillonce_durability durability) {
     if (self->down) {
         return TILLONCE_ERR_STORAGE;
@@ -196,16 +244,25 @@ tillonce_error till_submit(till *self, sale *item, tillonce_durability durabilit
     sale_ref(item, ref);
     sale_body(item, self->body);
     tillonce_operation operation = {.ref = ref,
+                                    .kind = item->kind,
                                     .path = TILL_PATH,
                                     .body = self->body,
                                     .body_size = item->body_size,
-                                    .amount = item->number,
+                                    .amount = sale_amount(item),
                                     .currency = "EUR"};
+    char payment_ref[TILLONCE_REF_MAX + 1];
+    if (item->kind == TILLONCE_VOID) {
+        return reverse(self, item, &operation);
+    }
+    if (item->kind != TILLONCE_PAYMENT) {
+        sale_ref(ledger_relative(&self->books, item), payment_ref);
+        operation.parent_ref = payment_ref;
+    }
     tillonce_intent intent;
     tillonce_error error =
         tillonce_core_submit(self->core, &self->now, &operation, durability, &intent);
     if (error == TILLONCE_ERR_FULL && !item->accepted) {
-        *item = (sale){0};
+        forget(self, item);
         return error;
     }
     if (error == TILLONCE_ERR_ACKNOWLEDGED && item->acknowledge_tried) {
@@ -223,7 +280,8 @@ tillonce_error till_submit(till *self, sale *item, tillonce_durability durabilit
 }
 
 void till_repeat(till *self, sale *item, uint32_t newest) {
-    if (item->acknowledged && self->books.last_number - item->number < newest) {
+    if (item->acknowledged && item->kind == TILLONCE_PAYMENT && item->relative == 0 &&
+        self->books.last_number - item->number < newest) {
         till_submit(self, item, TILLONCE_SYNC);
     }
 }
@@ -269,7 +327,7 @@ void till_cancel(till *self, sale *item) {
 }
 
 // The person asks the server, and so is right.
-static void resolve(till *self, sale *item) {
+static void resolve_alone(till *self, sale *item) {
     sale_close(item);
     item->resolve_tried = true;
     tillonce_state truth = sale_is_charged(item) ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
@@ -278,6 +336,33 @@ static void resolve(till *self, sale *item) {
     if (till_check(self, tillonce_core_resolve(self->core, &self->now, item->id, truth, note),
                    "resolve")) {
         item->shown = truth;
+    }
+}
+
+// Half the customers get their money back by hand.
+static void resolve_failed_reversal(till *self, sale *payment, sale *reversal) {
+    sale_close(reversal);
+    payment->paid_back = payment->number % 2 == 0 || sale_is_charged(reversal);
+    payment->let_stand = !payment->paid_back;
+    tillonce_state as = payment->paid_back ? TILLONCE_FAILED : TILLONCE_SUCCEEDED;
+    till_check(self, tillonce_core_resolve(self->core, &self->now, payment->id, as, "asked"),
+               "resolve");
+}
+
+static void resolve(till *self, sale *item) {
+    sale *reversal = ledger_reversal(&self->books, item);
+    tillonce_intent intent;
+    if (!reversal) {
+        resolve_alone(self, item);
+    } else if (till_check(self, tillonce_core_get(self->core, item->id, &intent), "get")) {
+        if (intent.reason == TILLONCE_REASON_REVERSAL_FAILED) {
+            resolve_failed_reversal(self, item, reversal);
+        } else if (intent.state == TILLONCE_REVIEW) {
+            resolve_alone(self, item);
+        }
+        item->shown = TILLONCE_QUEUED;
+        look_at(self, item);
+        look_at(self, reversal);
     }
 }
 
@@ -291,18 +376,36 @@ static void fulfil(till *self, sale *item) {
     }
 }
 
+static bool may_acknowledge(till *self, const sale *item) {
+    const sale *relative = ledger_relative(&self->books, item);
+    if (item->kind == TILLONCE_VOID) {
+        return relative->acknowledged;
+    }
+    bool follow_up_is_over = !relative || item->kind != TILLONCE_PAYMENT ||
+                             relative->acknowledge_tried || tillonce_is_over(relative->shown);
+    return follow_up_is_over &&
+           (item->shown == TILLONCE_SUCCEEDED || item->shown == TILLONCE_FAILED);
+}
+
 void till_finish(till *self, sale *item, tillonce_durability durability) {
-    if (!self->down && item->shown == TILLONCE_REVIEW) {
+    sale *relative = ledger_relative(&self->books, item);
+    if (!self->down && item->shown == TILLONCE_REVIEW && item->kind != TILLONCE_VOID) {
         resolve(self, item);
     }
+    if (relative && !may_acknowledge(self, item)) {
+        return;
+    }
     if (!self->down && item->shown == TILLONCE_SUCCEEDED && !item->acknowledge_tried &&
-        item->number % 4 == 0) {
+        item->kind == TILLONCE_PAYMENT && item->number % 4 == 0) {
         fulfil(self, item);
     }
     if (self->down) {
         return;
     }
     item->acknowledge_tried = true;
+    if (ledger_reversal(&self->books, item)) {
+        relative->acknowledge_tried = true;
+    }
     if (till_check(self, tillonce_core_acknowledge(self->core, item->id, durability),
                    "acknowledge") &&
         durability == TILLONCE_SYNC) {
@@ -330,14 +433,23 @@ void till_settle(till *self) {
     sale *sales = self->books.sales;
     self->network = TILL_ONLINE;
     for (sale *item = sales; item < sales + LEDGER_SALES; item++) {
-        if (item->number != 0 && !item->acknowledge_tried) {
+        bool is_stored_reversal = item->kind == TILLONCE_VOID && item->accepted;
+        if (item->number != 0 && !item->acknowledge_tried && !is_stored_reversal) {
             till_submit(self, item, TILLONCE_SYNC);
         }
     }
     till_run(self, SETTLE_MS);
     till_deliver_delayed(self);
+    // A follow-up waits for as long as its payment is in review.
     for (sale *item = sales; item < sales + LEDGER_SALES && !self->down; item++) {
-        if (item->number != 0 && !tillonce_is_over(item->shown)) {
+        if (item->kind == TILLONCE_PAYMENT && item->relative != 0 &&
+            item->shown == TILLONCE_REVIEW) {
+            resolve(self, item);
+            till_run(self, SETTLE_MS);
+        }
+    }
+    for (sale *item = sales; item < sales + LEDGER_SALES && !self->down; item++) {
+        if (item->number != 0 && !item->acknowledge_tried && !tillonce_is_over(item->shown)) {
             till_fail(self, item, "no end: still open long after the faults stopped");
         }
     }

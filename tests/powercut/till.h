@@ -35,6 +35,7 @@ typedef struct till {
     bool faulty;  // the medium has been told to fail since the last open
     bool damaged; // a test has changed its bytes, so the core may say so
     bool down;
+    bool was_version_1;
     char label[256];
 
     tillonce_core *core;
@@ -78,7 +79,8 @@ void till_repeat(till *self, sale *item, uint32_t newest);
 void till_run(till *self, uint32_t span_ms);
 void till_deliver_delayed(till *self);
 void till_cancel(till *self, sale *item);
-// Does what is left to do about a sale that is over: resolves, fulfils and acknowledges.
+// Does what is left to do about a sale that is over: resolves, fulfils and acknowledges. A payment
+// is not acknowledged before its follow-up is over, nor a reversal before its payment.
 void till_finish(till *self, sale *item, tillonce_durability durability);
 void till_commit(till *self);
 void till_idle(till *self);

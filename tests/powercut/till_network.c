@@ -90,6 +90,10 @@ static void carry(till *self, till_flight flight) {
     }
     sale *about = flight.about;
     keep(self, about, sale_depart(about, flight.purpose, about->key));
+    if (about->kind != TILLONCE_PAYMENT && flight.purpose == TILLONCE_SEND &&
+        !sale_is_charged(ledger_relative(&self->books, about))) {
+        till_fail(self, about, "a follow-up was sent for a payment that did not go through");
+    }
     ledger_answer answer;
     if (self->network == TILL_DELAYS_REQUESTS) {
         about->delayed = about->delayed || flight.purpose == TILLONCE_SEND;
