@@ -1,7 +1,12 @@
-add_library(fuzz-harness STATIC input.c journal_image.c terminal.c)
+add_library(fuzz-harness STATIC exact.c input.c journal_image.c terminal.c)
 target_link_libraries(fuzz-harness PUBLIC tillonce-json-oracle ZLIB::ZLIB)
 
-foreach(target json answers journal)
+add_executable(test_amounts test_amounts.c amounts.c)
+target_include_directories(test_amounts PRIVATE ../support)
+target_link_libraries(test_amounts PRIVATE fuzz-harness PkgConfig::CMOCKA)
+add_test(NAME amounts COMMAND test_amounts)
+
+foreach(target json amounts answers journal)
     # Each input that once failed is kept in findings/TARGET/, and is a test of every build.
     add_executable(replay_${target} replay.c ${target}.c)
     target_link_libraries(replay_${target} PRIVATE fuzz-harness)

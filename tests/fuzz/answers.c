@@ -11,6 +11,7 @@
 #define ANSWERS_MAX 8
 #define GIVE_UP_MS (6 * 60 * 1000)
 #define BODY_MAX 4096
+#define PRICE 1250
 #define PLAIN_ID "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~:"
 
 static struct {
@@ -122,8 +123,12 @@ static void meet_condition(input *in, tillonce_exchange *exchange,
 
 static void add_part(input *in, tillonce_exchange *exchange) {
     const tillonce_profile *profile = sale.profile;
-    const char *fields[] = {profile->id_field, profile->approved_field, profile->retention_field,
-                            profile->wrapped_status};
+    tillonce_kind kind = sale.intent.kind <= TILLONCE_REFUND ? sale.intent.kind : TILLONCE_PAYMENT;
+    const char *fields[] = {
+        profile->id_field,       profile->approved_field,      profile->retention_field,
+        profile->wrapped_status, profile->amount_fields[kind], profile->currency_field,
+        profile->tip_field,      profile->sale_id_field,
+    };
     const char *headers[] = {"Retry-After", "DATE", profile->replay_header, NULL};
     char name[INPUT_TEXT_MAX + 1];
     char text[INPUT_TEXT_MAX + 1];
@@ -135,8 +140,8 @@ static void add_part(input *in, tillonce_exchange *exchange) {
         meet_condition(in, exchange, &rule->when[1]);
     } else if (part % 8 == 3 && profile->wrapped_body != NULL) {
         body_add_member(profile->wrapped_body, NULL);
-    } else if (part % 8 == 4 && fields[which % 4] != NULL) {
-        choose(in, fields[which % 4], name);
+    } else if (part % 8 == 4 && fields[which % COUNT(fields)] != NULL) {
+        choose(in, fields[which % COUNT(fields)], name);
         input_text(in, text);
         body_add_member(name, text);
     } else if (part % 8 == 5) {
@@ -151,6 +156,26 @@ static void add_part(input *in, tillonce_exchange *exchange) {
     }
 }
 
+// With no follow-up, a payment's balance is what it moved, and nothing before that.
+static void check_money(const tillonce_intent *intent) {
+    const tillonce_balance *balance = &intent->balance;
+    bool is_paid = intent->kind == TILLONCE_PAYMENT && intent->state == TILLONCE_SUCCEEDED;
+    INVARIANT(intent->approved_amount >= 0 && intent->effective_amount >= 0);
+    INVARIANT(intent->amount == PRICE && strcmp(intent->currency, "SAR") == 0);
+    INVARIANT(is_paid ? balance->net >= PRICE : balance->net == 0);
+    INVARIANT(balance->net == balance->authorized &&
+              balance->net - balance->held == balance->captured);
+    INVARIANT(balance->tip >= 0 && balance->tip <= balance->net);
+    INVARIANT(balance->voided == 0 && balance->refunded == 0 && !intent->given_back);
+    INVARIANT(intent->state != TILLONCE_REVIEW || intent->needs_attention);
+    bool is_doubted = intent->reason == TILLONCE_REASON_PARTIAL_APPROVAL ||
+                      intent->reason == TILLONCE_REASON_AMOUNT_MISMATCH ||
+                      intent->reason == TILLONCE_REASON_OTHER_SALE;
+    INVARIANT(!is_doubted || intent->state == TILLONCE_REVIEW);
+    sale.transcript =
+        sale.transcript * 31 + (uint64_t)intent->approved_amount + (uint64_t)balance->tip;
+}
+
 static void look(void) {
     tillonce_intent *intent = &sale.intent;
     tillonce_intent before = *intent;
@@ -160,7 +185,9 @@ static void look(void) {
               (intent->state == before.state && intent->reason == before.reason));
     INVARIANT(intent->state != TILLONCE_FAILED || sale.heard_refusal);
     INVARIANT(strspn(intent->provider_id, PLAIN_ID) == strlen(intent->provider_id));
-    INVARIANT(intent->approved_amount >= 0);
+    INVARIANT(!tillonce_is_over(before.state) ||
+              memcmp(&intent->balance, &before.balance, sizeof before.balance) == 0);
+    check_money(intent);
     sale.transcript = hash(sale.transcript * 31 + intent->state * 32ULL + intent->reason,
                            intent->provider_id, strlen(intent->provider_id));
 }
@@ -230,7 +257,7 @@ static void submit(input *in) {
         .body =
             "{\"SaleToPOIRequest\":{\"MessageHeader\":{\"SaleID\":\"s\",\"POIID\":\"p\","
             "\"ProtocolVersion\":\"3.0\",\"MessageCategory\":\"Payment\"}}}",
-        .amount = 1250,
+        .amount = PRICE,
         .currency = "SAR",
     };
     sale.submitted_at = terminal.now.monotonic_ms;

@@ -21,8 +21,22 @@ static const tillonce_intent *listed(const listing *list, uint32_t id) {
     return NULL;
 }
 
+static void check_balance(const tillonce_intent *intent) {
+    const tillonce_balance *balance = &intent->balance;
+    const int64_t sums[] = {balance->authorized, balance->captured,       balance->tip,
+                            balance->voided,     balance->refunded,       balance->held,
+                            balance->capturing,  balance->reversing,      balance->net,
+                            balance->left,       intent->effective_amount};
+    for (size_t i = 0; i < COUNT(sums); i++) {
+        INVARIANT(sums[i] >= 0);
+    }
+    INVARIANT(intent->kind == TILLONCE_PAYMENT || (balance->net == 0 && !intent->given_back));
+    INVARIANT(intent->state != TILLONCE_FAILED || balance->net == 0);
+}
+
 static void check_intent(void *context) {
     const tillonce_intent *intent = context;
+    check_balance(intent);
     INVARIANT(intent->id != 0 && intent->kind <= TILLONCE_ACTION);
     INVARIANT(intent->state <= TILLONCE_REVIEW && intent->reason <= TILLONCE_REASON_LAST);
     INVARIANT(strlen(intent->key) == TILLONCE_KEY_LENGTH);
@@ -122,6 +136,38 @@ static bool submit(listing *expected) {
            error == TILLONCE_ERR_ACKNOWLEDGED || is_sound(error);
 }
 
+// A refund of all that is left makes the core work out a made-up family, and add to it.
+static bool follow_up(listing *expected) {
+    if (expected->count == 0 || expected->count > TERMINAL_INTENTS) {
+        return true;
+    }
+    tillonce_operation refund = {.ref = "refund",
+                                 .kind = TILLONCE_REFUND,
+                                 .path = "/refunds",
+                                 .body = "{}",
+                                 .parent_ref = expected->intents[0].ref};
+    tillonce_intent *intent = &expected->intents[expected->count];
+    tillonce_error error =
+        tillonce_core_submit(terminal.core, &terminal.now, &refund, TILLONCE_SYNC, intent);
+    if (error == TILLONCE_OK && !intent->duplicate) {
+        expected->count++;
+    }
+    return error < TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_FULL || is_sound(error);
+}
+
+// While a follow-up is open, a payment and its reversal may yet be shown otherwise.
+static bool may_change(const listing *list, const tillonce_intent *intent) {
+    uint32_t payment = intent->is_reversal ? intent->payment : intent->id;
+    bool has_open_member = false;
+    for (size_t i = 0; i < list->count; i++) {
+        const tillonce_intent *member = &list->intents[i];
+        has_open_member =
+            has_open_member || ((member->payment == payment || member->id == payment) &&
+                                !tillonce_is_over(member->state));
+    }
+    return payment != 0 && (has_open_member || intent->reason == TILLONCE_REASON_PARTIAL_APPROVAL);
+}
+
 static void check_nothing_is_lost(const listing *expected) {
     if (image.lies) {
         return;
@@ -134,7 +180,8 @@ static void check_nothing_is_lost(const listing *expected) {
         const tillonce_intent *intent = listed(&now, old->id);
         INVARIANT(intent != NULL && strcmp(intent->key, old->key) == 0);
         INVARIANT(strcmp(intent->ref, old->ref) == 0 && intent->amount == old->amount);
-        INVARIANT(!tillonce_is_over(old->state) || intent->state == old->state);
+        INVARIANT(!tillonce_is_over(old->state) || intent->state == old->state ||
+                  may_change(expected, old));
     }
 }
 
@@ -153,7 +200,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     input in = {data, size};
     configure(input_byte(&in));
     uint32_t manner = input_byte(&in);
-    bool compacts = input_byte(&in) % 2 != 0;
+    uint32_t plan = input_byte(&in);
+    bool compacts = plan % 2 != 0;
+    bool refunds = plan >= 0xC0;
     image = journal_image_write(&in);
 
     terminal.config.read_only = true;
@@ -181,7 +230,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     at_open.count = read_only == TILLONCE_OK ? at_open.count : 0;
     listing expected = at_open;
     check_nothing_is_lost(&expected);
-    if (!submit(&expected) || !run_network(manner) ||
+    if (!submit(&expected) || (refunds && !follow_up(&expected)) || !run_network(manner) ||
         (compacts && !is_sound(tillonce_core_compact(terminal.core))) || image.lies) {
         return 0;
     }

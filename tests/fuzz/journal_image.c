@@ -7,6 +7,7 @@
 #include "terminal.h"
 
 #define TEXTS 4
+#define OLD_VALUES 17U
 
 static struct {
     uint32_t first;
@@ -45,7 +46,10 @@ static void put_record(input *in, tlo_record *record, uint32_t edits) {
     tlo_text *texts[TEXTS] = {&record->secret, &record->name, &record->label, &record->extra};
     for (; edits > 0; edits--) {
         uint32_t edit = input_byte(in);
-        uint32_t which = edit % TLO_VALUES;
+        // The kept findings rely on how an edit picks one of the values of version 1.
+        bool is_added = edit >= 0xA0 && edit < 0xC0;
+        uint32_t which =
+            is_added ? OLD_VALUES + edit % (TLO_VALUES - OLD_VALUES) : edit % OLD_VALUES;
         if (which >= TEXTS) {
             record->value[which] = input_number(in);
             continue;
@@ -102,7 +106,47 @@ static void put_header(input *in, uint32_t edits) {
     put_record(in, &record, edits);
 }
 
-static void put_plausible(input *in, uint32_t type, uint32_t edits) {
+static void make_up_amount(input *in, tlo_record *record, unsigned low, unsigned high) {
+    static const uint64_t amounts[] = {0, 1, 500, 1250, 1500, INT64_MAX, UINT64_MAX, 1ULL << 63U};
+    uint64_t amount = amounts[input_byte(in) % COUNT(amounts)];
+    record->value[low] = (uint32_t)amount;
+    record->value[high] = (uint32_t)(amount >> 32U);
+}
+
+// Its parent and its payment are any of the first ids: itself, a later one, or one in a cycle.
+static void make_up_terms(input *in, tlo_record *record) {
+    static char reversal[] = "0123456789abcde?reversal/00000000-0000-4000-8000-00000000000?";
+    static const uint32_t traits[] = {0,
+                                      TLO_FOR_ALL,
+                                      TLO_FOR_PART,
+                                      TLO_KEEPS_HOLD,
+                                      TLO_FOR_ALL | TLO_AWAITS_PARENT,
+                                      TLO_AWAITS_PARENT};
+    uint32_t choice = input_byte(in);
+    uint32_t kin = input_byte(in);
+    uint32_t kind = choice % 4;
+    record->value[TLO_TRAITS] = traits[choice / 16 % COUNT(traits)];
+    record->value[TLO_TRAITS] |=
+        choice & 8U ? TILLONCE_ACTION | kind << TLO_ACTION_KIND_SHIFT : kind;
+    record->value[TLO_PARENT] = kin % 8;
+    record->value[TLO_PAYMENT] = kin / 8 % 8;
+    make_up_amount(in, record, TLO_AMOUNT, TLO_AMOUNT_HIGH);
+    if ((choice & 4U) != 0) {
+        reversal[15] = reversal[sizeof reversal - 2] = record->name.bytes[15];
+        record->name = tlo_text_of(reversal);
+    }
+}
+
+// The flags are those that format version 2 has added.
+static void make_up_status(input *in, tlo_record *record) {
+    uint32_t choice = input_byte(in);
+    record->value[TLO_FLAGS] = choice % 16 << 8U;
+    record->value[TLO_STATUS_PAYMENT] = choice / 16 % 8;
+    make_up_amount(in, record, TLO_APPROVED, TLO_APPROVED_HIGH);
+    make_up_amount(in, record, TLO_TIP, TLO_TIP_HIGH);
+}
+
+static void put_plausible(input *in, uint32_t type, uint32_t edits, bool with_money) {
     static const char request[] = "/payments\0{\"of\":\"{parent}\"}";
     char name[] = "0123456789abcde?ref-?";
     tlo_record record = {.type = (uint8_t)type};
@@ -115,6 +159,11 @@ static void put_plausible(input *in, uint32_t type, uint32_t edits) {
         record.value[TLO_BOOT] = terminal.now.boot;
     } else if (tlo_holds_status(&record)) {
         record.value[TLO_STATE] = input_byte(in);
+    }
+    if (with_money && tlo_holds_terms(&record)) {
+        make_up_terms(in, &record);
+    } else if (with_money && tlo_holds_status(&record)) {
+        make_up_status(in, &record);
     }
     record.value[TLO_ID] = type == TLO_NETWORK || type == TLO_ENDPOINT ? pen.home : pen.id;
     put_record(in, &record, edits);
@@ -140,9 +189,10 @@ journal_image journal_image_write(input *in) {
         char text[INPUT_TEXT_MAX + 1];
         uint32_t choice = input_byte(in);
         uint32_t edits = choice / 16 % 4;
+        bool with_money = choice >= 0xC0;
         choice %= 16;
         if (choice <= TLO_ENDPOINT - TLO_COPIED) {
-            put_plausible(in, TLO_COPIED + choice, edits);
+            put_plausible(in, TLO_COPIED + choice, edits, with_money);
         } else if (choice < 12) {
             put_checkpoint(edits == 3 ? input_number(in) : 0);
         } else if (choice == 12) {
