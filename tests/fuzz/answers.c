@@ -10,6 +10,7 @@
 
 #define ANSWERS_MAX 8
 #define GIVE_UP_MS (6 * 60 * 1000)
+#define FOLLOW_UP_WITHIN_MS (GIVE_UP_MS - 30 * 1000)
 #define BODY_MAX 4096
 #define PRICE 1250
 #define PLAIN_ID "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~:"
@@ -49,8 +50,11 @@ static void check_request(const tillonce_request *request) {
         return;
     }
     INVARIANT(!sale.cancelled && !tillonce_is_over(sale.intent.state));
+    tillonce_kind kind = sale.intent.money_kind;
+    bool is_follow_up =
+        kind == TILLONCE_CAPTURE || kind == TILLONCE_VOID || kind == TILLONCE_REFUND;
     INVARIANT(terminal.now.monotonic_ms - sale.submitted_at <=
-              terminal.config.settings.send_within_ms);
+              (is_follow_up ? FOLLOW_UP_WITHIN_MS : terminal.config.settings.send_within_ms));
     INVARIANT(sale.first_send == 0 || (sale.first_send == bytes && sale.profile->key_ttl_s != 0));
     sale.first_send = bytes;
 }
@@ -248,6 +252,7 @@ static void submit(input *in) {
     terminal.on_request = check_request;
     terminal.config.endpoint.profile = sale.profile;
     terminal.config.settings.give_up_ms = GIVE_UP_MS;
+    terminal.config.settings.follow_up_within_ms = FOLLOW_UP_WITHIN_MS;
     terminal.now.wall = choice & 0x80 ? TERMINAL_EPOCH : 0;
     INVARIANT(terminal_open() == TILLONCE_OK);
     tillonce_operation operation = {
