@@ -5,10 +5,7 @@
 
 bool bank_can_word(const world *w, const sale *s, operation_result result) {
     bool for_payments = result == RESULT_PARTIAL || result == RESULT_ACTION_REQUIRED;
-    if (s->kind == TILLONCE_VOID && w->dialect->voids_at_once && operation_is_open(result)) {
-        return false;
-    }
-    return (w->dialect->results & TILLONCE_BIT(result)) &&
+    return (w->dialect->results & ~w->dialect->never[s->kind] & TILLONCE_BIT(result)) &&
            (!for_payments || s->kind == TILLONCE_PAYMENT);
 }
 
@@ -31,7 +28,7 @@ static int64_t less_than(world *w, int64_t amount) {
 }
 
 static bool answer_has_amount(const world *w, const sale *s) {
-    return s->kind == TILLONCE_VOID ? w->dialect->voids_in_part : s->kind < TILLONCE_RESERVATION;
+    return s->kind < TILLONCE_RESERVATION && !(w->dialect->tells_no_amount & TILLONCE_BIT(s->kind));
 }
 
 // For an operation that did just what was asked.
@@ -97,7 +94,8 @@ static void follow_up(world *w, const attempt *a, operation_outcome *outcome) {
     bool may_tip = s->kind == TILLONCE_CAPTURE && book->voided == 0;
     if (most == 0 || (took->amount > most && !may_tip)) {
         TRACE(w, a, "server has only %" PRId64 " for it", most);
-        *outcome = operation_ends_as(RESULT_DECLINED);
+        *outcome = operation_ends_as(bank_can_word(w, s, RESULT_DECLINED) ? RESULT_DECLINED
+                                                                          : RESULT_REJECTED);
         return;
     }
     if (outcome->result == RESULT_DONE) {
@@ -136,6 +134,12 @@ operation_outcome bank_perform(world *w, attempt *a, operation_result result) {
         a->took = outcome.took;
         TRACE(w, a, "server names %" PRId64 " %s%s", a->took.amount, a->took.currency,
               a->took.held ? ", on hold" : "");
+    }
+    // The provider had let the hold go by itself, so the void finds nothing to release.
+    bool releases = s->kind == TILLONCE_VOID && s->amount == 0 && outcome.result == RESULT_DONE &&
+                    a->payment && a->payment->book.captured == 0;
+    if (releases && a->payment->book.held == 0 && world_fault(w, FAULT_HOLD_EXPIRED)) {
+        outcome.took.amount = 0;
     }
     return outcome;
 }

@@ -46,6 +46,8 @@ static void count_reversal(world *w, const attempt *a) {
     bool failed = a->reason == TILLONCE_REASON_REVERSAL_FAILED;
     bool by_hand = a->reason == TILLONCE_REASON_RESOLVED && a->payment->changes_by_hand > 0;
     count(w, CASE_REVERSED, a->reason == TILLONCE_REASON_COMPLETED);
+    count(w, CASE_REVERSED_LATE,
+          a->reason == TILLONCE_REASON_COMPLETED && a->payment->acknowledged);
     count(w, CASE_REVERSAL_REFUSED, failed && (a->results & TILLONCE_BIT(RESULT_DECLINED)));
     count(w, CASE_REVERSAL_SHORT, failed && a->effects && money_stands(a->payment));
     count(w, CASE_REVERSAL_UNSENT, failed && a->sends == 0);

@@ -22,7 +22,8 @@ static void hurry(world *w, event *e) {
 static void note_reversal(world *w, attempt *payment, const tillonce_intent *intent) {
     sale *s = payment->undo;
     if (intent->id == 0) {
-        world_require(w, s, payment->verdict == TILLONCE_FAILED && !s->latest,
+        world_require(w, s,
+                      (payment->verdict == TILLONCE_FAILED || !money_stands(payment)) && !s->latest,
                       "broken promise 4 (nothing lost): a reversal was not stored");
         return;
     }
@@ -35,13 +36,20 @@ static void note_reversal(world *w, attempt *payment, const tillonce_intent *int
     till_accept(w, a);
 }
 
+// A payment can be reversed after its acknowledgement too, while the store remembers it.
+static bool is_out_of_reach(const world *w, const attempt *a) {
+    bool stands = a->verdict == TILLONCE_SUCCEEDED && a->sale->latest == a;
+    return a->ack_asked &&
+           !(a->acknowledged && stands && !a->undo->latest && till_is_remembered(w, a));
+}
+
 static void walk_away(world *w, event *e) {
     attempt *a = e->attempt;
     if (!a->undo) {
         sale_draw_reversal(w, a);
     }
     sale *s = a->undo;
-    if (!s || s->rewound || a->gone || !a->accepted || a->ack_asked || a->fulfilled) {
+    if (!s || s->rewound || a->gone || !a->accepted || is_out_of_reach(w, a) || a->fulfilled) {
         return;
     }
     TRACE(w, a, "the customer walks away: cancel, or reverse by a %s", tillonce_kind_name(s->kind));

@@ -294,6 +294,13 @@ static uint64_t hash_request(const tillonce_request *request) {
     return hash;
 }
 
+// Some kinds have no place for one. The server ignores keys there, or knows a repeat by its
+// payment.
+static bool carries_key(const world *w, const message *m) {
+    unsigned keyed_kinds = w->dialect->profile->key_field_kinds;
+    return !m->asked.unkeyed && (keyed_kinds == 0 || (keyed_kinds & TILLONCE_BIT(m->asked.kind)));
+}
+
 static void read_request(world *w, connection *c, const tillonce_request *given) {
     char body[DIALECT_TEXT_MAX] = "";
     if (given->body_size > 0 && given->body_size < sizeof body) {
@@ -306,7 +313,7 @@ static void read_request(world *w, connection *c, const tillonce_request *given)
     char key[TILLONCE_KEY_LENGTH + 1] = "";
     if (request.purpose == TILLONCE_POLL) {
         m->record = server_record_of_id(w, request.path);
-    } else if (request.purpose == TILLONCE_SEND && m->asked.unkeyed) {
+    } else if (request.purpose == TILLONCE_SEND && !carries_key(w, m)) {
         m->record = server_record(w, promise_wire_key(w, m->attempt));
     } else if (request.purpose != TILLONCE_PROBE && w->dialect->find_key(&request, key)) {
         m->record = server_record(w, key);

@@ -110,7 +110,8 @@ static bool outlasts_outages(const world *w, const attempt *a) {
     // Adyen only ever says that it has received one.
     bool seems_open =
         came_to(a, RESULT_PROCESSING) || (w->dialect->only_holds && a->reached_server);
-    return sale_follows_up(a->sale) && key_lasts && !seems_open && !a->cancel_asked;
+    return sale_follows_up(a->sale) && key_lasts && !seems_open && !a->cancel_asked &&
+           !server_ignores_key(w, a->sale);
 }
 
 // Whether the ledger bears out the reason that is given.
@@ -166,8 +167,11 @@ static bool follows_undoing(const attempt *a, const tillonce_intent *intent) {
         return a->resolving != TILLONCE_QUEUED || !money_stands(a->payment);
     }
     if (a->sale->reverses) {
-        // It was called off before its payment went through.
-        return a->verdict == TILLONCE_FAILED && intent->reason == TILLONCE_REASON_REVERSAL_FAILED;
+        // It ended before its payment was known to have gone through.
+        return !a->payment->kept && intent->reason == TILLONCE_REASON_REVERSAL_FAILED;
+    }
+    if (a->kept && intent->reason == TILLONCE_REASON_RESOLVED) {
+        return intent->state == TILLONCE_SUCCEEDED;
     }
     bool in_reversal = intent->reason == TILLONCE_REASON_REVERSING ||
                        intent->reason == TILLONCE_REASON_REVERSAL_FAILED;
@@ -210,8 +214,11 @@ void promise_shown(world *w, const attempt *a, const tillonce_intent *intent) {
 }
 
 void promise_credentials_asked(world *w, const message *m) {
-    bool paused = m->renewals == w->device.renewals && m->reply.purpose != TILLONCE_PROBE &&
-                  !tillonce_is_over(m->attempt->verdict);
+    // A lookup of what has no key can tell nothing, with or without credentials.
+    bool is_idle = m->reply.purpose == TILLONCE_PROBE ||
+                   (m->reply.purpose == TILLONCE_LOOKUP && m->asked.unkeyed);
+    bool paused =
+        m->renewals == w->device.renewals && !is_idle && !tillonce_is_over(m->attempt->verdict);
     world_require(w, m->attempt->sale, !paused || w->device.renewing,
                   AN_END "it waits for credentials, and the till has not been told");
 }

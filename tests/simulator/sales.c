@@ -72,7 +72,7 @@ static void draw_fresh(world *w, sale *s) {
 }
 
 static int64_t draw_share(world *w, const sale *s, int64_t whole) {
-    if (s->kind == TILLONCE_VOID && !w->dialect->voids_in_part) {
+    if (w->dialect->takes_no_amount & TILLONCE_BIT(s->kind)) {
         return 0;
     }
     switch (random_below(w, 6)) {

@@ -46,6 +46,7 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_OTHER_SALE] = "answer about other sale",
     [FAULT_AMOUNT_UNREADABLE] = "amount unreadable",
     [FAULT_AMOUNT_LEFT_OUT] = "amount left out",
+    [FAULT_HOLD_EXPIRED] = "hold released already",
     [FAULT_SHORT_REVERSAL] = "reversal gives too little",
 };
 
@@ -77,6 +78,7 @@ static const char *const case_names[CASE_COUNT] = {
     [CASE_CURRENCY_REFUSED] = "refused: other currency",
     [CASE_GOODS_REFUSED] = "goods refused: undoing",
     [CASE_REVERSED] = "reversal works",
+    [CASE_REVERSED_LATE] = "reversal when acknowledged",
     [CASE_REVERSAL_REFUSED] = "reversal refused",
     [CASE_REVERSAL_SHORT] = "reversal short",
     [CASE_REVERSAL_UNSENT] = "reversal never sent",

@@ -96,6 +96,7 @@ static void draw_rates(world *w) {
     }
     w->rates[FAULT_DOUBLE_TAP] *= 3;
     w->rates[FAULT_WALK_AWAY] *= 3;
+    w->rates[FAULT_HOLD_EXPIRED] *= 3;
     w->rates[FAULT_SHORT_REVERSAL] *= 6;
     w->rates[FAULT_ODD_RESULT] /= 4;
     w->rates[FAULT_OTHER_CURRENCY] /= 2;

@@ -52,15 +52,16 @@ typedef struct dialect {
     habit answers_queries; // serves the profile's lookup and close
     habit stores_declines;
     habit marks_replays;
-    bool names_key;          // a lookup's answer says which key it is about
-    bool close_does_nothing; // it only asks to stop, and always comes too late
-    unsigned needs_amount;   // bits of the kinds that cannot ask for all that is left
-    bool voids_in_part;      // a void may name an amount, and its answer says what it released
-    bool voids_charges;      // a void may undo what was captured
-    bool voids_at_once;      // a void is never pending
-    bool only_holds;         // every payment is authorised, and captured later
-    bool takes_tips;         // the customer may add one to a payment
-    bool names_sale;         // a payment's result repeats the shop's id of the sale
+    bool names_key;                      // a lookup's answer says which key it is about
+    bool close_does_nothing;             // it only asks to stop, and always comes too late
+    unsigned never[TILLONCE_ACTION + 1]; // by kind, bits of the results that it does not have
+    unsigned needs_amount;               // bits of the kinds that cannot ask for all that is left
+    unsigned takes_no_amount;            // and of those that can ask for nothing else
+    unsigned tells_no_amount;            // and of those whose answer does not say what they moved
+    bool voids_charges;                  // a void may undo what was captured
+    bool only_holds;                     // every payment is authorised, and captured later
+    bool takes_tips;                     // the customer may add one to a payment
+    bool names_sale;                     // a payment's result repeats the shop's id of the sale
     // The text must differ when the amount does.
     void (*compose)(const order *wanted, order_text *text);
     // Copies the key out of a send, a lookup or a close. False if the provider would find none.

@@ -200,7 +200,6 @@ const dialect dialect_generic = {
     .stores_declines = HABIT_SOMETIMES,
     .marks_replays = HABIT_SOMETIMES,
     .names_key = true,
-    .voids_in_part = true,
     .voids_charges = true,
     .takes_tips = true,
     .compose = compose,

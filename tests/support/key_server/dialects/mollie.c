@@ -9,11 +9,18 @@ static const struct {
 } kinds[] = {
     [TILLONCE_PAYMENT] = {"payment", "paid"},
     [TILLONCE_CAPTURE] = {"capture", "succeeded"},
+    [TILLONCE_VOID] = {"payment", "canceled"},
     [TILLONCE_REFUND] = {"refund", "refunded"},
 };
 
 static void compose(const order *wanted, order_text *text) {
     snprintf(text->path, sizeof text->path, "/v2/payments");
+    if (wanted->kind == TILLONCE_VOID) {
+        snprintf(text->path, sizeof text->path, "/v2/payments/%s/release-authorization",
+                 wanted->parent);
+        order_json(text, "{'description':'%s/%" PRId64 "'}", wanted->ref, wanted->amount);
+        return;
+    }
     if (wanted->kind != TILLONCE_PAYMENT) {
         snprintf(text->path, sizeof text->path, "/v2/payments/%s/%ss", wanted->parent,
                  kinds[wanted->kind].resource);
@@ -61,11 +68,14 @@ static void word(const key_reply *said, answer *out) {
 
 const dialect dialect_mollie = {
     .profile = &tillonce_profile_mollie,
-    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(REFUND),
+    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(VOID) | KIND(REFUND),
     .results = USUAL_RESULTS | OPEN_RESULTS | CAN(AUTHORIZED),
     .stores_declines = HABIT_ALWAYS,
     .marks_replays = HABIT_ALWAYS,
+    .never = {[TILLONCE_VOID] = OPEN_RESULTS | CAN(DECLINED)},
     .needs_amount = KIND(REFUND),
+    .takes_no_amount = KIND(VOID),
+    .tells_no_amount = KIND(VOID),
     .compose = compose,
     .find_key = key_in_usual_header,
     .word = word,

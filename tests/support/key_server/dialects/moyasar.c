@@ -4,7 +4,28 @@
 #define ERROR(type, message) "{'type':'" type "','message':'" message "','errors':null}"
 #define EXISTS 400, ERROR("invalid_request_error", "Payment is already created")
 
+static const struct {
+    const char *route;
+    const char *done;
+} kinds[] = {
+    [TILLONCE_PAYMENT] = {"", "paid"},
+    [TILLONCE_CAPTURE] = {"capture", "captured"},
+    [TILLONCE_VOID] = {"void", "voided"},
+    [TILLONCE_REFUND] = {"refund", "refunded"},
+};
+
+static void compose_follow_up(const order *wanted, order_text *text) {
+    snprintf(text->path, sizeof text->path, "/v1/payments/%s/%s", wanted->parent,
+             kinds[wanted->kind].route);
+    bool has_amount = wanted->amount && wanted->kind != TILLONCE_VOID;
+    order_json(text, "{'%s':%" PRId64 "}", has_amount ? "amount" : "note", wanted->amount);
+}
+
 static void compose(const order *wanted, order_text *text) {
+    if (wanted->kind != TILLONCE_PAYMENT) {
+        compose_follow_up(wanted, text);
+        return;
+    }
     snprintf(text->path, sizeof text->path, "/v1/payments");
     order_json(text,
                "{'amount':%" PRId64
@@ -29,9 +50,9 @@ static void word(const key_reply *said, answer *out) {
         [REPLY_BUSY] = {429, ERROR("rate_limit_error", "Too many requests")},
         [REPLY_ERROR] = {500, ERROR("api_error", "Something went wrong")},
     };
-    static const char *const words[RESULT_COUNT] = {
-        [RESULT_DONE] = "paid",        [RESULT_AUTHORIZED] = "authorized",
-        [RESULT_DECLINED] = "failed",  [RESULT_ACTION_REQUIRED] = "initiated",
+    const char *const words[RESULT_COUNT] = {
+        [RESULT_DONE] = kinds[said->kind].done, [RESULT_AUTHORIZED] = "authorized",
+        [RESULT_DECLINED] = "failed",           [RESULT_ACTION_REQUIRED] = "initiated",
         [RESULT_STRANGE] = "verified",
     };
     bool send = said->purpose == TILLONCE_SEND;
@@ -51,7 +72,8 @@ static void word(const key_reply *said, answer *out) {
         answer_json(out, send ? 201 : 200, "{'id':'%s','status':'%s'", said->key,
                     words[said->outcome]);
         if (is_stated(&said->took)) {
-            answer_json(out, out->status, ",'amount':%s,'currency':'%s'",
+            answer_json(out, out->status, ",'%s':%s,'currency':'%s'",
+                        said->kind == TILLONCE_CAPTURE ? "captured" : "amount",
                         figure_taken(&said->took, IN_MINOR_UNITS).text, said->took.currency);
         }
         answer_print(out, "}");
@@ -60,11 +82,17 @@ static void word(const key_reply *said, answer *out) {
 
 const dialect dialect_moyasar = {
     .profile = &tillonce_profile_moyasar,
-    .kinds = KIND(PAYMENT),
+    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(VOID) | KIND(REFUND),
     .results = USUAL_RESULTS | CAN(ACTION_REQUIRED) | CAN(AUTHORIZED),
     .answers_queries = HABIT_ALWAYS,
     .stores_declines = HABIT_ALWAYS,
     .marks_replays = HABIT_ALWAYS,
+    .never = {[TILLONCE_CAPTURE] = CAN(DECLINED),
+              [TILLONCE_VOID] = CAN(DECLINED),
+              [TILLONCE_REFUND] = CAN(DECLINED)},
+    .takes_no_amount = KIND(VOID),
+    .tells_no_amount = KIND(VOID) | KIND(REFUND),
+    .voids_charges = true,
     .compose = compose,
     .find_key = find_key,
     .word = word,

@@ -1,9 +1,15 @@
-// Square's payments and refunds.
+// Square's payments, and what follows them.
 #include "provider.h"
 
 #define ERROR(category, code) "{'errors':[{'category':'" category "','code':'" code "'}]}"
 
 static void compose(const order *wanted, order_text *text) {
+    if (wanted->kind == TILLONCE_CAPTURE || wanted->kind == TILLONCE_VOID) {
+        snprintf(text->path, sizeof text->path, "/v2/payments/%s/%s", wanted->parent,
+                 wanted->kind == TILLONCE_VOID ? "cancel" : "complete");
+        order_json(text, "{'version_token':'%" PRId64 "'}", wanted->amount);
+        return;
+    }
     bool refund = wanted->kind == TILLONCE_REFUND;
     snprintf(text->path, sizeof text->path, refund ? "/v2/refunds" : "/v2/payments");
     order_json(text, "{'%s':'%s','amount_money':{'amount':%" PRId64 ",'currency':'%s'}%s}",
@@ -45,7 +51,7 @@ static void word(const key_reply *said, answer *out) {
         [REPLY_ERROR] = {500, ERROR("API_ERROR", "INTERNAL_SERVER_ERROR")},
     };
     const char *const words[RESULT_COUNT] = {
-        [RESULT_DONE] = "COMPLETED",
+        [RESULT_DONE] = said->kind == TILLONCE_VOID ? "CANCELED" : "COMPLETED",
         [RESULT_AUTHORIZED] = "APPROVED",
         [RESULT_PARTIAL] = said->took.held ? "APPROVED" : "COMPLETED",
         [RESULT_DECLINED] = "FAILED",
@@ -72,10 +78,13 @@ static void word(const key_reply *said, answer *out) {
 
 const dialect dialect_square = {
     .profile = &tillonce_profile_square,
-    .kinds = KIND(PAYMENT) | KIND(REFUND),
+    .kinds = KIND(PAYMENT) | KIND(CAPTURE) | KIND(VOID) | KIND(REFUND),
     .results = USUAL_RESULTS | CAN(PROCESSING) | CAN(AUTHORIZED) | CAN(PARTIAL),
     .stores_declines = HABIT_SOMETIMES,
+    .never = {[TILLONCE_VOID] = OPEN_RESULTS},
     .needs_amount = KIND(REFUND),
+    .takes_no_amount = KIND(CAPTURE) | KIND(VOID),
+    .tells_no_amount = KIND(VOID),
     .takes_tips = true,
     .compose = compose,
     .find_key = find_key,
