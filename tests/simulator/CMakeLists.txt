@@ -8,4 +8,5 @@ target_compile_definitions(tillonce-simulator PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(tillonce-simulator PRIVATE tillonce-core tillonce-medium
                       tillonce-key-server tillonce-flash PkgConfig::DEFLATE)
 
-add_test(NAME simulator COMMAND tillonce-simulator --checkouts 20000)
+# In a smaller slice, one unlucky world can tip the share of reviews.
+add_test(NAME simulator COMMAND tillonce-simulator --checkouts 50000)

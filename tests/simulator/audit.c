@@ -97,7 +97,9 @@ static bool can_be_compared(const history *past, const attempt *a) {
 static void list_visited(void *context) {
     history *past = context;
     const attempt *a = till_attempt(past->w, past->visited.id);
-    world_require(past->w, NULL, a && !is_listed(past, a), MONEY "the history has one too many");
+    if (!a || is_listed(past, a)) {
+        world_fail(past->w, NULL, MONEY "the history has one too many");
+    }
     if (can_be_compared(past, a)) {
         past->attempts[past->count] = a;
         past->intents[past->count++] = past->visited;
