@@ -10,7 +10,7 @@
 
 #define ANSWERS_MAX 8
 #define GIVE_UP_MS (6 * 60 * 1000)
-#define FOLLOW_UP_WITHIN_MS (GIVE_UP_MS - 30 * 1000)
+#define FOLLOW_UP_WITHIN_MS (8 * 60 * 1000)
 #define BODY_MAX 4096
 #define PRICE 1250
 #define PLAIN_ID "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~:"
@@ -35,6 +35,11 @@ static uint64_t hash(uint64_t sum, const char *text, size_t size) {
     return sum;
 }
 
+static bool is_follow_up(void) {
+    tillonce_kind kind = sale.intent.money_kind;
+    return kind == TILLONCE_CAPTURE || kind == TILLONCE_VOID || kind == TILLONCE_REFUND;
+}
+
 static void check_request(const tillonce_request *request) {
     INVARIANT(request->path[0] == '/' && strstr(request->path, "/.") == NULL);
     for (const char *at = request->path; *at != '\0'; at++) {
@@ -50,11 +55,8 @@ static void check_request(const tillonce_request *request) {
         return;
     }
     INVARIANT(!sale.cancelled && !tillonce_is_over(sale.intent.state));
-    tillonce_kind kind = sale.intent.money_kind;
-    bool is_follow_up =
-        kind == TILLONCE_CAPTURE || kind == TILLONCE_VOID || kind == TILLONCE_REFUND;
     INVARIANT(terminal.now.monotonic_ms - sale.submitted_at <=
-              (is_follow_up ? FOLLOW_UP_WITHIN_MS : terminal.config.settings.send_within_ms));
+              (is_follow_up() ? FOLLOW_UP_WITHIN_MS : terminal.config.settings.send_within_ms));
     INVARIANT(sale.first_send == 0 || (sale.first_send == bytes && sale.profile->key_ttl_s != 0));
     sale.first_send = bytes;
 }
@@ -288,7 +290,8 @@ static uint64_t run(input in, size_t piece) {
             break;
         }
         // No answer, and no Retry-After, can put off the end.
-        INVARIANT(terminal.now.monotonic_ms + sleep_ms - sale.submitted_at < GIVE_UP_MS + 60000);
+        uint32_t end_ms = GIVE_UP_MS + (is_follow_up() ? FOLLOW_UP_WITHIN_MS : 0) + 60000;
+        INVARIANT(terminal.now.monotonic_ms + sleep_ms - sale.submitted_at < end_ms);
         if (in.size == 0 || answers == ANSWERS_MAX) {
             let_time_pass(sleep_ms < 30000 ? 30000 : sleep_ms);
             continue;

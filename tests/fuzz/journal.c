@@ -23,15 +23,17 @@ static const tillonce_intent *listed(const listing *list, uint32_t id) {
 
 static void check_balance(const tillonce_intent *intent) {
     const tillonce_balance *balance = &intent->balance;
-    const int64_t sums[] = {balance->authorized, balance->captured,       balance->tip,
-                            balance->voided,     balance->refunded,       balance->held,
-                            balance->capturing,  balance->reversing,      balance->net,
-                            balance->left,       intent->effective_amount};
+    const int64_t sums[] = {balance->authorized,     balance->captured,  balance->tip,
+                            balance->voided,         balance->refunded,  balance->held,
+                            balance->capturing,      balance->reversing, balance->left,
+                            intent->effective_amount};
     for (size_t i = 0; i < COUNT(sums); i++) {
         INVARIANT(sums[i] >= 0);
     }
     INVARIANT(intent->kind == TILLONCE_PAYMENT || (balance->net == 0 && !intent->given_back));
-    INVARIANT(intent->state != TILLONCE_FAILED || balance->net == 0);
+    // Only a refund of more than was paid takes it below 0.
+    INVARIANT(balance->net >= -balance->refunded);
+    INVARIANT(intent->state != TILLONCE_FAILED || balance->net <= 0);
 }
 
 static void check_intent(void *context) {

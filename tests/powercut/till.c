@@ -403,8 +403,9 @@ void till_finish(till *self, sale *item, tillonce_durability durability) {
         return;
     }
     item->acknowledge_tried = true;
-    if (ledger_reversal(&self->books, item)) {
-        relative->acknowledge_tried = true;
+    sale *reversal = ledger_reversal(&self->books, item);
+    if (reversal) {
+        reversal->acknowledge_tried = true;
     }
     if (till_check(self, tillonce_core_acknowledge(self->core, item->id, durability),
                    "acknowledge") &&
