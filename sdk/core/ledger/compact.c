@@ -63,9 +63,7 @@ static void carry_intent_record(tlo_ledger *ledger, tlo_record *record) {
     }
     // What it acknowledged is older, so no live record of that is left.
     if (tlo_holds_terms(record)) {
-        if (tlo_holds_terms(record)) {
-            record->value[TLO_ACKNOWLEDGES] = 0;
-        }
+        record->value[TLO_ACKNOWLEDGES] = 0;
     }
     tlo_entry *entry = tlo_table_find(&ledger->table, record->value[TLO_ID]);
     if (entry == NULL) {
