@@ -20,6 +20,7 @@ static const medium_shape shapes[] = {
     {"flash of 16 KiB", 4096, 4, 8, 0xFF, false, false},
     {"flash of 24 KiB with ECC", 2048, 12, 16, 0x00, true, false},
     {"flash of 16 KiB in wide units", 4096, 4, 64, 0xFF, false, false},
+    {"file of 24 KiB", 8192, 3, 512, 0x00, false, true},
     {"file of 32 KiB", 8192, 4, 512, 0x00, false, true},
 };
 
