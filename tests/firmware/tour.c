@@ -212,6 +212,19 @@ static void money_trade(int round) {
     short_trade(ref);
 }
 
+// A reversal is the deepest call by the call graph.
+static void round_reverse(int round) {
+    static const tillonce_operation undo = {
+        .kind = TILLONCE_REFUND, .path = "/refunds/{parent}", .body = "{\"amount\":4328719365}"};
+    char ref[48];
+    snprintf(ref, sizeof ref, "left-%0*d", 3 + round % 29, round);
+    uint32_t id = submit(sale(ref));
+    answer_paid();
+    CORE(tillonce_core_cancel_or_reverse(core, &now, id, &undo, &intent));
+    answer_paid();
+    CORE(tillonce_core_acknowledge(core, id, TILLONCE_SYNC));
+}
+
 static void journal_write(void) {
     memset(tour_image, 0xFF, sizeof tour_image);
     core_open(true);
@@ -228,6 +241,9 @@ static void journal_write(void) {
     answer(200, "{\"status\":\"odd\"}");
     CORE(tillonce_core_resolve(core, &now, id, TILLONCE_SUCCEEDED, "seen in the portal"));
     for (int round = 0; round < ROUNDS; round++) {
+        if (round % 4 == 0) {
+            round_reverse(round);
+        }
         round_trade(round);
         money_trade(round);
     }
