@@ -30,8 +30,7 @@ static tlo_leave leave_from_parent(tillonce_core *core, const tlo_slot *child, u
         return tlo_family_leave(&family, child->entry->id, child->facts.money_kind);
     }
     tlo_member other;
-    return tlo_member_load(core, NULL, parent, &other) ? tlo_leave_after(other.own.state)
-                                                       : TLO_STOP;
+    return tlo_member_load(core, parent, &other) ? tlo_leave_after(other.own.state) : TLO_STOP;
 }
 
 static bool journal_parent_id(tillonce_core *core, const tlo_slot *child, uint32_t parent) {

@@ -19,9 +19,9 @@ static void load_member_status(tlo_ledger *ledger, uint32_t at, const tlo_slot *
     member->acknowledged = slot == NULL;
 }
 
-bool tlo_member_load(tillonce_core *core, const tlo_index *index, uint32_t id, tlo_member *member) {
+static bool load_member_at(tillonce_core *core, uint32_t id, tlo_places places,
+                           tlo_member *member) {
     tlo_ledger *ledger = &core->ledger;
-    tlo_places places = tlo_ledger_locate(ledger, index, id);
     const tlo_slot *slot = tlo_slot_find(core, id);
     if (places.terms_at == 0 || (slot == NULL && places.status_at == 0)) {
         return false;
@@ -34,10 +34,15 @@ bool tlo_member_load(tillonce_core *core, const tlo_index *index, uint32_t id, t
     return tlo_core_error(core) == TILLONCE_OK;
 }
 
+bool tlo_member_load(tillonce_core *core, uint32_t id, tlo_member *member) {
+    return load_member_at(core, id, tlo_ledger_locate(&core->ledger, NULL, id), member);
+}
+
 bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t payment,
                      tlo_family *family, tillonce_intent *asker) {
     tlo_member member;
-    if (!tlo_member_load(core, index, payment, &member) || member.money_kind != TILLONCE_PAYMENT) {
+    if (!load_member_at(core, payment, tlo_ledger_locate(&core->ledger, index, payment), &member) ||
+        member.money_kind != TILLONCE_PAYMENT) {
         return false;
     }
     tlo_family_begin(family, &member);
@@ -45,7 +50,7 @@ bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t payme
     uint32_t id = payment;
     while (!is_last &&
            (id = tlo_ledger_next_follow_up(&core->ledger, index, payment, id, &is_last)) != 0) {
-        if (tlo_member_load(core, index, id, &member)) {
+        if (load_member_at(core, id, tlo_ledger_locate(&core->ledger, index, id), &member)) {
             int64_t amount = tlo_family_add(family, &member);
             if (asker != NULL && asker->id == id) {
                 asker->effective_amount = amount;

@@ -5,11 +5,10 @@
 #include "balance.h"
 #include "state.h"
 
-// These are false if the store holds no such intent, and overwrite the work buffer. `index` may be
-// NULL.
-bool tlo_member_load(tillonce_core *core, const tlo_index *index, uint32_t id, tlo_member *member);
-// False too if it is no payment. `asker` may be NULL. If it is one of the follow-ups, its
-// `effective_amount` becomes what it moves.
+// These are false if the store holds no such intent, and overwrite the work buffer.
+bool tlo_member_load(tillonce_core *core, uint32_t id, tlo_member *member);
+// False too if it is no payment. `index` and `asker` may be NULL. If that is one of the follow-ups,
+// its `effective_amount` becomes what it moves.
 bool tlo_family_load(tillonce_core *core, const tlo_index *index, uint32_t payment,
                      tlo_family *family, tillonce_intent *asker);
 

@@ -14,9 +14,8 @@ static uint32_t payment_with_provider_id(tillonce_core *core, tlo_text provider_
     uint32_t id = UINT32_MAX;
     while (provider_id.size != 0 &&
            (id = tlo_ledger_find_provider_id(&core->ledger, provider_id, id)) != 0) {
-        if (tlo_member_load(core, NULL, id, scratch) &&
-            scratch->endpoint == core->ledger.endpoint && scratch->own.state != TILLONCE_FAILED &&
-            payment_behind(scratch) != 0) {
+        if (tlo_member_load(core, id, scratch) && scratch->endpoint == core->ledger.endpoint &&
+            scratch->own.state != TILLONCE_FAILED && payment_behind(scratch) != 0) {
             return payment_behind(scratch);
         }
     }
@@ -40,7 +39,7 @@ static uint32_t payment_in_path(tillonce_core *core, tlo_text path, tlo_member *
 tlo_payment_found tlo_find_payment(tillonce_core *core, uint32_t parent, const char *id_in_body,
                                    tlo_text path) {
     tlo_member member;
-    uint32_t id = tlo_member_load(core, NULL, parent, &member) ? payment_behind(&member) : 0;
+    uint32_t id = tlo_member_load(core, parent, &member) ? payment_behind(&member) : 0;
     if (id == 0) {
         id = payment_with_provider_id(core, tlo_text_of(id_in_body), &member);
     }
@@ -49,7 +48,7 @@ tlo_payment_found tlo_find_payment(tillonce_core *core, uint32_t parent, const c
     if (payment.id == 0 || !tlo_ledger_keeps_family(&core->ledger, payment.id)) {
         return (tlo_payment_found){0};
     }
-    if (tlo_member_load(core, NULL, payment.id, &member)) {
+    if (tlo_member_load(core, payment.id, &member)) {
         memcpy(payment.currency, member.currency, sizeof payment.currency);
     }
     return payment;

@@ -1,8 +1,6 @@
 // Undoing a payment that goes through after its customer has left. The reversal is a child intent,
 // so it survives a restart, and fails unsent if the payment does.
-#include <tillonce/core.h>
-
-#include "../ledger/records.h"
+#include "submit.h"
 
 // The texts of a payment that its reversal needs.
 typedef struct reversal_names {
@@ -52,7 +50,7 @@ tillonce_error tillonce_core_cancel_or_reverse(tillonce_core *core, const tillon
     };
     memcpy(operation.reserved, undo->reserved, sizeof operation.reserved);
     // It is stored first, so that no crash leaves a cancel without it.
-    error = tillonce_core_submit(core, now, &operation, TILLONCE_SYNC, reversal);
+    error = tlo_submit(core, now, &operation, NULL, TILLONCE_SYNC, reversal);
     return error == TILLONCE_OK ? tillonce_core_cancel(core, id) : error;
 }
 

@@ -1,4 +1,5 @@
-// Tells a repeat, which joins its intent, from a new operation.
+#include "submit.h"
+
 #include "admit.h"
 #include "endpoint.h"
 #include "join.h"
@@ -69,9 +70,11 @@ static tillonce_error submit_operation(tillonce_core *core, const tillonce_opera
     return is_new ? admit_new(core, &given, intent) : tlo_join(core, &given, intent);
 }
 
-static tillonce_error submit_and_commit(tillonce_core *core, const tillonce_operation *operation,
-                                        const tillonce_forward_limits *forward,
-                                        tillonce_durability durability, tillonce_intent *intent) {
+tillonce_error tlo_submit(tillonce_core *core, const tillonce_time *now,
+                          const tillonce_operation *operation,
+                          const tillonce_forward_limits *forward, tillonce_durability durability,
+                          tillonce_intent *intent) {
+    tlo_timing_advance(core, now);
     tillonce_error error = tlo_endpoint_writable(core);
     if (error != TILLONCE_OK) {
         return error;
@@ -83,14 +86,12 @@ static tillonce_error submit_and_commit(tillonce_core *core, const tillonce_oper
 tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *now,
                                     const tillonce_operation *operation,
                                     tillonce_durability durability, tillonce_intent *intent) {
-    tlo_timing_advance(core, now);
-    return submit_and_commit(core, operation, NULL, durability, intent);
+    return tlo_submit(core, now, operation, NULL, durability, intent);
 }
 
 tillonce_error tillonce_core_forward(tillonce_core *core, const tillonce_time *now,
                                      const tillonce_operation *operation,
                                      const tillonce_forward_limits *limits,
                                      tillonce_intent *intent) {
-    tlo_timing_advance(core, now);
-    return submit_and_commit(core, operation, limits, TILLONCE_SYNC, intent);
+    return tlo_submit(core, now, operation, limits, TILLONCE_SYNC, intent);
 }
