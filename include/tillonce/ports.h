@@ -35,6 +35,16 @@ typedef struct tillonce_storage {
     bool rewritable;
     // The store may be an older copy, so its proof that an intent was never sent is void.
     bool restored;
+
+    // Optional, as a pair, for storage that can be rolled back with no sign on it. The port keeps
+    // a witness where no restore brings it back. `position` rises with each commit.
+    //
+    // This is called at each open. It sets `restored` if the witness is ahead of the store, and
+    // returns the lowest id that the witness has watched since its submit: `next_id` if none.
+    // An older intent that was never sent may still be, but fails only on the server's word.
+    uint32_t (*ask_witness)(void *context, uint64_t position, uint32_t next_id);
+    // This follows each commit.
+    void (*tell_witness)(void *context, uint64_t position);
     uintptr_t reserved[6];
 } tillonce_storage;
 

@@ -113,6 +113,63 @@ STORY(reloaded_intent_is_closed_before_its_deadline_fails_it) {
     assert_int_equal(net_sent(TILLONCE_SEND), 1);
 }
 
+static uint32_t witness_is_missing(void *context, uint64_t position, uint32_t next_id) {
+    (void)context;
+    (void)position;
+    return next_id;
+}
+
+STORY(unwitnessed_sale_is_not_failed_by_an_offline_cancel) {
+    store.port.ask_witness = witness_is_missing;
+    uint32_t id = sale_park_in_a_stale_copy();
+    net_everything(OFFLINE);
+    rig_wait(SECOND);
+    rig_cancel(id);
+    expect_state(id, UNKNOWN);
+    rig_wait(10 * MINUTE);
+    expect_state(id, UNKNOWN);
+    net_heal();
+    expect_paid_once(id);
+}
+
+STORY(unwitnessed_sale_is_not_failed_by_its_deadline) {
+    store.port.ask_witness = witness_is_missing;
+    uint32_t id = sale_park_in_a_stale_copy();
+    net_everything(OFFLINE);
+    rig_wait(10 * MINUTE);
+    expect_state(id, UNKNOWN);
+    net_heal();
+    expect_paid_once(id);
+}
+
+STORY(unwitnessed_sale_is_looked_up_before_it_is_sent) {
+    store.port.ask_witness = witness_is_missing;
+    expect_paid_once(sale_park_in_a_stale_copy());
+    assert_int_equal(net_sent(TILLONCE_SEND), 1);
+}
+
+STORY(reboot_does_not_cost_a_sale_where_nothing_can_be_asked_or_replayed) {
+    store.port.ask_witness = witness_is_missing;
+    rig.profile.lookup.path = NULL;
+    rig.profile.close.path = NULL;
+    rig.profile.atomic_with_lookup = false;
+    rig.vouches_wall = true;
+    uint32_t id = sale_park();
+    rig_reboot(SECOND);
+    expect_state(id, QUEUED);
+    net_heal();
+    expect_paid_once(id);
+}
+
+STORY(sale_made_after_the_reboot_is_witnessed) {
+    store.port.ask_witness = witness_is_missing;
+    rig_settle(rig_pay("A103"));
+    rig_reboot(SECOND);
+    uint32_t id = sale_park();
+    rig_cancel(id);
+    expect_reason(id, FAILED, CANCELLED);
+}
+
 static uint32_t vouches;
 
 static void vouch_count(void *context) {

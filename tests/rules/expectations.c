@@ -22,6 +22,16 @@ static bool concludes(const struct moment *at, tillonce_state state) {
     return at->plan.action == TLO_CONCLUDE && at->plan.verdict.state == state;
 }
 
+static bool doubts_rightly(const struct moment *at) {
+    return at->plan.action == TLO_DOUBT && at->history->unwitnessed;
+}
+
+// Its first send must wait for a lookup.
+static bool must_look_up_first(const struct moment *at) {
+    return at->history->unwitnessed && at->provider->profile->lookup.path != NULL &&
+           !at->recent->heard_lookup;
+}
+
 static bool reviews_early(const struct moment *at) {
     return concludes(at, TILLONCE_REVIEW) && at->plan.verdict.reason != TILLONCE_REASON_OVERDUE;
 }
@@ -33,7 +43,7 @@ static bool is_free_to_start(const struct moment *at) {
 // The sale is wanted now, and the till can be sure that the server would know a repeat.
 static bool could_send(const struct moment *at) {
     return is_wanted(at->model, at->scene) && at->scene->parent == PARENT_SUCCEEDED &&
-           at->scene->knows_time && !at->history->heard_refusal &&
+           at->scene->knows_time && !at->history->heard_refusal && !at->history->closed_unsent &&
            (!at->history->send_left || at->scene->now + TRANSIT_TICKS < key_ttl_of(at->model));
 }
 
@@ -67,17 +77,18 @@ static bool keeps_unsent_sale(const struct moment *at) {
     bool knows_it_is_unwanted =
         at->history->cancelled || (at->scene->knows_time && !is_wanted(at->model, at->scene));
     return at->shown == TILLONCE_QUEUED && knows_it_is_unwanted && needs_no_server &&
-           !concludes(at, TILLONCE_FAILED);
+           !concludes(at, TILLONCE_FAILED) && !doubts_rightly(at);
 }
 
 static bool closes_wanted_sale(const struct moment *at) {
     return starts(at, TILLONCE_CLOSE) && at->shown == TILLONCE_QUEUED &&
-           is_wanted(at->model, at->scene) && !at->recent->heard_server;
+           is_wanted(at->model, at->scene) && !at->recent->heard_server &&
+           !at->history->closed_unsent;
 }
 
 static bool delays_first_send(const struct moment *at) {
     return at->shown == TILLONCE_QUEUED && could_send(at) && is_free_to_start(at) &&
-           !starts(at, TILLONCE_SEND);
+           !starts(at, must_look_up_first(at) ? TILLONCE_LOOKUP : TILLONCE_SEND);
 }
 
 static bool delays_harmless_send(const struct moment *at) {
@@ -177,7 +188,7 @@ static const struct {
     {uses_missing_route, "no request needs a route that the profile lacks"},
     {keeps_unsent_sale, "an unsent sale that is stopped fails without waiting for the server"},
     {closes_wanted_sale, "a wanted sale is not closed before the server could tell the time"},
-    {delays_first_send, "the first send starts as soon as it may"},
+    {delays_first_send, "the first send starts as soon as it may, after a lookup if unwitnessed"},
     {delays_harmless_send, "there is no quiet time when no send can have run"},
     {delays_atomic_replay, "a replay to an atomic server does not wait"},
     {resends_without_asking, "where there is a lookup, only \"absent\" allows a resend"},

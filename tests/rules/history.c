@@ -7,6 +7,9 @@ void history_note_start(struct scene *scene, tillonce_purpose purpose) {
         return;
     }
     recent->cancel_untold = false;
+    if (!scene->history.send_left && !scene->history.cancelled) {
+        scene->history.closed_unsent = true;
+    }
     if (scene->history.send_left && !recent->called_absent && !recent->heard_no_lookup) {
         recent->closes_in_a_row++;
     }
@@ -58,6 +61,7 @@ static void note_answer(struct scene *scene, const struct request *request, enum
         recent->heard_close = true;
         recent->cancel_untold = false;
     }
+    recent->heard_lookup = history->unwitnessed && !history->send_left;
     if (answer == NO_ROUTE && request->purpose == TILLONCE_LOOKUP) {
         recent->heard_no_lookup = true;
     }
@@ -106,7 +110,18 @@ void history_note_end(const struct model *model, struct scene *scene, const stru
     }
 }
 
+void history_note_doubt(struct scene *scene) {
+    if (scene->history.unwitnessed) {
+        scene->history.in_doubt = true;
+        scene->history.send_left = true;
+        scene->recent.called_absent = false;
+    }
+}
+
 void history_note_cancel(struct scene *scene) {
+    if (!scene->history.send_left) {
+        history_note_doubt(scene);
+    }
     scene->history.cancelled = true;
     scene->recent.cancel_untold = !scene->recent.heard_close;
     scene->recent.closes_in_a_row = 0;

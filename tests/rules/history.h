@@ -9,6 +9,8 @@ void history_note_send(const struct model *model, struct scene *scene);
 void history_note_end(const struct model *model, struct scene *scene, const struct request *request,
                       enum answer answer);
 void history_note_cancel(struct scene *scene);
+// The till has stopped trusting an unwitnessed proof.
+void history_note_doubt(struct scene *scene);
 void history_note_boot(struct scene *scene, bool proved_unsent);
 
 #endif

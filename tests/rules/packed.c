@@ -47,11 +47,16 @@ static void fold_spent_facts(const struct model *model, struct world *world) {
     if (facts->sent) {
         scene->offline = false;
         scene->history.restarted = false;
+        scene->recent.heard_lookup = false;
     }
     if (facts->send_lost) {
         facts->needs_close = false;
     }
-    if (!is_wanted(model, scene) || !model->provider->profile->atomic_with_lookup) {
+    if (scene->history.in_doubt) {
+        scene->history.unwitnessed = false;
+    }
+    if (!is_wanted(model, scene) || model->provider->profile->lookup.path == NULL ||
+        (facts->sent && !model->provider->profile->atomic_with_lookup)) {
         facts->query_answered = false;
     }
     if (!is_wanted(model, scene)) {

@@ -11,7 +11,7 @@
     X(age_at_first_send)
 #define FACTS_MEMBERS(X) \
     X(kind) X(money_kind) X(send_within) X(key_ttl) X(awaits_parent) X(parent_failed) X(dated) X(sent) \
-    X(send_lost) X(needs_close) X(ask_first) X(query_answered) X(close_answered) X(replay_spent) \
+    X(send_lost) X(needs_close) X(unwitnessed) X(ask_first) X(query_answered) X(close_answered) X(replay_spent) \
     X(lookup_spent) X(close_spent) X(poll_spent) X(probe_spent) X(paused) X(tried) X(tries)
 #define FACTS_TIMES(X) X(submitted_earliest) X(submitted_latest) X(last_lost_at)
 // clang-format on

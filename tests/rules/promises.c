@@ -56,7 +56,8 @@ const char *broken_promise(const struct model *model, const struct world *world,
         return broken;
     }
     broken = broken_by_display(world);
-    if (broken != NULL || has_ended(world) || plan.action == TLO_CONCLUDE) {
+    if (broken != NULL || has_ended(world) || plan.action == TLO_CONCLUDE ||
+        plan.action == TLO_DOUBT) {
         return broken;
     }
     return broken_by_delay(model, world);

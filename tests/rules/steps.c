@@ -27,12 +27,31 @@ void steps_at_first(const struct model *model, struct steps *steps) {
     add(steps, &sale, "a sale is submitted that awaits its parent");
 }
 
+// The one gap is a rollback that nothing shows, with a server that does not know the key. So the
+// disk goes back only while the server will know it for as long as a send may arrive.
+static bool may_roll_back(const struct model *model, const struct world *world) {
+    const struct scene *scene = &world->scene;
+    return scene->server.charges != 0 && scene->server.key == KEY_HAS_RESULT && !has_ended(world) &&
+           scene->server.running == 0 &&
+           model->timing.send_within + TRANSIT_TICKS <= key_ttl_of(model);
+}
+
 static void add_boots(const struct model *model, const struct world *from, struct steps *steps) {
-    till_boot(model, add(steps, from, "the till starts, and knows the time"), true, false);
-    till_boot(model, add(steps, from, "the till starts with no clock"), false, false);
-    till_boot(model, add(steps, from, "the till starts with a torn tail"), true, true);
+    till_boot(model, add(steps, from, "the till starts, and knows the time"), true,
+              TLO_PROOF_HOLDS);
+    till_boot(model, add(steps, from, "the till starts with no clock"), false, TLO_PROOF_HOLDS);
+    till_boot(model, add(steps, from, "the till starts with a torn tail"), true, TLO_PROOF_VOID);
     till_boot(model, add(steps, from, "the till starts with a torn tail and no clock"), false,
-              true);
+              TLO_PROOF_VOID);
+    if (from->journal.parked) {
+        till_boot(model, add(steps, from, "the till starts with no witness"), true,
+                  TLO_PROOF_UNWITNESSED);
+    }
+    if (may_roll_back(model, from)) {
+        struct world *next = add(steps, from, "the till starts on a disk that was rolled back");
+        till_roll_back(next);
+        till_boot(model, next, true, TLO_PROOF_UNWITNESSED);
+    }
 }
 
 static bool add_act(const struct model *model, const struct world *from, tlo_plan plan,

@@ -143,6 +143,10 @@ bool till_act(const struct model *model, struct world *world, tlo_plan plan) {
         carry_out(world, tlo_on_verdict(&world->facts, plan.verdict));
         abandon_requests(model, &world->scene);
         return true;
+    case TLO_DOUBT:
+        carry_out(world, tlo_on_doubt(&world->facts));
+        history_note_doubt(&world->scene);
+        return true;
     default:
         return false;
     }
@@ -257,14 +261,19 @@ void till_lose_power(const struct model *model, struct world *world) {
     scene->history.in_doubt = true;
 }
 
-void till_boot(const struct model *model, struct world *world, bool knows_time, bool torn_tail) {
+void till_roll_back(struct world *world) {
+    world->journal = (tlo_status){.parked = true};
+    world->scene.history = (struct history){0};
+}
+
+void till_boot(const struct model *model, struct world *world, bool knows_time, tlo_trust trust) {
     struct scene *scene = &world->scene;
     scene->switched_off = false;
     scene->knows_time = knows_time;
-    history_note_boot(scene, world->journal.parked && !torn_tail);
+    history_note_boot(scene, world->journal.parked && trust != TLO_PROOF_VOID);
+    scene->history.unwitnessed = trust == TLO_PROOF_UNWITNESSED;
     tlo_terms terms = terms_of(model, scene->parent);
-    tlo_change change =
-        tlo_on_reload(&world->facts, &terms, &world->journal, !torn_tail, scene->now);
+    tlo_change change = tlo_on_reload(&world->facts, &terms, &world->journal, trust, scene->now);
     if (has_ended(world)) {
         return; // the properties compare its facts with what was shown
     }

@@ -2,6 +2,7 @@
 #ifndef TILLONCE_TESTS_RULES_TILL_H
 #define TILLONCE_TESTS_RULES_TILL_H
 
+#include "../../sdk/core/engine/change.h"
 #include "world.h"
 
 struct world till_submit(const struct model *model, enum parent parent, bool forwarded);
@@ -27,6 +28,8 @@ void till_resolve(struct world *world, tillonce_state state);
 
 void till_shut_down(const struct model *model, struct world *world);
 void till_lose_power(const struct model *model, struct world *world);
-void till_boot(const struct model *model, struct world *world, bool knows_time, bool torn_tail);
+void till_boot(const struct model *model, struct world *world, bool knows_time, tlo_trust trust);
+// The disk goes back to just after the submit, and the till knows nothing of what came later.
+void till_roll_back(struct world *world);
 
 #endif

@@ -125,6 +125,8 @@ struct history {
     bool heard_refusal;
     bool heard_500; // from a server that is not known to be atomic
     bool restarted;
+    bool closed_unsent; // a close was started before any send
+    bool unwitnessed;   // it started with a proof that a rollback could have brought back
 };
 
 // The same, since the till was last switched on.
@@ -135,6 +137,7 @@ struct recent_history {
     bool credentials_refused;
     bool called_absent; // since the last send
     bool heard_no_lookup;
+    bool heard_lookup; // of an unwitnessed sale, before its first send
     bool heard_close;
     bool cancel_untold;      // no close has been started since the cancel
     uint8_t closes_in_a_row; // with no answer and no query between them

@@ -214,6 +214,7 @@ static void apply_closed(tlo_change *change, const tlo_evidence *evidence,
     const tlo_facts *facts = change->facts;
     bool may_have_run = facts->send_lost || situation->send_out;
     bool close_is_proof = !facts->status.has_result && tlo_key_lasts(facts, situation) &&
+                          tlo_key_outlasts_rollback(facts, situation) &&
                           facts->key_ttl >= situation->settings->transit_ms;
     tillonce_reason stop = tlo_stop_reason(facts, situation);
     if (may_have_run && !close_is_proof) {

@@ -86,26 +86,38 @@ tlo_change tlo_on_submit(tlo_facts *facts, const tlo_terms *terms, bool foreign_
     return change;
 }
 
+static void give_up_proof(tlo_change *change) {
+    tlo_facts *facts = change->facts;
+    assume_sent(facts);
+    if (!facts->status.has_result) {
+        tlo_change_show(change, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
+    }
+    if (facts->status.parked) {
+        facts->status.parked = false;
+        change->write = TLO_WRITE_STATUS;
+    }
+}
+
 // Only the journal's own word proves that a reloaded intent was never sent.
 tlo_change tlo_on_reload(tlo_facts *facts, const tlo_terms *terms, const tlo_status *status,
-                         bool proof_holds, uint32_t now) {
+                         tlo_trust trust, uint32_t now) {
     tlo_change change = change_from_terms(facts, terms, now);
     facts->status = *status;
     if (tillonce_is_over(status->state)) {
         return change;
     }
-    if (status->parked && proof_holds) {
+    if (status->parked && trust != TLO_PROOF_VOID) {
         facts->needs_close = true;
-        return change;
+        facts->unwitnessed = trust == TLO_PROOF_UNWITNESSED;
+    } else {
+        give_up_proof(&change);
     }
-    assume_sent(facts);
-    if (!status->has_result) {
-        tlo_change_show(&change, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
-    }
-    if (status->parked) {
-        facts->status.parked = false;
-        change.write = TLO_WRITE_STATUS;
-    }
+    return change;
+}
+
+tlo_change tlo_on_doubt(tlo_facts *facts) {
+    tlo_change change = {.facts = facts};
+    give_up_proof(&change);
     return change;
 }
 
@@ -214,6 +226,9 @@ tlo_change tlo_on_reversal_resolved(tlo_facts *facts, bool given_back) {
 
 tlo_change tlo_on_cancel(tlo_facts *facts, bool offline) {
     tlo_change change = {.facts = facts};
+    if (!facts->sent && facts->unwitnessed) {
+        give_up_proof(&change);
+    }
     if (!facts->sent && (offline || !facts->needs_close)) {
         tlo_change_conclude(&change, (tlo_verdict){TILLONCE_FAILED, TILLONCE_REASON_CANCELLED},
                             TLO_WRITE_STATUS);

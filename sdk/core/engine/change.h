@@ -30,6 +30,13 @@ typedef struct tlo_change {
     bool retention_shrank; // the key's retention must be journalled
 } tlo_change;
 
+// What a journal's word is worth, that an intent was never sent.
+typedef enum tlo_trust {
+    TLO_PROOF_VOID,        // the store has a torn tail, or is an older copy
+    TLO_PROOF_UNWITNESSED, // nothing says whether it is a copy, as after a reboot
+    TLO_PROOF_HOLDS,
+} tlo_trust;
+
 // These are meant to wait, so their proof of a non-send is written at once.
 static inline bool tlo_starts_parked(const tlo_terms *terms) {
     return terms->forwarded || terms->awaits_parent;
@@ -37,9 +44,11 @@ static inline bool tlo_starts_parked(const tlo_terms *terms) {
 
 // The facts of an intent that is submitted now. `foreign_key` is one that this store did not make.
 tlo_change tlo_on_submit(tlo_facts *facts, const tlo_terms *terms, bool foreign_key, uint32_t now);
-// Those of an intent that the journal holds. `proof_holds` unless the store may be an older copy.
+// Those of an intent that the journal holds.
 tlo_change tlo_on_reload(tlo_facts *facts, const tlo_terms *terms, const tlo_status *status,
-                         bool proof_holds, uint32_t now);
+                         tlo_trust trust, uint32_t now);
+// An unwitnessed intent was stopped, so from now on it counts as one that may have been sent.
+tlo_change tlo_on_doubt(tlo_facts *facts);
 
 // A reloaded intent's age has been looked for. `server_answered` if a server has just had its
 // chance to tell the time.

@@ -58,6 +58,10 @@ bool tlo_key_lasts(const tlo_facts *facts, const tlo_situation *situation) {
     return facts->dated && greatest_key_age(facts, situation) < tlo_key_retention(facts);
 }
 
+bool tlo_key_outlasts_rollback(const tlo_facts *facts, const tlo_situation *situation) {
+    return !facts->unwitnessed || greatest_age(facts, situation) < tlo_key_retention(facts);
+}
+
 bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation) {
     return situation->profile->atomic ||
            (situation->profile->atomic_with_lookup && facts->query_answered);

@@ -31,6 +31,7 @@ typedef struct tlo_facts {
     bool sent;        // the operation may have left
     bool send_lost;   // a send has ended that may have had an effect
     bool needs_close; // no send is lost, yet the key should be closed before a failure
+    bool unwitnessed; // the journal said "never sent", but it may have been rolled back
     uint32_t last_lost_at;
     bool ask_first; // the server has not called it absent since the last send
     bool query_answered;
@@ -79,6 +80,8 @@ bool tlo_may_send(const tlo_facts *facts, const tlo_situation *situation);
 uint32_t tlo_key_retention(const tlo_facts *facts);
 // Whether the server is sure to know the key still.
 bool tlo_key_lasts(const tlo_facts *facts, const tlo_situation *situation);
+// Whether it would also know a send that a rollback has hidden, which may be as old as the intent.
+bool tlo_key_outlasts_rollback(const tlo_facts *facts, const tlo_situation *situation);
 // Whether the server is known to claim keys before it acts.
 bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation);
 bool tlo_can_close(const tlo_facts *facts, const tlo_situation *situation);

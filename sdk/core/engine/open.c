@@ -46,6 +46,14 @@ static tillonce_error open_ledger(tillonce_core *core) {
     return tlo_core_error(core);
 }
 
+static tlo_trust trust_in(const tillonce_core *core, const tlo_entry *entry) {
+    // A lost write, or a later copy of the store, may have said that it was sent after all.
+    if (core->config->storage->restored || core->ledger.journal.torn_tail) {
+        return TLO_PROOF_VOID;
+    }
+    return entry->id < core->ledger.first_witnessed ? TLO_PROOF_UNWITNESSED : TLO_PROOF_HOLDS;
+}
+
 static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
     tlo_ledger *ledger = &core->ledger;
     tlo_status_record stored;
@@ -55,12 +63,10 @@ static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
         return;
     }
     terms.key_ttl = tlo_min(terms.key_ttl, tlo_endpoint_key_ttl(core));
-    // A lost write, or a later copy of the store, may have said that it was sent after all.
-    bool proof_holds = !core->config->storage->restored && !ledger->journal.torn_tail;
     tlo_slot *slot = tlo_slot_claim(core, entry);
-    tlo_slot_adopt(
-        core, slot,
-        tlo_on_reload(&slot->facts, &terms, &stored.status, proof_holds, core->clock.now));
+    tlo_slot_adopt(core, slot,
+                   tlo_on_reload(&slot->facts, &terms, &stored.status, trust_in(core, entry),
+                                 core->clock.now));
 }
 
 static tillonce_error reload_intents(tillonce_core *core) {

@@ -29,6 +29,8 @@ enum plan_condition {
     REQUEST_OPEN = 1 << 24,
     TRIED = 1 << 25,
     TRY_IS_DUE = 1 << 26,
+    UNWITNESSED = 1 << 27,
+    QUERY_ANSWERED = 1 << 28,
 };
 
 typedef enum plan_step {
@@ -39,6 +41,7 @@ typedef enum plan_step {
     SEND_WHEN_QUIET, // once the last lost send is old enough
     ASK,             // with the best query, if there is one
     CLOSE,
+    DOUBT,
 } plan_step;
 
 typedef struct plan_rule {
@@ -50,6 +53,9 @@ typedef struct plan_rule {
 
 // The first rule that fits gives the plan, so each rule assumes that none above it fits.
 static const plan_rule plan_rules[] = {
+    // A store that was rolled back may have lost a send, so its word alone fails nothing.
+    {.all = STOPPED | UNWITNESSED, .none = SEND_LOST, .then = DOUBT},
+
     // No request can have had an effect, and nothing argues for closing the key first.
     {.all = STOPPED, .none = SEND_LOST | SEND_OUT | NEEDS_CLOSE, .then = FAIL},
     {.all = STOPPED, .none = SEND_LOST | SEND_OUT | CAN_CLOSE, .then = FAIL},
@@ -64,6 +70,7 @@ static const plan_rule plan_rules[] = {
     {.none = TRY_IS_DUE, .then = WAIT},
     {.all = AWAITS_PARENT, .none = STOPPED, .then = WAIT},
 
+    {.all = UNWITNESSED | HAS_QUERY, .none = SENT | QUERY_ANSWERED, .then = ASK},
     // The first send must know the intent's age, which any answer's Date can tell.
     {.all = STOPPED, .none = SENT, .then = CLOSE},
     {.all = DATED, .none = SENT, .then = SEND},
@@ -156,6 +163,9 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
     // A request that gives way to the next never ends, so a long silence must count as well.
     bool stays_silent = facts->tries > TRIES_IN_SILENCE && situation->requests != 0 &&
                         !situation->connecting && situation->try_is_due;
+    // A decline shows that the server had not run the key before. Nor has a failed parent's child.
+    bool unwitnessed =
+        facts->unwitnessed && status->refusal != TILLONCE_REASON_DECLINED && !facts->parent_failed;
     // clang-format off
     return holds_if(tlo_stop_reason(facts, situation) != TILLONCE_REASON_NONE, STOPPED) |
            holds_if(status->cancelled, CANCELLED) |
@@ -183,6 +193,8 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
            holds_if(situation->connecting, CONNECTING) |
            holds_if(situation->requests != 0, REQUEST_OPEN) |
            holds_if(facts->tried || stays_silent, TRIED) |
+           holds_if(unwitnessed, UNWITNESSED) |
+           holds_if(facts->query_answered, QUERY_ANSWERED) |
            holds_if(situation->try_is_due, TRY_IS_DUE);
     // clang-format on
 }
@@ -222,6 +234,8 @@ static tlo_plan follow_rule(const plan_rule *rule, const tlo_facts *facts,
         return plan_query(facts, situation);
     case CLOSE:
         return plan_request(TILLONCE_CLOSE);
+    case DOUBT:
+        return (tlo_plan){.action = TLO_DOUBT};
     case FAIL:
         return plan_verdict(TILLONCE_FAILED, rule->reason != TILLONCE_REASON_NONE
                                                  ? rule->reason

@@ -9,6 +9,7 @@ typedef enum tlo_action {
     TLO_WAIT_FOR_QUIET,
     TLO_REQUEST,
     TLO_CONCLUDE,
+    TLO_DOUBT, // see tlo_on_doubt(), then plan again
 } tlo_action;
 
 typedef struct tlo_plan {

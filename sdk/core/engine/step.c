@@ -25,6 +25,10 @@ static void drive_intent(tillonce_core *core, tlo_slot *slot) {
     }
     tlo_situation situation = tlo_slot_situation(core, slot);
     tlo_plan plan = tlo_plan_next(&slot->facts, &situation);
+    if (plan.action == TLO_DOUBT) {
+        tlo_slot_adopt(core, slot, tlo_on_doubt(&slot->facts));
+        plan = tlo_plan_next(&slot->facts, &situation);
+    }
     if (plan.action == TLO_WAIT_FOR_QUIET) {
         slot->retry_not_before = plan.quiet_until;
     }

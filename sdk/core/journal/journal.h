@@ -79,6 +79,11 @@ static inline uint32_t tlo_after_checkpoint(const tillonce_storage *storage, uin
     return at + (storage->rewritable ? TLO_FRAME_BYTES : tlo_align_of(storage));
 }
 
+// How far the committed log has come: its block's sequence number, then its end's offset.
+static inline uint64_t tlo_journal_position(const tlo_journal *journal) {
+    return (uint64_t)journal->committed_block << 32U | journal->committed_end;
+}
+
 static inline bool tlo_journal_is_sound(const tlo_journal *journal) {
     return journal->error == TILLONCE_OK;
 }

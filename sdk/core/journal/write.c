@@ -131,6 +131,9 @@ tillonce_error tlo_journal_commit(tlo_journal *journal) {
     tlo_journal_write_checkpoint(journal);
     journal->committed_block = journal->head;
     journal->committed_end = journal->end;
+    if (journal->storage->tell_witness != NULL && synced == TILLONCE_OK) {
+        journal->storage->tell_witness(journal->storage->context, tlo_journal_position(journal));
+    }
     tlo_journal_vouch(journal);
     // A file's commit counts without its checkpoint, so the next call reports that failure.
     return journal->storage->rewritable ? synced : journal->error;

@@ -35,6 +35,8 @@ typedef struct tlo_ledger {
     uint32_t last_old_follow_up;
     uint32_t network_at; // the network record that counts, or 0
 
+    uint32_t first_witnessed; // an intent with a lower id may have been rolled back unseen
+
     uint32_t parked;         // live intents that the journal proves were never sent
     uint32_t bytes_used;     // by live intents, with the room held for their verdicts
     uint32_t endpoint_bytes; // by endpoints' records

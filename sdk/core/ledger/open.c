@@ -57,6 +57,11 @@ void tlo_ledger_open(tlo_ledger *ledger, const tlo_ledger_opening *opening) {
     ledger->home = mount.notes.home;
     ledger->next_id = mount.notes.next_id;
     replay_journal(ledger, opening);
+    const tillonce_storage *storage = journal->storage;
+    if (storage->ask_witness != NULL && tlo_journal_is_sound(journal)) {
+        ledger->first_witnessed =
+            storage->ask_witness(storage->context, tlo_journal_position(journal), ledger->next_id);
+    }
     if (opening->read_only || !tlo_journal_is_sound(journal)) {
         return;
     }
