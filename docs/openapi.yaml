@@ -5,7 +5,8 @@ info:
   description: >
     Operations that take effect once per key, a status query and a cancel, as served by
     tillonce-server. docs/protocol.md says what a backend must guarantee. The routes tagged
-    "books" belong to the reference server, not to the protocol.
+    "books" belong to the reference server, not to the protocol. Every answer to a known token has
+    an Idempotency-Account header, which names the record of keys that it comes from.
 servers:
   - url: http://127.0.0.1:8080
 security:
@@ -17,7 +18,10 @@ paths:
       operationId: pay
       tags: [operations]
       summary: Take a payment, or only authorise it
-      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+        - {$ref: "#/components/parameters/IdempotencyReference"}
+        - {$ref: "#/components/parameters/IdempotencyReplaces"}
       requestBody:
         required: true
         content:
@@ -29,7 +33,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "402": {$ref: "#/components/responses/NoEffect"}
-        "409": {$ref: "#/components/responses/Running"}
+        "409": {$ref: "#/components/responses/Taken"}
         "410": {$ref: "#/components/responses/Cancelled"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Reused"}
@@ -43,6 +47,8 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/PaymentId"}
         - {$ref: "#/components/parameters/IdempotencyKey"}
+        - {$ref: "#/components/parameters/IdempotencyReference"}
+        - {$ref: "#/components/parameters/IdempotencyReplaces"}
       requestBody:
         content:
           application/json:
@@ -57,6 +63,8 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/PaymentId"}
         - {$ref: "#/components/parameters/IdempotencyKey"}
+        - {$ref: "#/components/parameters/IdempotencyReference"}
+        - {$ref: "#/components/parameters/IdempotencyReplaces"}
       requestBody:
         content:
           application/json:
@@ -68,7 +76,10 @@ paths:
       operationId: refund
       tags: [operations]
       summary: Refund part or all of a payment
-      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+        - {$ref: "#/components/parameters/IdempotencyReference"}
+        - {$ref: "#/components/parameters/IdempotencyReplaces"}
       requestBody:
         required: true
         content:
@@ -81,7 +92,10 @@ paths:
       operationId: reserve
       tags: [operations]
       summary: Hold stock. When there is too little, the result is a 200 with "unavailable"
-      parameters: [{$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+        - {$ref: "#/components/parameters/IdempotencyReference"}
+        - {$ref: "#/components/parameters/IdempotencyReplaces"}
       requestBody:
         required: true
         content:
@@ -94,7 +108,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "402": {$ref: "#/components/responses/NoEffect"}
-        "409": {$ref: "#/components/responses/Running"}
+        "409": {$ref: "#/components/responses/Taken"}
         "410": {$ref: "#/components/responses/Cancelled"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Reused"}
@@ -183,6 +197,18 @@ components:
       in: header
       description: Required unless the body has idempotency_key. The same on every retry.
       schema: {$ref: "#/components/schemas/Key"}
+    IdempotencyReference:
+      name: Idempotency-Reference
+      in: header
+      description: >
+        The caller's name for the intent: 1 to 64 bytes, percent-encoded. One key for each account
+        and reference has an effect.
+      schema: {type: string, pattern: "^([A-Za-z0-9._~/-]|%[0-9A-Fa-f]{2}){1,64}$"}
+    IdempotencyReplaces:
+      name: Idempotency-Replaces
+      in: header
+      description: The key of the attempt before. It frees a reference whose effect is wholly undone.
+      schema: {$ref: "#/components/schemas/Key"}
     PaymentId:
       name: id
       in: path
@@ -226,7 +252,13 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
     Unauthorized: {description: The token is missing or unknown., content: *error}
-    Running: {description: A request with this key is still running., content: *error}
+    Taken:
+      description: A request with this key is still running, or another key has the reference.
+      headers: *replay
+      content:
+        application/json:
+          schema:
+            oneOf: [{$ref: "#/components/schemas/Error"}, {$ref: "#/components/schemas/Clash"}]
     TooLarge: {description: The body is over 1 MiB., content: *error}
     Reused: {description: The key was used for another path or other bytes., content: *error}
     Unknown: {description: The store failed. The outcome is unknown; ask again., content: *error}
@@ -345,6 +377,7 @@ components:
       properties:
         key: {$ref: "#/components/schemas/Key"}
         retention: {type: integer, description: Seconds for which keys are kept.}
+        guards_references: {type: boolean}
         state: {type: string, enum: [absent, processing, completed, cancelled]}
         response:
           type: object
@@ -352,7 +385,16 @@ components:
           required: [status, body]
           properties:
             status: {type: integer}
-            body: {$ref: "#/components/schemas/Result"}
+            body:
+              oneOf: [{$ref: "#/components/schemas/Result"}, {$ref: "#/components/schemas/Clash"}]
+    Clash:
+      type: object
+      description: Stored under the new key, which had no effect. A running key has no id yet.
+      required: [error, earlier_key]
+      properties:
+        error: {type: string, enum: [reference_taken]}
+        earlier_id: {$ref: "#/components/schemas/Name"}
+        earlier_key: {$ref: "#/components/schemas/Key"}
     Error:
       type: object
       required: [error]

@@ -1,6 +1,6 @@
 #include "database.h"
 
-#include "support.h"
+#include "message.h"
 
 #include <stdlib.h>
 
@@ -19,6 +19,16 @@ json_t *connection_query(struct connection *connection, const char *sql, json_t 
     json_t *rows = connection->query(connection, sql, parameters);
     json_decref(parameters);
     return rows;
+}
+
+bool connection_read_name(struct connection *connection, char name[RANDOM_NAME_SIZE]) {
+    static const char sql[] =
+        "INSERT INTO identity (id, name) VALUES (1, $1)"
+        " ON CONFLICT (id) DO UPDATE SET id = 1 RETURNING name";
+    random_name(name);
+    json_t *rows = connection_query(connection, sql, json_pack("[s]", name));
+    field_text_copy(json_array_get(rows, 0), "name", name, RANDOM_NAME_SIZE);
+    return rows_count(rows) > 0;
 }
 
 json_t *database_query(struct database *database, const char *sql, json_t *parameters) {

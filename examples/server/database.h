@@ -3,6 +3,8 @@
 #ifndef SERVER_DATABASE_H
 #define SERVER_DATABASE_H
 
+#include "support.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -10,8 +12,9 @@
 #define SQL_NOW "(SELECT now_ms FROM clock)"
 
 // An intent has due_at while it is unfinished: the end of its holder's lease, or the next time to
-// ask about its open result. It has expires_at once it is final. The ledger is deliberately not
-// unique by key: it records whatever really happened.
+// ask about its open result. It has expires_at once it is final, unless it had an effect under a
+// reference: that key is never forgotten. The ledger is deliberately not unique by key: it records
+// whatever really happened.
 #define SQL_TABLES(serial_primary_key)                                                             \
     "CREATE TABLE IF NOT EXISTS intents ("                                                         \
     " account TEXT NOT NULL, key TEXT NOT NULL, state TEXT NOT NULL, fingerprint TEXT,"            \
@@ -37,9 +40,17 @@
     "CREATE TABLE IF NOT EXISTS holds (account TEXT NOT NULL, payment TEXT NOT NULL,"              \
     " held BIGINT NOT NULL, PRIMARY KEY (account, payment));"
 
+// A reference, by its SHA-256. running_key holds it until that key has a final result. effect_key
+// is the last key that had an effect under it, and failed_key the last one since that had none.
+#define SQL_GUARDS_TABLE                                                                           \
+    "CREATE TABLE IF NOT EXISTS guards (account TEXT NOT NULL, reference TEXT NOT NULL,"           \
+    " running_key TEXT, effect_key TEXT, failed_key TEXT, PRIMARY KEY (account, reference));"      \
+    "CREATE INDEX IF NOT EXISTS guards_running ON guards (account, running_key)"                   \
+    " WHERE running_key IS NOT NULL;"
+
 // How many different statements a connection keeps prepared; more than the server has.
 enum {
-    STATEMENTS_MAX = 32
+    STATEMENTS_MAX = 48
 };
 
 struct connection {
@@ -59,6 +70,7 @@ struct database {
     // The statement, of account and key, that has other servers wake this one's waiters when they
     // finish that key. NULL where they cannot.
     const char *watch;
+    char name[RANDOM_NAME_SIZE]; // tells it from every other database, and from one made anew
 };
 
 struct waiters;
@@ -66,6 +78,9 @@ struct waiters;
 // These create what is missing, or return NULL after logging why not. Arguments must outlive them.
 struct database *sqlite_open(const char *path);
 struct database *postgres_open(const char *url, struct waiters *waiters);
+
+// Reads the name of the connection's database. The first server to ask gives it one.
+bool connection_read_name(struct connection *connection, char name[RANDOM_NAME_SIZE]);
 
 // For drivers: where a connection keeps this statement's prepared form.
 size_t connection_slot(struct connection *connection, const char *sql);

@@ -22,7 +22,7 @@ bool effect_record(const struct effect *effect, int64_t refundable) {
     json_t *entry =
         json_pack("{s:s,s:s?}", "kind", effect->kind, "key", claim->key[0] ? claim->key : NULL);
     json_object_update(entry, effect->result->body);
-    bool recorded = ledger_append(effect->connection, claim->account, entry, refundable);
+    *effect->recorded = ledger_append(effect->connection, claim->account, entry, refundable);
     json_decref(entry);
-    return recorded;
+    return *effect->recorded;
 }

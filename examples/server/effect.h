@@ -10,6 +10,7 @@ struct effect {
     const char *kind; // in the ledger
     struct decision decision;
     struct reply *result; // starts as the decision has it, with the request's own figures
+    bool *recorded;       // set once it is in the ledger
 };
 
 void effect_set_text(const struct effect *effect, const char *name, const char *text);

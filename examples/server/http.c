@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     CONNECTIONS_MAX = 4096,
@@ -41,7 +42,31 @@ static const char *header(struct MHD_Connection *connection, const char *name) {
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-static enum MHD_Result reply_send(struct MHD_Connection *connection, struct reply reply) {
+struct header_search {
+    const char *name;
+    const char *value;
+};
+
+static enum MHD_Result header_visit(void *context, enum MHD_ValueKind kind, const char *name,
+                                    const char *value) {
+    (void)kind;
+    struct header_search *search = context;
+    if (strcasecmp(name, search->name) == 0) {
+        search->value = search->value || !value ? "" : value;
+    }
+    return MHD_YES;
+}
+
+// A header that is given twice reads as empty, which its check refuses.
+static const char *single_header(struct MHD_Connection *connection, const char *name) {
+    struct header_search search = {.name = name};
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, header_visit, &search);
+    return search.value;
+}
+
+// account is NULL if the request has no known token.
+static enum MHD_Result reply_send(const struct http *http, struct MHD_Connection *connection,
+                                  const char *account, struct reply reply) {
     char *text = json_dumps(reply.body, JSON_COMPACT);
     json_decref(reply.body);
     struct MHD_Response *response =
@@ -53,6 +78,11 @@ static enum MHD_Result reply_send(struct MHD_Connection *connection, struct repl
     MHD_add_response_header(response, "Content-Type", "application/json");
     // A cached "absent" or "processing" would hide the result.
     MHD_add_response_header(response, "Cache-Control", "no-store");
+    if (account) {
+        char name[DIGEST_SIZE];
+        store_name_account(http->service->store, account, name);
+        MHD_add_response_header(response, "Idempotency-Account", name);
+    }
     if (reply.replayed) {
         MHD_add_response_header(response, "Idempotent-Replayed", "true");
     }
@@ -70,13 +100,15 @@ static struct reply reply_too_large(void) {
 
 static enum MHD_Result upload_start(const struct http *http, struct MHD_Connection *connection,
                                     void **state) {
+    const char *account =
+        accounts_find(http->options->accounts, header(connection, "Authorization"));
     const char *length = header(connection, "Content-Length");
     if (length && strtoull(length, NULL, 10) > DRAIN_MAX) {
-        return reply_send(connection, reply_too_large());
+        return reply_send(http, connection, account, reply_too_large());
     }
     struct upload *upload = memory_get(sizeof *upload);
     *state = upload;
-    upload->account = accounts_find(http->options->accounts, header(connection, "Authorization"));
+    upload->account = account;
     upload->stream = open_memstream(&upload->body, &upload->body_size);
     return upload->stream ? MHD_YES : MHD_NO;
 }
@@ -117,11 +149,12 @@ static enum MHD_Result request_handle(void *context, struct MHD_Connection *conn
         return upload_append(upload, data, size);
     }
     if (!upload->account) {
-        return reply_send(connection, reply_error(401, "unauthorized",
-                                                  "Send a known token as Authorization: Bearer."));
+        return reply_send(
+            http, connection, NULL,
+            reply_error(401, "unauthorized", "Send a known token as Authorization: Bearer."));
     }
     if (upload->received > BODY_MAX) {
-        return reply_send(connection, reply_too_large());
+        return reply_send(http, connection, upload->account, reply_too_large());
     }
     if (fflush(upload->stream) != 0) {
         return MHD_NO;
@@ -133,11 +166,13 @@ static enum MHD_Result request_handle(void *context, struct MHD_Connection *conn
         .body = upload->body,
         .body_size = upload->body_size,
         .key = header(connection, "Idempotency-Key"),
+        .reference = single_header(connection, "Idempotency-Reference"),
+        .replaces = single_header(connection, "Idempotency-Replaces"),
         .prefer = header(connection, "Prefer"),
         .after = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "after"),
         .limit = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "limit"),
     };
-    return reply_send(connection, routes_serve(http->service, &request));
+    return reply_send(http, connection, upload->account, routes_serve(http->service, &request));
 }
 
 // libmicrohttpd only asks for a client certificate. This makes the handshake insist on a good one.

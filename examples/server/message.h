@@ -20,6 +20,8 @@ struct request {
     size_t body_size;
     // Headers and query arguments; NULL when absent.
     const char *key;
+    const char *reference;
+    const char *replaces;
     const char *prefer;
     const char *after;
     const char *limit;

@@ -145,7 +145,7 @@ static struct reply result_make(const struct job *job, unsigned http_status, con
 }
 
 bool operation_apply(struct connection *connection, const struct job *job, struct decision decision,
-                     struct reply *result) {
+                     struct reply *result, bool *had_effect) {
     const struct operation *operation = job->operation;
     if (decision.verdict == DECISION_OPEN) {
         *result = result_make(job, 202, "pending", NULL);
@@ -154,6 +154,7 @@ bool operation_apply(struct connection *connection, const struct job *job, struc
     } else {
         *result = result_make(job, 201, operation->success, NULL);
     }
-    struct effect effect = {connection, job, operation->kind, decision, result};
+    *had_effect = false;
+    struct effect effect = {connection, job, operation->kind, decision, result, had_effect};
     return operation->apply(&effect);
 }

@@ -29,6 +29,8 @@ struct job {
     json_t *request;                  // owned, and checked
     char id[RANDOM_NAME_SIZE]; // names the result; stays the same when the job is taken up again
     char fingerprint[DIGEST_SIZE]; // of the request's path and bytes
+    char reference[DIGEST_SIZE];   // the SHA-256 of its reference, or empty; needed only to claim
+    char replaces[KEY_MAX + 1];    // the key of the attempt before it, or empty
     int64_t age_ms;                // since the key was claimed, when this process took the job up
     bool was_open;                 // a pending result is already stored
 };
@@ -61,6 +63,6 @@ const char *operation_check(const struct job *job);
 // Makes the job's effect, if it is to have one, inside the caller's transaction, and sets the
 // result. False when the database failed. The caller owns result->body either way.
 bool operation_apply(struct connection *connection, const struct job *job, struct decision decision,
-                     struct reply *result);
+                     struct reply *result, bool *had_effect);
 
 #endif

@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PARAMETERS_MAX = 8,
@@ -40,7 +41,9 @@ static const char schema_setup[] =
     "CREATE TRIGGER tillonce_notify AFTER UPDATE ON intents FOR EACH ROW"
     " WHEN (OLD.watched AND OLD.state <> NEW.state) EXECUTE FUNCTION tillonce_notify();"
     "END IF;"
-    "IF to_regclass('holds') IS NULL THEN " SQL_HOLDS_TABLE "END IF; END $setup$";
+    "IF to_regclass('holds') IS NULL THEN " SQL_HOLDS_TABLE
+    "END IF;"
+    "IF to_regclass('guards') IS NULL THEN " SQL_GUARDS_TABLE "END IF; END $setup$";
 
 static const char watch[] =
     "UPDATE intents SET watched = TRUE WHERE account = $1 AND key = $2"
@@ -157,6 +160,19 @@ static json_t *postgres_query(struct connection *base, const char *sql, const js
     return rows;
 }
 
+// A database that was made anew has lost its keys, so it must not answer under the old one's name.
+static bool is_same_database(const struct database *database, struct connection *connection) {
+    char name[RANDOM_NAME_SIZE];
+    if (!connection_read_name(connection, name)) {
+        return false;
+    }
+    if (database->name[0] && strcmp(name, database->name) != 0) {
+        log_line("this is not the database that the server started with; restart the server");
+        return false;
+    }
+    return true;
+}
+
 static struct connection *postgres_acquire(struct database *base) {
     struct postgres_database *database = (struct postgres_database *)base;
     size_t slot = pool_acquire(&database->pool);
@@ -167,6 +183,10 @@ static struct connection *postgres_acquire(struct database *base) {
         PQfinish(connection->handle);
         *connection = (struct postgres_connection){.base.query = postgres_query,
                                                    .handle = handle_open(database->url, NULL)};
+        if (connection->handle && !is_same_database(base, &connection->base)) {
+            PQfinish(connection->handle);
+            connection->handle = NULL;
+        }
     }
     if (!connection->handle) {
         pool_release(&database->pool, slot);

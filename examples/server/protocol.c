@@ -1,5 +1,7 @@
 #include "protocol.h"
 
+#include "guard.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +13,9 @@ enum {
 
 // Takes over the record's response.
 static json_t *status_document(const struct store *store, const char *key, struct record record) {
-    json_t *document =
-        json_pack("{s:s,s:I,s:s}", "key", key, "retention", (json_int_t)store->retention_ms / 1000,
-                  "state", key_state_name(record.state));
+    json_t *document = json_pack("{s:s,s:I,s:b,s:s}", "key", key, "retention",
+                                 (json_int_t)store->retention_ms / 1000, "guards_references", true,
+                                 "state", key_state_name(record.state));
     if (record.state == KEY_COMPLETED) {
         json_object_set_new(document, "response",
                             json_pack("{s:i,s:o}", "status", (int)record.response.status, "body",
@@ -84,10 +86,13 @@ static const char *body_check(const struct service *service, const struct job *j
 }
 
 static struct reply keyed_run(const struct service *service, const struct request *request,
-                              const struct job *job) {
+                              struct job *job) {
     struct store *store = service->store;
     struct record record;
-    const char *problem = body_check(service, job);
+    const char *problem = guard_read(job, request);
+    if (!problem) {
+        problem = body_check(service, job);
+    }
     if (!problem) {
         enum store_result claimed = store_claim(store, job, request->body, &record);
         if (claimed == STORE_LOST) {
@@ -130,7 +135,7 @@ static struct reply job_run(const struct service *service, const struct request 
     const char *in_body = field_text(job->request, "idempotency_key");
     const char *key = request->key ? request->key : in_body;
     if (!key) {
-        return service->allow_keyless
+        return service->allow_keyless && !request->reference && !request->replaces
                    ? keyless_run(service, job)
                    : reply_error(400, "key_missing",
                                  "Send an Idempotency-Key header or an idempotency_key field.");

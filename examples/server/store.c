@@ -1,5 +1,7 @@
 #include "store.h"
 
+#include "guard.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,8 +10,11 @@ enum {
     CACHED_MS_MAX = 10 * 60 * 1000
 };
 
-// What the cache and record_from are given. kept_ms is how much longer a final key is kept.
-#define SQL_RECORD "state, fingerprint, status, response, expires_at - " SQL_NOW " AS kept_ms"
+// What the cache and record_from are given. kept_ms is how much longer a final key is kept; one
+// that is kept for good is given a day.
+#define SQL_RECORD                                                                                 \
+    "state, fingerprint, status, response,"                                                        \
+    " CASE WHEN due_at IS NULL THEN COALESCE(expires_at - " SQL_NOW ", 86400000) END AS kept_ms"
 
 static const char *const state_names[] = {[KEY_ABSENT] = "absent",
                                           [KEY_PROCESSING] = "processing",
@@ -18,6 +23,11 @@ static const char *const state_names[] = {[KEY_ABSENT] = "absent",
 
 const char *key_state_name(enum key_state state) {
     return state_names[state];
+}
+
+void store_name_account(const struct store *store, const char *account, char name[DIGEST_SIZE]) {
+    digest_of(store->database->name, account, strlen(account), name);
+    name[DIGEST_SIZE / 2] = '\0';
 }
 
 static struct record record_from(const json_t *row) {
@@ -106,27 +116,75 @@ static void cache_update(struct store *store, const struct claim *claim, const j
     }
 }
 
-enum store_result store_claim(struct store *store, const struct job *job, const char *body,
-                              struct record *record) {
+// Returns the key's new row, or no row if it has another holder by now. The request is dropped as
+// soon as nobody can need it again. delay_ms, which is taken over, is how long until an open result
+// is asked about or a final one is forgotten; JSON's null is never.
+static json_t *result_write(struct connection *connection, const struct claim *claim,
+                            const struct reply *result, bool open, json_t *delay_ms) {
+#define SQL_COMPLETE(columns)                                                                      \
+    "UPDATE intents SET state = 'completed', holder = NULL, status = $1, response = $2, " columns  \
+    " WHERE account = $4 AND key = $5 AND holder = $6 RETURNING " SQL_RECORD
+    static const char open_sql[] = SQL_COMPLETE("due_at = " SQL_NOW " + $3");
+    static const char final_sql[] =
+        SQL_COMPLETE("request = NULL, due_at = NULL, expires_at = " SQL_NOW " + $3");
+    char *response = json_dumps(result->body, JSON_COMPACT);
+    json_t *parameters = json_pack("[isosss]", (int)result->status, response, delay_ms,
+                                   claim->account, claim->key, claim->holder);
+    free(response);
+    return connection_query(connection, open ? open_sql : final_sql, parameters);
+}
+
+struct claiming {
+    const struct store *store;
+    const struct job *job;
+    const char *body;
+    bool inserted;
+    struct reply clash;
+};
+
+static bool claim_transaction(struct connection *connection, void *context) {
     static const char sql[] =
         "INSERT INTO intents (account, key, holder, id, path, request, fingerprint, state,"
         " claimed_at, due_at) VALUES ($1, $2, $3, $4, $5, $6, $7, 'processing', " SQL_NOW
         ", " SQL_NOW
         " + $8)"
         " ON CONFLICT (account, key) DO NOTHING RETURNING key";
+    struct claiming *claiming = context;
+    const struct job *job = claiming->job;
+    const struct claim *claim = &job->claim;
+    json_t *parameters =
+        json_pack("[sssssssI]", claim->account, claim->key, claim->holder, job->id, job->path,
+                  claiming->body, job->fingerprint, (json_int_t)claiming->store->lease_ms);
+    int inserted = rows_count(connection_query(connection, sql, parameters));
+    claiming->inserted = inserted > 0;
+    if (!claiming->inserted || !job->reference[0]) {
+        return inserted >= 0;
+    }
+    if (!guard_take(connection, job, &claiming->clash)) {
+        return false;
+    }
+    return !claiming->clash.body ||
+           rows_count(result_write(connection, claim, &claiming->clash, false,
+                                   json_integer(claiming->store->retention_ms))) > 0;
+}
+
+enum store_result store_claim(struct store *store, const struct job *job, const char *body,
+                              struct record *record) {
     if (cache_knows(store, job, record)) {
         return STORE_LOST;
     }
-    const struct claim *claim = &job->claim;
-    json_t *parameters = json_pack("[sssssssI]", claim->account, claim->key, claim->holder, job->id,
-                                   job->path, body, job->fingerprint, (json_int_t)store->lease_ms);
-    int inserted = rows_count(database_query(store->database, sql, parameters));
-    if (inserted > 0) {
+    struct claiming claiming = {.store = store, .job = job, .body = body};
+    bool committed = database_transact(store->database, claim_transaction, &claiming);
+    bool clashed = claiming.clash.body != NULL;
+    json_decref(claiming.clash.body);
+    if (committed && claiming.inserted && !clashed) {
         return STORE_DONE;
     }
-    json_t *rows = inserted == 0 ? key_rows(store, claim->account, claim->key) : NULL;
-    cache_update(store, claim, json_array_get(rows, 0));
-    return record_take(rows, record) ? STORE_LOST : STORE_FAILED;
+    json_t *rows = committed ? key_rows(store, job->claim.account, job->claim.key) : NULL;
+    cache_update(store, &job->claim, json_array_get(rows, 0));
+    bool found = record_take(rows, record);
+    record->response.replayed = !clashed;
+    return found ? STORE_LOST : STORE_FAILED;
 }
 
 struct finishing {
@@ -137,34 +195,26 @@ struct finishing {
     json_t *written; // the key's new row, or no row if it has another holder by now
 };
 
-// The request may hold card data, so it is dropped as soon as nobody can need it again.
-static json_t *result_write(struct connection *connection, const struct finishing *finishing) {
-#define SQL_COMPLETE(columns)                                                                      \
-    "UPDATE intents SET state = 'completed', holder = NULL, status = $1, response = $2, " columns  \
-    " WHERE account = $4 AND key = $5 AND holder = $6 RETURNING " SQL_RECORD
-    static const char open_sql[] = SQL_COMPLETE("due_at = " SQL_NOW " + $3");
-    static const char final_sql[] =
-        SQL_COMPLETE("request = NULL, due_at = NULL, expires_at = " SQL_NOW " + $3");
-    const struct claim *claim = &finishing->job->claim;
-    bool open = finishing->decision.verdict == DECISION_OPEN;
-    json_int_t delay_ms = open ? finishing->decision.ask_again_ms : finishing->store->retention_ms;
-    char *response = json_dumps(finishing->result->body, JSON_COMPACT);
-    json_t *parameters = json_pack("[isIsss]", (int)finishing->result->status, response, delay_ms,
-                                   claim->account, claim->key, claim->holder);
-    free(response);
-    return connection_query(connection, open ? open_sql : final_sql, parameters);
-}
-
 // If the key has another holder by now, no row matches, and the effect is rolled back.
 static bool finish_transaction(struct connection *connection, void *context) {
     struct finishing *finishing = context;
-    if (!operation_apply(connection, finishing->job, finishing->decision, finishing->result)) {
+    const struct claim *claim = &finishing->job->claim;
+    bool had_effect;
+    if (!operation_apply(connection, finishing->job, finishing->decision, finishing->result,
+                         &had_effect)) {
         return false;
     }
-    if (!finishing->job->claim.key[0]) {
+    if (!claim->key[0]) {
         return true;
     }
-    finishing->written = result_write(connection, finishing);
+    bool open = finishing->decision.verdict == DECISION_OPEN;
+    int kept_for_good = open ? 0 : guard_settle(connection, claim, had_effect);
+    if (kept_for_good < 0) {
+        return false;
+    }
+    json_int_t delay_ms = open ? finishing->decision.ask_again_ms : finishing->store->retention_ms;
+    finishing->written = result_write(connection, claim, finishing->result, open,
+                                      kept_for_good ? json_null() : json_integer(delay_ms));
     return json_array_size(finishing->written) > 0;
 }
 

@@ -1,5 +1,6 @@
 // The life of a key: absent, then either cancelled, or processing and then completed. It never
-// goes back, until its retention has passed and it is forgotten.
+// goes back, until its retention has passed and it is forgotten. A key that had an effect under a
+// reference is never forgotten.
 #ifndef SERVER_STORE_H
 #define SERVER_STORE_H
 
@@ -40,6 +41,9 @@ const char *key_state_name(enum key_state state);
 struct store *store_open(const char *location, int64_t retention_ms, int64_t lease_ms);
 void store_close(struct store *store);
 
+// What answers call the account's record of keys. It gives away neither name that it is made of.
+void store_name_account(const struct store *store, const char *account, char name[DIGEST_SIZE]);
+
 // Reads a key, waiting up to wait_ms while it is processing.
 bool store_find(struct store *store, const char *account, const char *key, int64_t wait_ms,
                 struct record *record);
@@ -47,8 +51,9 @@ bool store_find(struct store *store, const char *account, const char *key, int64
 // Closes the key if it is absent.
 bool store_cancel(struct store *store, const char *account, const char *key);
 
-// Claims an absent key for one lease. The request is kept with it, for whoever may have to take
-// over. After STORE_LOST, record says what the key holds.
+// Claims an absent key for one lease, and the job's reference. The request is kept with it, for
+// whoever may have to take over. After STORE_LOST, record says what the key holds, which is the
+// clash if the reference was taken.
 enum store_result store_claim(struct store *store, const struct job *job, const char *body,
                               struct record *record);
 

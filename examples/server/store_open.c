@@ -8,6 +8,11 @@ static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static bool name_transaction(struct connection *connection, void *context) {
+    struct database *database = context;
+    return connection_read_name(connection, database->name);
+}
+
 static bool database_attach(struct store *store, const char *location) {
     if (starts_with(location, "postgresql://") || starts_with(location, "postgres://")) {
 #ifdef SERVER_HAS_POSTGRES
@@ -21,22 +26,12 @@ static bool database_attach(struct store *store, const char *location) {
     } else {
         store->database = sqlite_open(location);
     }
-    return store->database != NULL;
+    return store->database && database_transact(store->database, name_transaction, store->database);
 }
 
 static bool cache_attach(struct store *store, const char *address) {
 #ifdef SERVER_HAS_REDIS
-    // The first server to ask gives the database its name.
-    static const char sql[] =
-        "INSERT INTO identity (id, name) VALUES (1, $1)"
-        " ON CONFLICT (id) DO UPDATE SET id = 1 RETURNING name";
-    char proposal[RANDOM_NAME_SIZE];
-    random_name(proposal);
-    json_t *rows = database_query(store->database, sql, json_pack("[s]", proposal));
-    if (rows) {
-        store->cache = redis_open(address, field_text(json_array_get(rows, 0), "name"));
-    }
-    json_decref(rows);
+    store->cache = redis_open(address, store->database->name);
 #else
     (void)address;
     log_line("this server was built without Redis; install libhiredis-dev and build again");

@@ -1,9 +1,9 @@
-foreach(suite protocol operations money recovery startup upgrade)
+foreach(suite protocol guard operations money recovery startup upgrade)
     python_test(server_${suite} test_${suite})
 endforeach()
 # The rest of these wait on timers, so they are left to tests/suites/stores.
 python_test(server_provider test_provider OPTIONS -k test_kill -k charged_once -k providers_amount)
-set_tests_properties(server_operations server_money server_recovery server_provider
+set_tests_properties(server_guard server_operations server_money server_recovery server_provider
                      PROPERTIES LABELS threads)
 
 add_executable(library_till library_till.c)

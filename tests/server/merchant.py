@@ -28,6 +28,11 @@ def new_key():
     return str(uuid.uuid4())
 
 
+def naming(reference, replaces=None):
+    """The headers of an operation that has a reference."""
+    return {"Idempotency-Reference": reference} | ({"Idempotency-Replaces": replaces} if replaces else {})
+
+
 def at_once(count, action):
     """Calls action(i) in count threads that are released together."""
     barrier = threading.Barrier(count)
@@ -86,6 +91,10 @@ class Answer:
         return self.headers["Idempotent-Replayed"] == "true"
 
     @property
+    def account(self):
+        return self.headers["Idempotency-Account"]
+
+    @property
     def error(self):
         return self.status, self.body["error"]["code"]
 
@@ -126,6 +135,9 @@ class Client:
 
     def pay(self, key, **fields):
         return self.call("POST", "/payments", {"amount": 1250} | fields, key)
+
+    def pay_for(self, reference, key, replaces=None, **fields):
+        return self.call("POST", "/payments", {"amount": 1250} | fields, key, naming(reference, replaces))
 
     @staticmethod
     def follow_up(kind, payment, **fields):

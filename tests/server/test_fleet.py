@@ -61,6 +61,16 @@ class Instances(FleetTest):
         self.assertEqual(server.settled(key)["status"], 201)
         self.assert_charged(server, key)
 
+    def test_a_database_made_anew_is_not_served_under_the_old_account(self):
+        old = self.start()
+        account = old.pay(key := new_key()).account
+        self.postgres.query("TRUNCATE intents, ledger, guards, identity", self.database)
+        self.postgres.stop()
+        self.postgres.start()
+        self.assertEqual(old.look_up(key).error, (503, "store_unavailable"))
+        self.assertIn("restart the server", old.logged())
+        self.assertNotEqual(self.start().look_up(key).account, account)
+
     def test_a_request_is_kept_only_until_its_result_is_final(self):
         server = self.start()
         server.pay(new_key(), note="4242", simulate={"pending_ms": 3600000})

@@ -107,6 +107,9 @@ class Description(ServerTest):
             client.follow("void", held)
             client.follow("void", held)
         client.follow("capture", client.pay(new_key(), capture=False).body["id"], amount=1300)
+        for key in new_key(), (clashing := new_key()), clashing:
+            client.pay_for("sale", key)
+        self.assertEqual(client.look_up(clashing).body["response"]["status"], 409)
         client.ledger()
         client.call("GET", "/ledger?limit=0")
         client.call("PUT", "/stock/tea", {})

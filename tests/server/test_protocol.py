@@ -94,7 +94,7 @@ class Keys(ServerTest):
 class Status(ServerTest):
     def test_the_status_document(self):
         server, key = self.start(), new_key()
-        about = {"key": key, "retention": 86400}
+        about = {"key": key, "retention": 86400, "guards_references": True}
         absent = server.look_up(key, wait=30)
         self.assertEqual((absent.status, absent.body), (404, about | {"state": "absent"}))
         self.assertEqual(absent.headers["Cache-Control"], "no-store")
@@ -115,7 +115,7 @@ class Status(ServerTest):
 
     def test_a_cancelled_key_never_runs(self):
         server, key = self.start(), new_key()
-        document = {"key": key, "retention": 86400, "state": "cancelled"}
+        document = {"key": key, "retention": 86400, "guards_references": True, "state": "cancelled"}
         answers = [server.cancel(key), server.cancel(key), server.pay(key), server.look_up(key)]
         self.assertEqual([answer.status for answer in answers], [200, 200, 410, 200])
         self.assertEqual([answer.body for answer in answers], [document] * 4)

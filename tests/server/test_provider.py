@@ -54,6 +54,15 @@ class Forwarding(ServerTest):
         self.assertEqual(servers[0].settled(key)["status"], 201)
         self.assert_both_charged(servers[1], key)
 
+    def test_a_reference_is_charged_once_and_a_decline_frees_it(self):
+        servers, keys = [self.start(), self.start()], [new_key() for _ in range(8)]
+        servers[0].pay_for("sale", declined := new_key(), simulate={"decline": True})
+        self.assertEqual(servers[0].settled(declined)["status"], 402)
+        answers = at_once(8, lambda i: servers[i % 2].pay_for("sale", keys[i]))
+        [paid] = [key for key, answer in zip(keys, answers) if answer.status != 409]
+        self.assertEqual(servers[0].settled(paid)["status"], 201)
+        self.assert_both_charged(servers[1], paid)
+
     def test_a_decline_and_a_pending_result_are_passed_back(self):
         server, declined, slow = self.start(), new_key(), new_key()
         server.pay(declined, simulate={"decline": True})

@@ -1,4 +1,4 @@
-"""A database from before there were holds opens whole, and its payments can be followed up."""
+"""A database from before there were holds and guards opens whole, and its payments can be followed up."""
 import sqlite3
 import unittest
 from contextlib import closing
@@ -21,6 +21,7 @@ class Upgrade(ServerTest):
         self.assertEqual(balance(server.ledger(), payment), (0, 0))
         held = server.pay(new_key(), capture=False).body["id"]
         self.assertEqual(server.follow("capture", held).body["amount"], 1250)
+        self.assertEqual([server.pay_for("sale", new_key()).status for _ in range(2)], [201, 409])
 
     @unittest.skipUnless(STORE_KIND == "sqlite", "the dump is SQLite's")
     def test_a_sqlite_file(self):
@@ -34,6 +35,8 @@ class Upgrade(ServerTest):
         self.assertEqual([entry["key"] for entry in ledger], ["paid", "bare", "refunded", "tea", "pending"])
         replay = server.pay("paid", currency="SAR")
         self.assertEqual((replay.replayed, replay.body["id"]), (True, ledger[0]["id"]))
+        # A till that is upgraded in the middle of a sale repeats it with its reference.
+        self.assertEqual(server.pay_for("open-sale", "paid", currency="SAR").raw, replay.raw)
         self.assertEqual(server.pay("closed").status, 410)
         self.assertEqual(server.call("GET", "/stock/tea").body["reserved"], 2)
         self.assertEqual(server.follow("refund", ledger[1]["id"]).body["amount"], 1250)
@@ -45,5 +48,5 @@ class Upgrade(ServerTest):
         payment = server.pay(new_key(), currency="SAR").body["id"]
         server.follow("refund", payment, amount=250)
         server.kill()
-        shared(Postgres).query("DROP TABLE holds", self.store.rpartition(",")[2])
+        shared(Postgres).query("DROP TABLE holds, guards; DELETE FROM identity", self.store.rpartition(",")[2])
         self.assert_follows_up(at_once(4, lambda _: self.start())[0], payment)
