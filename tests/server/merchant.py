@@ -137,7 +137,7 @@ class Client:
         return self.call("POST", "/payments", {"amount": 1250} | fields, key)
 
     def pay_for(self, reference, key, replaces=None, **fields):
-        return self.call("POST", "/payments", {"amount": 1250} | fields, key, naming(reference, replaces))
+        return self.call("POST", "/payments", {"amount": 1250} | fields, key, headers=naming(reference, replaces))
 
     @staticmethod
     def follow_up(kind, payment, **fields):

@@ -60,6 +60,13 @@ class Claim:
 
     request: Request | None
     result: Answer | None = None
+    charged: bool = False
+    undone: bool = False
+
+    def holds_its_reference(self, replaces: str | None) -> bool:
+        if self.result is None or self.result.status == 202:
+            return True
+        return self.charged and not (self.undone and self.request and self.request.key == replaces)
 
 
 @dataclass
@@ -85,7 +92,8 @@ class Call:
     def send(self, sent: Answer, only: int | None = None) -> None:
         """Answers; with `only`, hangs up after that many bytes of the body."""
         self.handler.send_response(sent.status)
-        for name, value in {"Content-Type": "application/json", **sent.headers}.items():
+        stated = {"Idempotency-Account": self.gateway.account} if self.gateway.account else {}
+        for name, value in {"Content-Type": "application/json", **stated, **sent.headers}.items():
             self.handler.send_header(name, value)
         self.handler.send_header("Content-Length", str(len(sent.body)))
         self.handler.end_headers()
@@ -221,7 +229,8 @@ class Server(ThreadingHTTPServer):
 class Gateway:
     """Listens on a free loopback port. With online=False it refuses connections until go_online().
 
-    With a `token`, any other bearer gets 401. With deduplicate=False, every send is charged.
+    With a `token`, any other bearer gets 401. With deduplicate=False, every send is charged. With
+    guards=True, one key for each reference is. With an `account`, every answer states it.
     """
 
     def __init__(
@@ -232,16 +241,21 @@ class Gateway:
         token: str | None = None,
         retention: int = 86400,
         deduplicate: bool = True,
+        guards: bool = False,
+        account: str | None = None,
     ) -> None:
         self.tls = tls
         self.token = token
         self.retention = retention
         self.deduplicate = deduplicate
+        self.guards = guards
+        self.account = account
         self.requests: list[Request] = []
         self.charges: list[Request] = []
         self.closing = threading.Event()
         self._changed = threading.Condition()
         self._claims: dict[str, Claim] = {}
+        self._references: dict[str, Claim] = {}
         self._next: dict[str, deque[Behaviour]] = {route: deque() for route in ROUTES}
         self._always: dict[str, Behaviour] = {}
         self._server = Server(("127.0.0.1", 0), Handler, bind_and_activate=False)
@@ -290,6 +304,11 @@ class Gateway:
         with self._changed:
             self._store(self._claims[key], final, charge)
 
+    def undo(self, key: str) -> None:
+        """Gives a charge back, so that an attempt that names its key may take its reference."""
+        with self._changed:
+            self._claims[key].undone = True
+
     def received(self, route: str) -> list[Request]:
         with self._changed:
             return [request for request in self.requests if request.route == route]
@@ -320,6 +339,8 @@ class Gateway:
             if self.deduplicate and request.key in self._claims:
                 return self._replay(request)
             claim = self._claims[request.key] = Claim(request)
+            if self.guards and (clash := self._take_reference(request, claim)):
+                return self._store(claim, clash, charge=False)
         if gate:
             gate.wait(PATIENCE_S)
         with self._changed:
@@ -352,11 +373,26 @@ class Gateway:
         while not self.closing.is_set():
             self._server.handle_request()
 
+    def _take_reference(self, request: Request, claim: Claim) -> Answer | None:
+        """Returns the clash, if another key holds the request's reference."""
+        reference = request.headers.get("idempotency-reference")
+        if reference is None:
+            return None
+        holder = self._references.get(reference)
+        replaces = request.headers.get("idempotency-replaces")
+        if not (holder and holder.request and holder.holds_its_reference(replaces)):
+            self._references[reference] = claim
+            return None
+        clash = {"error": "reference_taken", "earlier_key": holder.request.key}
+        if holder.result:
+            clash["earlier_id"] = json.loads(holder.result.body).get("id")
+        return answer(409, clash)
+
     def _paid(self) -> Answer:
         return answer(201, {"id": f"pay_{len(self.charges) + 1}", "status": "succeeded"})
 
     def _store(self, claim: Claim, final: Answer, charge: bool) -> Answer:
-        claim.result = final
+        claim.result, claim.charged = final, charge
         if charge and claim.request:
             self.charges.append(claim.request)
         self._changed.notify_all()
@@ -382,7 +418,8 @@ class Gateway:
         return "completed" if claim.result else "processing"
 
     def _document(self, key: str) -> bytes:
-        head = json.dumps({"key": key, "retention": self.retention, "state": self._state(key)})
+        members = {"key": key, "retention": self.retention, "state": self._state(key)}
+        head = json.dumps(members | ({"guards_references": True} if self.guards else {}))
         stored = self.stored(key)
         if stored is None:
             return head.encode()
