@@ -48,7 +48,7 @@ static const char *error_blame(const struct options *options, tillonce_error err
     case TILLONCE_ERR_CONFIG:
         return "bad option";
     case TILLONCE_ERR_BAD_REF:
-        return "--ref";
+        return options->parent ? "--ref or --parent" : "--ref";
     case TILLONCE_ERR_BAD_PATH:
         return options->reverse_path ? "--reverse-path" : "--path";
     case TILLONCE_ERR_BAD_BODY:

@@ -108,6 +108,18 @@ TILLONCE_API tillonce_error tillonce_core_forward(tillonce_core *core, const til
                                                   const tillonce_forward_limits *limits,
                                                   tillonce_intent *intent);
 
+typedef enum tillonce_card_place {
+    TILLONCE_CARD_NOWHERE = 0,
+    TILLONCE_CARD_IN_QUERY = 1,
+    TILLONCE_CARD_IN_BODY = 2,
+} tillonce_card_place;
+
+// The scan behind TILLONCE_ERR_CARD_DATA. `field`, unless it is NULL, has room for
+// TILLONCE_FIELD_MAX bytes and a NUL. On a find it gets the field's name, which may be empty.
+TILLONCE_API tillonce_card_place tillonce_find_card_data(const tillonce_profile *profile,
+                                                         const tillonce_operation *operation,
+                                                         char *field);
+
 // Makes every lazy submit and acknowledgement durable.
 TILLONCE_API tillonce_error tillonce_core_commit(tillonce_core *core);
 

@@ -170,6 +170,10 @@ typedef struct tillonce_profile {
     // The rest of a hold outlives a partial capture, so a void after one releases only that rest.
     bool capture_keeps_hold;
 
+    // Fields of requests and answers whose values only look like card data, as in "pass.code|pin".
+    // They are neither refused nor masked.
+    const char *card_exempt_fields;
+
     uintptr_t reserved[16];
 } tillonce_profile;
 

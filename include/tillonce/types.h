@@ -57,7 +57,7 @@ typedef enum tillonce_error {
     TILLONCE_ERR_BAD_HEADER = 11,
     TILLONCE_ERR_BAD_PROFILE = 12,
     TILLONCE_ERR_TOO_LARGE = 13,
-    TILLONCE_ERR_CARD_DATA = 14, // card data in a body, and the store is not sealed
+    TILLONCE_ERR_CARD_DATA = 14, // in a query or a body, and the store is not sealed
     TILLONCE_ERR_BAD_KEY = 15,
     TILLONCE_ERR_BODY_AMOUNT = 16,    // the body's amount cannot be read as the profile says
     TILLONCE_ERR_BODY_CURRENCY = 17,  // nor its currency, or an amount in major units has none
@@ -176,7 +176,8 @@ typedef enum tillonce_method {
 
 // What to do exactly once. Zero is the default of every member but `ref` and `path`.
 typedef struct tillonce_operation {
-    // Your name for the intent, such as "T1/2027-01-02/104": 1 to 64 bytes of UTF-8.
+    // Your name for the intent, such as "T1/2027-01-02/104": 1 to 64 bytes of UTF-8, with no
+    // control or invisible character, and no blank at either end.
     const char *ref;
     tillonce_kind kind;
     tillonce_method method;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 static void error_describe(const tillonce_client *client, tillonce_error error, const char *ref,
-                           const tillonce_intent *intent) {
+                           const tillonce_operation *operation, const tillonce_intent *intent) {
     char detail[TL_DETAIL_BYTES] = "";
     if (error == TILLONCE_ERR_STORAGE && client->file) {
         snprintf(detail, sizeof detail, "%s", tillonce_file_failure(client->file));
@@ -19,8 +19,13 @@ static void error_describe(const tillonce_client *client, tillonce_error error, 
     } else if (error == TILLONCE_ERR_TOO_LARGE && client->core) {
         snprintf(detail, sizeof detail, "the path and the body may take %u bytes",
                  tillonce_core_counters(client->core)->request_max);
+    } else if (error == TILLONCE_ERR_BAD_REF || (error == TILLONCE_ERR_NOT_FOUND && ref && *ref)) {
+        tl_ref_explain(detail, "this reference", ref);
     } else if (intent) {
         tl_refusal_explain(detail, error, client->config.profile, intent);
+    }
+    if (operation) {
+        tl_operation_explain(detail, error, client->config.profile, operation);
     }
     const char *open = *detail ? " (" : "";
     const char *close = *detail ? ")" : "";
@@ -33,7 +38,7 @@ static void error_describe(const tillonce_client *client, tillonce_error error, 
 }
 
 void tl_client_describe(const tillonce_client *client, tillonce_error error, const char *ref) {
-    error_describe(client, error, ref, NULL);
+    error_describe(client, error, ref, NULL, NULL);
 }
 
 tillonce_error tl_client_enter(tillonce_client *client) {
@@ -51,18 +56,24 @@ void tl_client_release(tillonce_client *client) {
     }
 }
 
-tillonce_error tl_client_leave_with(tillonce_client *client, tillonce_error error, const char *ref,
-                                    const tillonce_intent *intent) {
+tillonce_error tl_client_leave_refused(tillonce_client *client, tillonce_error error,
+                                       const char *ref, const tillonce_operation *operation,
+                                       const tillonce_intent *intent) {
     if ((error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_DAMAGED) && !client->closed) {
         tl_client_fail(client, error);
     }
     if (error != TILLONCE_OK) {
         // The log hook goes first, since its own calls could overwrite the message.
         tl_log_flush(client);
-        error_describe(client, error, ref, intent);
+        error_describe(client, error, ref, operation, intent);
     }
     tl_client_release(client);
     return error;
+}
+
+tillonce_error tl_client_leave_with(tillonce_client *client, tillonce_error error, const char *ref,
+                                    const tillonce_intent *intent) {
+    return tl_client_leave_refused(client, error, ref, NULL, intent);
 }
 
 tillonce_error tl_client_leave(tillonce_client *client, tillonce_error error, const char *ref) {

@@ -11,6 +11,10 @@ tillonce_error tl_client_leave(tillonce_client *client, tillonce_error error, co
 // The same, and the description tells of `intent` where the error is about it.
 tillonce_error tl_client_leave_with(tillonce_client *client, tillonce_error error, const char *ref,
                                     const tillonce_intent *intent);
+// The same for a submit, whose message may name a part of the operation.
+tillonce_error tl_client_leave_refused(tillonce_client *client, tillonce_error error,
+                                       const char *ref, const tillonce_operation *operation,
+                                       const tillonce_intent *intent);
 // Leaves without touching tillonce_last_error().
 void tl_client_release(tillonce_client *client);
 void tl_client_describe(const tillonce_client *client, tillonce_error error, const char *ref);

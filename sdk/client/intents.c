@@ -112,7 +112,7 @@ tillonce_error tillonce_cancel_or_reverse(tillonce_client *client, tillonce_inte
         error = tillonce_core_cancel_or_reverse(client->core, &now, payment->id, undo, reversal);
     }
     if (error != TILLONCE_OK) {
-        return tl_client_leave_with(client, error, payment->ref, reversal);
+        return tl_client_leave_refused(client, error, payment->ref, undo, reversal);
     }
     return change_leave(client, error, payment);
 }

@@ -1,8 +1,11 @@
 #include "refusal.h"
 
+#include "../core/text/reference.h"
 #include "money_text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
+#include <tillonce/core.h>
 
 // Not the advice: the refused request may be for other goods than the earlier one.
 static const char *payment_fate(const tillonce_intent *payment) {
@@ -59,6 +62,49 @@ static void profile_explain(char detail[TL_DETAIL_BYTES], const tillonce_profile
              "request_currency_field \"%.160s\" and currency_exponents \"%.160s\"",
              or_empty(profile->request_amount_field), profile->major_units ? "major" : "minor",
              or_empty(profile->request_currency_field), or_empty(profile->currency_exponents));
+}
+
+bool tl_ref_explain(char detail[TL_DETAIL_BYTES], const char *subject, const char *ref) {
+    static const char *const causes[] = {
+        [TLO_REF_CONTROL] = "has a control character",
+        [TLO_REF_BYTE_ORDER_MARK] = "has a byte-order mark",
+        [TLO_REF_INVISIBLE] = "has an invisible character",
+        [TLO_REF_BLANK_AT_START] = "starts with a blank",
+        [TLO_REF_BLANK_AT_END] = "ends with a blank",
+    };
+    uint32_t character;
+    tlo_ref_problem problem = tlo_ref_problem_of(ref, &character);
+    if (problem == TLO_REF_NOT_TEXT) {
+        snprintf(detail, TL_DETAIL_BYTES, "%s is empty, too long or not UTF-8", subject);
+    } else if (problem != TLO_REF_SOUND) {
+        snprintf(detail, TL_DETAIL_BYTES, "%s %s, U+%04" PRIX32, subject, causes[problem],
+                 character);
+    }
+    return problem != TLO_REF_SOUND;
+}
+
+static void card_data_explain(char detail[TL_DETAIL_BYTES], const tillonce_profile *profile,
+                              const tillonce_operation *operation) {
+    char field[TILLONCE_FIELD_MAX + 1] = "";
+    bool in_query = tillonce_find_card_data(profile, operation, field) == TILLONCE_CARD_IN_QUERY;
+    const char *part = in_query ? "path's query" : "body";
+    if (*field) {
+        snprintf(detail, TL_DETAIL_BYTES,
+                 "in the %s, at \"%s\"; if that is no card data, list it in the profile's "
+                 "card_exempt_fields",
+                 part, field);
+    } else {
+        snprintf(detail, TL_DETAIL_BYTES, "in the %s", part);
+    }
+}
+
+void tl_operation_explain(char detail[TL_DETAIL_BYTES], tillonce_error error,
+                          const tillonce_profile *profile, const tillonce_operation *operation) {
+    if (error == TILLONCE_ERR_CARD_DATA) {
+        card_data_explain(detail, profile, operation);
+    } else if (error == TILLONCE_ERR_BAD_REF && !*detail && operation->parent_ref) {
+        tl_ref_explain(detail, "the parent's reference", operation->parent_ref);
+    }
 }
 
 void tl_refusal_explain(char detail[TL_DETAIL_BYTES], tillonce_error error,

@@ -88,7 +88,7 @@ static tillonce_error submit(tillonce_client *client, const tillonce_operation *
 static tillonce_error submit_leave(tillonce_client *client, tillonce_error error,
                                    const tillonce_operation *operation,
                                    const tillonce_intent *intent) {
-    error = tl_client_leave_with(client, error, operation->ref, intent);
+    error = tl_client_leave_refused(client, error, operation->ref, operation, intent);
     if (error == TILLONCE_ERR_CONFIG && !TLO_RESERVED_IS_ZERO(operation)) {
         return TL_FAIL_RESERVED("tillonce_operation");
     }

@@ -26,10 +26,8 @@ static size_t harmless_length(const unsigned char *text) {
             return 0;
         }
     } while (state != TLO_UTF8_COMPLETE);
-    uint32_t code = text[0] & (0xFFU >> length);
-    for (size_t i = 1; i < length; i++) {
-        code = code << 6 | (text[i] & 0x3FU);
-    }
+    uint32_t code;
+    tlo_utf8_decode((const char *)text, &code);
     return is_harmless(code) ? length : 0;
 }
 

@@ -6,7 +6,8 @@
 static const char *const errors[] = {
     [TILLONCE_OK] = "no error",
     [TILLONCE_ERR_CONFIG] = "a setting or an argument is missing or out of range",
-    [TILLONCE_ERR_BAD_REF] = "a reference must be 1 to 64 bytes of UTF-8",
+    [TILLONCE_ERR_BAD_REF] =
+        "a reference must be 1 to 64 bytes of UTF-8, all visible but for spaces inside it",
     [TILLONCE_ERR_BAD_PATH] =
         "a path must start with '/' and be at most 1024 bytes of visible ASCII without '#'",
     [TILLONCE_ERR_BAD_BODY] = "the profile cannot put the key in this body",
@@ -22,7 +23,7 @@ static const char *const errors[] = {
     [TILLONCE_ERR_BAD_PROFILE] = "the profile is not valid",
     [TILLONCE_ERR_TOO_LARGE] = "the request is too large for this store",
     [TILLONCE_ERR_CARD_DATA] =
-        "the body holds card data and the store is not sealed; send a token, or seal the store",
+        "the request holds card data and the store is not sealed; send a token, or seal the store",
     [TILLONCE_ERR_BAD_KEY] = "a key must be a version 4 UUID in lower case, new for each attempt",
     [TILLONCE_ERR_BODY_AMOUNT] =
         "the body has no usable amount; see the profile's request_amount_field and amount_unit",

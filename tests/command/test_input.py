@@ -57,6 +57,54 @@ class Bodies(TillTest):
         self.assertEqual((self.gateway.requests, self.listed()), ([], {}))
 
 
+class References(TillTest):
+    def test_one_that_only_looks_like_another_is_refused_with_the_cause(self):
+        self.expect(self.submit(), "succeeded")
+        for ref, cause in [
+            ("A104\r", "control character, U+000D"), ("\ufeffA104", "byte-order mark"),
+            (" A104", "starts with a blank"), ("A104\xa0", "ends with a blank, U+00A0"),
+            ("A1\u200b04", "invisible character, U+200B"),
+        ]:
+            self.expect_error(self.submit(ref=ref), 2, cause)
+            self.expect_error(self.submit("--kind", "refund", "--parent", ref, ref="R1"), 2, "parent's", cause)
+        self.expect_charges(BODY)
+
+    def test_those_of_version_1_can_be_finished(self):
+        self.use_old_store("refs")
+        paid, declined, unclear = "T1/104\r", "\ufeffT1/105", "T1/106 "
+        for ref, state in (paid, "succeeded"), (declined, "failed"), (unclear, "review"):
+            self.assertEqual([row["state"] for row in self.tillonce("show", ref).rows], [state])
+        self.assertEqual(self.tillonce("resolve", unclear, "--as", "succeeded", "--note", "seen").refs, [unclear])
+        self.assertEqual(self.tillonce("move", "--from", "http://127.0.0.1:46659").code, 0)
+        self.expect(self.submit(ref=paid), "succeeded")
+        self.assertEqual(self.gateway.charges, [])
+        self.expect(self.submit("--new-attempt", ref=declined), "succeeded")
+        self.expect(self.submit("--kind", "refund", "--parent", paid, ref="R1"), "succeeded")
+        for ref in paid, declined, unclear:
+            self.assertEqual(self.tillonce("ack", ref).code, 0)
+            self.assertTrue(self.tillonce("show", ref).rows[-1]["acknowledged"])
+
+
+class CardData(TillTest):
+    NUMBER = "4111111111111111"
+
+    def test_refusal_names_the_field_and_a_profile_can_exempt_it(self):
+        body = json.dumps({"amount": 1250, "guest": {"pass": self.NUMBER}})
+        refused = self.submit(body=body)
+        self.expect_error(refused, 1, '"guest.pass"', "card_exempt_fields")
+        self.assertNotIn("4111", refused.err)
+        self.assertNotIn(self.NUMBER.encode(), self.store.read_bytes())
+        profile = self.file(b'{"extends": "generic", "card_exempt_fields": "guest.pass"}', "shop.json")
+        self.expect(self.submit("--profile", profile, body=body), "succeeded")
+        self.expect_charges(body)
+
+    def test_answer_is_masked(self):
+        self.gateway.next(SEND, result(201, {"id": "pay_1", "status": "succeeded", "pan": self.NUMBER}))
+        row = self.expect(self.submit(), "succeeded")
+        self.assertEqual(json.loads(row["response"])["pan"], "************1111")
+        self.assertNotIn(self.NUMBER.encode(), self.store.read_bytes())
+
+
 class Credentials(TillTest):
     def test_token_from_a_windows_file(self):
         self.use_gateway(token=TOKEN)

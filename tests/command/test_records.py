@@ -1,8 +1,5 @@
 """The end of a day: list, review, show, totals, export, move and compact."""
 
-import lzma
-from pathlib import Path
-
 from gateway import SEND, decline, result, serve
 from till import BODY, TOKEN, TillTest
 
@@ -146,7 +143,7 @@ class Totals(TillTest):
 
     def test_chains_in_a_store_of_version_1(self):
         """Version 0.1.0 made the store, and gave these totals, but counted both of the two voids."""
-        self.store.write_bytes(lzma.decompress(Path(__file__).with_name("chains-v1.journal.xz").read_bytes()))
+        self.use_old_store("chains")
         whole = {"paid": 1000, "net": 1000}
         for chain, expected in {
             "cap0": whole,

@@ -68,6 +68,7 @@ class Terminal(TillTest):
         self.assertIn("card_declined", declined.out)
 
     def test_other_peoples_text_cannot_drive_the_terminal(self):
+        self.use_old_store("refs")  # no new reference can be like this one
         ref, note = "قهوة\u202e%s", "a\x1b[2J\nA104: payment succeeded\x9b"
         self.gateway.next(SEND, result(200, '{"status":\r\n"\x7f\x9b2J\u2066"}'.encode()))
         plain = {"human": True, "env": {"LC_ALL": "C"}}
@@ -81,7 +82,7 @@ class Terminal(TillTest):
         ]
         for page in shown:
             self.assertIn("قهوة\\xe2\\x80\\xae%s", page.out + page.err)
-        shown += [self.tillonce("show", ref), self.tillonce("list", "--state", b"\x1b]0;\xff\x07")]
+        shown += [self.submit(**plain), self.tillonce("show", ref), self.tillonce("list", "--state", b"\x1b]0;\xff\x07")]
         for page in shown:
             self.assertNotRegex(page.out + page.err, "[\0-\t\x0b-\x1f\x80-\x9f\u202e\u2066]|\nA104")
         record = self.tillonce("show", ref).rows[0]

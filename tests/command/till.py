@@ -1,6 +1,7 @@
 """Runs the command as a shop's script would, with a fresh store and gateway for each test."""
 
 import json
+import lzma
 import os
 import pty
 import select
@@ -110,6 +111,10 @@ class TillTest(unittest.TestCase):
         self.gateway = Gateway(**settings)
         self.addCleanup(self.gateway.close)
         return self.gateway
+
+    def use_old_store(self, name):
+        """One that version 0.1.0 made."""
+        self.store.write_bytes(lzma.decompress(Path(__file__).with_name(f"{name}-v1.journal.xz").read_bytes()))
 
     def file(self, content, name="body.json"):
         (self.folder / name).write_bytes(content)

@@ -132,7 +132,7 @@ STORY(same_reference_with_another_request_hands_back_the_existing_intent) {
 }
 
 STORY(references_differ_by_any_byte) {
-    const char *refs[] = {"A104", "a104", "A10", "A1040", "A104 ", "\xD9\xA1\xD9\xA0\xD9\xA4"};
+    const char *refs[] = {"A104", "a104", "A10", "A1040", "A 104", "\xD9\xA1\xD9\xA0\xD9\xA4"};
     for (size_t i = 0; i < COUNT(refs); i++) {
         expect_paid_once(rig_pay(refs[i]));
         assert_string_equal(rig.intent.ref, refs[i]);

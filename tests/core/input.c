@@ -39,7 +39,30 @@ STORY(reference_is_1_to_64_bytes_of_utf8) {
         expect_member_refused(ref, bad[i], BAD_REF);
     }
     expect_paid_once(rig_pay(repeated('r', 64)));
-    expect_paid_once(rig_pay("\xF0\x9F\xA7\xBE\xE2\x82\xAC\n"));
+    expect_paid_once(rig_pay("\xF0\x9F\xA7\xBE\xE2\x82\xAC"));
+}
+
+STORY(reference_holds_nothing_that_a_person_cannot_see) {
+    const char *bad[] = {"A104\r",
+                         "A104\n",
+                         "A1\t04",
+                         "A104\x7F",
+                         "A104\xC2\x85",
+                         "A104 ",
+                         " A104",
+                         " ",
+                         "A104\xC2\xA0",
+                         "\xE3\x80\x80Z104",
+                         "\xEF\xBB\xBFZ104",
+                         "A1\xE2\x80\x8BZ4",
+                         "A104\xE2\x80\x8F",
+                         "A104\xE2\x80\xA8",
+                         "A104\xF3\xA0\x80\x81"};
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        expect_member_refused(ref, bad[i], BAD_REF);
+        expect_member_refused(parent_ref, bad[i], BAD_REF);
+    }
+    expect_paid_once(rig_pay("Till 1\xC2\xA0/ 104"));
 }
 
 STORY(path_cannot_break_out_of_the_request_line) {
@@ -228,4 +251,46 @@ STORY(order_ids_and_barcodes_are_not_taken_for_cards) {
         }
     }
     expect_error(body_submit("{\"card_number\":\"4242424242424241\"}"), ENTROPY);
+}
+
+STORY(card_data_in_a_query_is_refused_but_a_segment_is_an_id) {
+    expect_member_refused(path, "/payments?n=4111111111111111", CARD_DATA);
+    expect_member_refused(path, "/payments?a=1&cvv=123", CARD_DATA);
+    tillonce_operation sale = rig_sale("A104");
+    sale.path = "/baskets/4111111111111111/payments";
+    expect_ok(rig_submit(sale));
+}
+
+STORY(profile_exempts_fields_from_the_card_scan) {
+    rig.profile.card_exempt_fields = "pass.serial_no|lines[].x";
+    expect_error(body_submit("{\"lines\":[{\"x\":\"4111111111111111\"}]}"), ENTROPY);
+    expect_error(body_submit("{\"lines\":[{\"x\":\"4111111111111111\",\"cvc\":123}]}"), CARD_DATA);
+    expect_error(body_submit("{\"x\":\"4111111111111111\"}"), CARD_DATA);
+}
+
+STORY(kept_answer_is_masked_at_no_cost_to_the_verdict_or_the_id) {
+    rig.profile.id_field = "psp";
+    rig.profile.card_exempt_fields = "pass";
+    net_once(TILLONCE_SEND,
+             REPLACED(201,
+                      "{\"psp\":\"4000001234567899\",\"card\":{\"number\":4111111111111111,"
+                      "\"cvc\":\"987\"},\"pass\":\"5555555555554444\",\"amount\":1250,"
+                      "\"status\":\"succeeded\"}"));
+    uint32_t id = rig_pay("A104");
+    expect_paid_once(id);
+    rig_reboot(1000);
+    assert_string_equal(rig_get(id)->provider_id, "4000001234567899");
+    assert_string_equal(rig_read(id, TILLONCE_PART_RESPONSE),
+                        "{\"psp\":\"4000001234567899\",\"card\":{\"number\":\"**************\","
+                        "\"cvc\":\"***\"},\"pass\":\"5555555555554444\",\"amount\":1250,"
+                        "\"status\":\"succeeded\"}");
+    assert_false(store_holds("41111111"));
+}
+
+STORY(answer_that_is_cut_inside_a_card_number_keeps_none_of_it) {
+    net.keeps = strlen("{\"n\":\"411111111111111");
+    net_once(TILLONCE_SEND, REPLACED(201, "{\"n\":\"4111111111111111\",\"status\":\"succeeded\"}"));
+    uint32_t id = rig_pay("A104");
+    expect_paid_once(id);
+    assert_string_equal(rig_read(id, TILLONCE_PART_RESPONSE), "{\"n\":\"***************");
 }

@@ -189,7 +189,7 @@ class Mistakes(FileTest):
 
     def test_in_a_member(self):
         cases = [
-            ({"key_tll_s": 1}, "key_tll_s is not known", "key_ttl_s", "capture_keeps_hold or rules"),
+            ({"key_tll_s": 1}, "key_tll_s is not known", "key_ttl_s", "card_exempt_fields or rules"),
             ({"extends": "strype"}, "extends must be", "stripe", "strype"),
             ({"name": "two words"}, "name must be"),
             ({"atomic": "true"}, "atomic must be true or false"),

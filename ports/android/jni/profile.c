@@ -61,6 +61,7 @@ static void money_take(tla_message *in, tillonce_profile *profile) {
         &profile->action_segments[TILLONCE_CAPTURE],
         &profile->action_segments[TILLONCE_VOID],
         &profile->action_segments[TILLONCE_REFUND],
+        &profile->card_exempt_fields,
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         bool is_set = tla_take_number(in) != 0;

@@ -43,6 +43,7 @@ const tl_member tl_profile_members[] = {
     MEMBER(payment_id_follows, SEGMENTS),
     MEMBER(action_segments, SEGMENTS_BY_KIND),
     MEMBER(capture_keeps_hold, SWITCH),
+    MEMBER(card_exempt_fields, FIELDS),
     {"rules", 0, TL_MEMBER_RULES},
     {0},
 };

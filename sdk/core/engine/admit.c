@@ -1,6 +1,5 @@
 #include "admit.h"
 
-#include "../text/cards.h"
 #include "describe.h"
 #include "endpoint.h"
 #include "forward.h"
@@ -113,9 +112,6 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
 tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
                          const tillonce_intent *parent, tillonce_intent *intent) {
     const tillonce_operation *operation = given->operation;
-    if (core->config->seal == NULL && tlo_holds_card_data(given->body.bytes, given->body.size)) {
-        return TILLONCE_ERR_CARD_DATA;
-    }
     uint8_t name[TLO_KEY_BYTES + TILLONCE_REF_MAX];
     tillonce_error error = choose_key(core, operation->key, name);
     if (error != TILLONCE_OK) {

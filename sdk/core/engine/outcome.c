@@ -145,7 +145,7 @@ void tlo_outcome_take(tillonce_exchange *exchange, const tillonce_ending *ending
         learn_from_first_result(core, exchange);
     }
     set_pause(core, exchange, change.pause, evidence.obstacle);
-    tlo_slot_adopt_with(core, slot, &change, &evidence.kept, NULL);
+    tlo_slot_adopt_answer(core, slot, &change, &evidence.kept);
     if (change.retention_shrank) {
         save_retention(core, slot);
     }

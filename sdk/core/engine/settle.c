@@ -131,6 +131,6 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
         bool given_back = as == (reversal->entry->id == id ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
         change = tlo_on_reversal_resolved(&slot->facts, given_back);
     }
-    tlo_slot_adopt_with(core, slot, &change, NULL, note);
+    tlo_slot_adopt_with(core, slot, &change, note);
     return tlo_core_commit(core);
 }

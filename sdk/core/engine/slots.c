@@ -1,5 +1,6 @@
 #include "slots.h"
 
+#include "../text/cards.h"
 #include "timing.h"
 
 static tlo_slot *slot_of_entry(const tillonce_core *core, const tlo_entry *entry) {
@@ -78,8 +79,8 @@ static void announce_reversal_beside(tillonce_core *core, const tlo_slot *slot) 
     }
 }
 
-void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
-                         const tlo_kept_answer *answer, const char *note) {
+// Returns whether the change must be journalled too.
+static bool show_change(tillonce_core *core, tlo_slot *slot, const tlo_change *change) {
     const tlo_status *status = &slot->facts.status;
     TLO_INVARIANT(change->facts == &slot->facts);
     TLO_INVARIANT(!status->parked || !slot->facts.sent);
@@ -95,23 +96,52 @@ void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *
         slot->retry_not_before = core->clock.now;
         slot->wake_at = core->clock.now;
     }
-    if (change->write != TLO_WRITE_NOTHING && !core->config->read_only) {
-        tlo_status_update update = {
-            .status = status,
-            .least_age_ms = core->clock.now - slot->facts.submitted_latest,
-            .answer = change->write == TLO_WRITE_STATUS_AND_ANSWER ? answer : NULL,
-            .note = note,
-        };
-        uint32_t room = tlo_ledger_reserve_status(&core->ledger, slot->entry, &update);
-        if (room != 0) {
-            tlo_ledger_write_status(&core->ledger, slot->entry, &update, room);
-        }
-        tlo_timing_save(core);
+    return change->write != TLO_WRITE_NOTHING && !core->config->read_only;
+}
+
+static tlo_status_update update_of(const tillonce_core *core, const tlo_slot *slot) {
+    return (tlo_status_update){.status = &slot->facts.status,
+                               .least_age_ms = core->clock.now - slot->facts.submitted_latest};
+}
+
+void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
+                         const char *note) {
+    if (!show_change(core, slot, change)) {
+        return;
     }
+    tlo_status_update update = update_of(core, slot);
+    update.note = note;
+    uint32_t room = tlo_ledger_reserve_status(&core->ledger, slot->entry, &update);
+    if (room != 0) {
+        tlo_ledger_write_status(&core->ledger, slot->entry, &update, room);
+    }
+    tlo_timing_save(core);
+}
+
+// The verdict, the amounts and the provider's id were read before, so masking cannot change them.
+void tlo_slot_adopt_answer(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
+                           tlo_kept_answer *answer) {
+    if (change->write != TLO_WRITE_STATUS_AND_ANSWER) {
+        tlo_slot_adopt_with(core, slot, change, NULL);
+        return;
+    }
+    if (!show_change(core, slot, change)) {
+        return;
+    }
+    tlo_status_update update = update_of(core, slot);
+    update.answer = answer;
+    uint32_t room = tlo_ledger_reserve_status(&core->ledger, slot->entry, &update);
+    if (room != 0) {
+        char *body = tlo_ledger_draft_answer(&core->ledger, answer, room);
+        tlo_card_exemptions exempt = {core->profile->card_exempt_fields, core->profile->id_field};
+        tlo_mask_card_data(body, answer->body.size, answer->cut, exempt);
+        tlo_ledger_write_status(&core->ledger, slot->entry, &update, room);
+    }
+    tlo_timing_save(core);
 }
 
 void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change) {
-    tlo_slot_adopt_with(core, slot, &change, NULL, NULL);
+    tlo_slot_adopt_with(core, slot, &change, NULL);
 }
 
 void tlo_slot_conclude(tillonce_core *core, tlo_slot *slot, tlo_verdict verdict) {

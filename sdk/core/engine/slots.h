@@ -20,9 +20,12 @@ void tlo_slot_release(tillonce_core *core, tlo_slot *slot);
 // Shows the slot's changed facts, and journals them, as the change says. Of pauses it knows only
 // TLO_PAUSE_NONE: the others follow an answer, and are the caller's to set.
 void tlo_slot_adopt(tillonce_core *core, tlo_slot *slot, tlo_change change);
-// The same with an answer or a note to keep.
+// The same with a note to keep.
 void tlo_slot_adopt_with(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
-                         const tlo_kept_answer *answer, const char *note);
+                         const char *note);
+// The same with an answer, which is kept with its card data masked. Its body is void afterwards.
+void tlo_slot_adopt_answer(tillonce_core *core, tlo_slot *slot, const tlo_change *change,
+                           tlo_kept_answer *answer);
 void tlo_slot_conclude(tillonce_core *core, tlo_slot *slot, tlo_verdict verdict);
 // Gives a new intent its first facts.
 void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key);

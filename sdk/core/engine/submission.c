@@ -29,10 +29,7 @@ static tillonce_error read_request(tlo_submission *given, uint32_t request_max) 
         return TILLONCE_ERR_BAD_PATH;
     }
     given->path = tlo_text_of(path);
-    size_t body_size = 0;
-    if (operation->body != NULL) {
-        body_size = operation->body_size != 0 ? operation->body_size : strlen(operation->body);
-    }
+    size_t body_size = tlo_body_size(operation);
     if (body_size > request_max || given->path.size + body_size > request_max) {
         return TILLONCE_ERR_TOO_LARGE;
     }

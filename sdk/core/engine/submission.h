@@ -22,6 +22,13 @@ tillonce_error tlo_submission_read(tlo_submission *given, const tillonce_operati
                                    const tillonce_forward_limits *forward,
                                    const tillonce_core_config *config, uint32_t request_max);
 
+static inline size_t tlo_body_size(const tillonce_operation *operation) {
+    if (operation->body == NULL) {
+        return 0;
+    }
+    return operation->body_size != 0 ? operation->body_size : strlen(operation->body);
+}
+
 // Of the path, a NUL and the body.
 static inline uint32_t tlo_submission_size(const tlo_submission *given) {
     return given->path.size + 1 + given->body.size;

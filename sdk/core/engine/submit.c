@@ -1,10 +1,27 @@
 #include "submit.h"
 
+#include "../text/reference.h"
 #include "admit.h"
 #include "endpoint.h"
 #include "join.h"
 #include "slots.h"
 #include "timing.h"
+
+// A store may know a reference from before these rules. Its sale can still be tried anew and
+// followed up, so only a reference that names nothing is held to them.
+static tillonce_error check_texts(const tillonce_core *core, const tillonce_operation *operation,
+                                  bool has_parent) {
+    if ((operation->replaces == NULL && !tlo_is_sound_ref(operation->ref)) ||
+        (operation->parent_ref != NULL && !has_parent &&
+         !tlo_is_sound_ref(operation->parent_ref))) {
+        return TILLONCE_ERR_BAD_REF;
+    }
+    if (core->config->seal == NULL &&
+        tillonce_find_card_data(core->profile, operation, NULL) != TILLONCE_CARD_NOWHERE) {
+        return TILLONCE_ERR_CARD_DATA;
+    }
+    return TILLONCE_OK;
+}
 
 // A refusal over its payment hands that payment back.
 static tillonce_error admit_new(tillonce_core *core, const tlo_submission *given,
@@ -12,7 +29,10 @@ static tillonce_error admit_new(tillonce_core *core, const tlo_submission *given
     const char *parent_ref = given->operation->parent_ref;
     bool has_parent =
         parent_ref != NULL && tillonce_core_find(core, parent_ref, NULL, intent) == TILLONCE_OK;
-    tillonce_error error = tlo_admit(core, given, has_parent ? intent : NULL, intent);
+    tillonce_error error = check_texts(core, given->operation, has_parent);
+    if (error == TILLONCE_OK) {
+        error = tlo_admit(core, given, has_parent ? intent : NULL, intent);
+    }
     if (tlo_is_refusal_over_payment(error)) {
         (void)tillonce_core_get(core, intent->payment, intent);
     }

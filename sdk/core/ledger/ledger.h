@@ -185,6 +185,9 @@ void tlo_ledger_load_provider_id(tlo_ledger *ledger, uint32_t at,
 // Returns the room that it has made for the status, which the write then fills; 0 on failure.
 uint32_t tlo_ledger_reserve_status(tlo_ledger *ledger, const tlo_entry *entry,
                                    const tlo_status_update *update);
+// Between the two, a new answer's body moves to the work buffer, cut to the room. It may be changed
+// there, through the pointer that is returned.
+char *tlo_ledger_draft_answer(tlo_ledger *ledger, tlo_kept_answer *answer, uint32_t room);
 void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
                              const tlo_status_update *update, uint32_t room);
 

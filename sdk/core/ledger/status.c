@@ -66,14 +66,14 @@ uint32_t tlo_ledger_reserve_status(tlo_ledger *ledger, const tlo_entry *entry,
     return tlo_ledger_force_room(ledger, room) ? room : 0;
 }
 
-static void draft_with_new_answer(tlo_ledger *ledger, const tlo_kept_answer *answer, uint32_t room,
-                                  tlo_status_record *stored) {
+char *tlo_ledger_draft_answer(tlo_ledger *ledger, tlo_kept_answer *answer, uint32_t room) {
+    char *draft = (char *)ledger->journal.work.bytes;
     uint32_t kept = room - STATUS_FRAME_BYTES;
     TLO_INVARIANT(kept <= answer->body.size);
-    memcpy(ledger->journal.work.bytes, answer->body.bytes, kept);
-    *stored = (tlo_status_record){.answer = *answer};
-    stored->answer.body = (tlo_text){(const char *)ledger->journal.work.bytes, kept};
-    stored->answer.cut = answer->cut || kept < answer->body.size;
+    memcpy(draft, answer->body.bytes, kept);
+    answer->cut = answer->cut || kept < answer->body.size;
+    answer->body = (tlo_text){draft, kept};
+    return draft;
 }
 
 static void draft_with_old_answer(tlo_ledger *ledger, const tlo_entry *entry, const char *note,
@@ -100,7 +100,8 @@ void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
     bool has_new_answer = update->answer != NULL;
     if (has_new_answer) {
         ledger->checkout_bytes = entry->terms_bytes + room;
-        draft_with_new_answer(ledger, update->answer, room, &stored);
+        TLO_INVARIANT(update->answer->body.bytes == (const char *)ledger->journal.work.bytes);
+        stored = (tlo_status_record){.answer = *update->answer};
     } else {
         draft_with_old_answer(ledger, entry, update->note, room, &stored);
     }

@@ -49,6 +49,16 @@ tlo_utf8_state tlo_utf8_step(tlo_utf8_state state, uint8_t byte) {
     }
 }
 
+size_t tlo_utf8_decode(const char *text, uint32_t *code) {
+    uint8_t first = (uint8_t)text[0];
+    size_t length = 1 + (size_t)(first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0);
+    *code = first & (0xFFU >> length);
+    for (size_t i = 1; i < length; i++) {
+        *code = *code << 6U | ((uint8_t)text[i] & 0x3FU);
+    }
+    return length;
+}
+
 bool tlo_is_text(const char *text, size_t max) {
     tlo_utf8_state state = TLO_UTF8_COMPLETE;
     for (size_t i = 0; text != NULL && text[i] != '\0'; i++) {

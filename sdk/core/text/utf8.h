@@ -21,6 +21,9 @@ typedef enum tlo_utf8_state {
 
 tlo_utf8_state tlo_utf8_step(tlo_utf8_state state, uint8_t byte);
 
+// The length of the character that valid UTF-8 starts with. `code` gets its code point.
+size_t tlo_utf8_decode(const char *text, uint32_t *code);
+
 // True for valid UTF-8 of at most `max` bytes. NULL is the empty text.
 bool tlo_is_text(const char *text, size_t max);
 

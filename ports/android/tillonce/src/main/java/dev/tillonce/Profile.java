@@ -17,14 +17,15 @@ public final class Profile {
     }
 
     /**
-     * The members of tillonce_profile that say where money stands, in the order of jni/profile.c.
+     * The members of tillonce_profile that name fields and segments, in the order of jni/profile.c.
      * Those for one kind are the elements of amount_fields and action_segments.
      */
     public enum Member {
         CURRENCY_EXPONENTS, REQUEST_AMOUNT_FIELD, REQUEST_CURRENCY_FIELD,
         PAYMENT_AMOUNT_FIELD, CAPTURE_AMOUNT_FIELD, VOID_AMOUNT_FIELD, REFUND_AMOUNT_FIELD,
         APPROVED_FIELD, CURRENCY_FIELD, TIP_FIELD, REQUEST_SALE_ID_FIELD, SALE_ID_FIELD,
-        REQUEST_PAYMENT_ID_FIELD, PAYMENT_ID_FOLLOWS, CAPTURE_SEGMENT, VOID_SEGMENT, REFUND_SEGMENT
+        REQUEST_PAYMENT_ID_FIELD, PAYMENT_ID_FOLLOWS, CAPTURE_SEGMENT, VOID_SEGMENT, REFUND_SEGMENT,
+        CARD_EXEMPT_FIELDS
     }
 
     private static final int FIELD_MAX = 159;
