@@ -72,13 +72,17 @@ if(TILLONCE_LINUX)
     find_library(UUID_LIBRARY uuid REQUIRED)
     part_uses_library(tillonce-posix ${UUID_INCLUDE_DIR} ${UUID_LIBRARY})
 
-    part_add(tillonce-client bindings.h link.h tillonce.h)
+    part_add(tillonce-client bindings.h history.h link.h tillonce.h)
     part_uses_package(tillonce-client Threads Threads::Threads -pthread)
 
     if(TILLONCE_CURL)
         part_add(tillonce-curl)
         # 7.80 is the first that can prove that a request never left.
         part_uses_package(tillonce-curl CURL CURL::libcurl -lcurl 7.80)
+    endif()
+    if(TILLONCE_SQLITE)
+        part_add(tillonce-sqlite)
+        part_uses_package(tillonce-sqlite SQLite3 SQLite::SQLite3 -lsqlite3 3.9)
     endif()
     if(TILLONCE_PROFILE_FILES)
         find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)

@@ -76,7 +76,10 @@ typedef struct tillonce_config {
     void (*log)(void *context, tillonce_log_level level, const char *message);
     // Callbacks run inside tillonce_dispatch(), not on a thread of the client's.
     bool own_loop;
-    void *reserved[8];
+    // Keeps finished intents for good, in "<store>.history": see history.h. SQLite. With NULL only
+    // the journal remembers them, and only the newest.
+    const struct tillonce_history_port *history;
+    void *reserved[7];
 } tillonce_config;
 
 TILLONCE_API tillonce_config tillonce_defaults(const char *store, const char *url);

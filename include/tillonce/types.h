@@ -94,6 +94,9 @@ typedef enum tillonce_error {
     TILLONCE_ERR_BUSY = 51, // another process writes the store
     TILLONCE_ERR_NO_STORE = 52,
     TILLONCE_ERR_SOUND = 53, // salvage was asked of a store that needs none
+    // Its file is missing, out of date, damaged or another store's, or cannot be written.
+    TILLONCE_ERR_HISTORY = 57,
+    TILLONCE_ERR_INCOMPLETE = 58, // a total reaches further back than the store knows
 
     TILLONCE_ERR_MEMORY = 60,
     TILLONCE_ERR_ENTROPY = 61,

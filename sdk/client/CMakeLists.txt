@@ -12,3 +12,6 @@ target_compile_definitions(tillonce-client PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS
 if(TILLONCE_CURL)
     target_compile_definitions(tillonce-client PRIVATE TILLONCE_HAS_CURL)
 endif()
+if(TILLONCE_SQLITE)
+    target_compile_definitions(tillonce-client PRIVATE TILLONCE_HAS_SQLITE)
+endif()

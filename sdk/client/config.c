@@ -4,6 +4,7 @@
 #include "../report/report.h"
 #include "profile_fault.h"
 
+#include <tillonce/history.h>
 #include <tillonce/link.h>
 
 tillonce_config tillonce_defaults(const char *store, const char *url) {
@@ -16,6 +17,9 @@ tillonce_config tillonce_defaults(const char *store, const char *url) {
         .lock_wait_ms = 10000,
         .max_requests = 32,
         .create = true,
+#ifdef TILLONCE_HAS_SQLITE
+        .history = &tillonce_sqlite_history,
+#endif
     };
 }
 
@@ -25,6 +29,13 @@ tillonce_error tl_config_check_store(const tillonce_config *config) {
     }
     if (!TLO_RESERVED_IS_ZERO(config)) {
         return TL_FAIL_RESERVED("tillonce_config");
+    }
+    const tillonce_history_port *history = config->history;
+    if (history && !TLO_RESERVED_IS_ZERO(history)) {
+        return TL_FAIL_RESERVED("tillonce_history_port");
+    }
+    if (history && (!history->open || !history->run || !history->close)) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "a history's port needs open, run and close");
     }
     return TILLONCE_OK;
 }

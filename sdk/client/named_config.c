@@ -40,6 +40,7 @@ static const tl_member members[] = {
     TL_FUNCTION(tillonce_config, on_change),
     TL_FUNCTION(tillonce_config, log),
     TL_VALUE(tillonce_config, own_loop),
+    TL_POINTER(tillonce_config, history),
     {.name = NULL},
 };
 

@@ -35,6 +35,7 @@ LAYERS = [
     "ports/android",  # stands in for what Bionic lacks
     "ports/posix",
     "ports/curl",
+    "ports/sqlite",
     "sdk/client",
     "sdk/client/profile_files",
     "sdk/client/server_check",

@@ -16,6 +16,7 @@ public class TillException extends RuntimeException {
 
         STORAGE(40), UNREADABLE(41), FULL(42), FOREIGN(43), NEWER(44), DAMAGED(45), GEOMETRY(46),
         WRONG_KEY(47), SEALED(48), NOT_SEALED(49), READ_ONLY(50), BUSY(51), NO_STORE(52), SOUND(53),
+        HISTORY(57), INCOMPLETE(58),
 
         MEMORY(60), ENTROPY(61), SEAL(62), SYSTEM(63), CLOSED(64), IN_CALLBACK(65);
 
@@ -71,7 +72,7 @@ public class TillException extends RuntimeException {
 
         /** True if a salvage is the way on: the store is damaged, or its key is lost. */
         public boolean needsSalvage() {
-            return code == Code.DAMAGED || code == Code.WRONG_KEY;
+            return code == Code.DAMAGED || code == Code.WRONG_KEY || code == Code.HISTORY;
         }
     }
 
