@@ -31,8 +31,9 @@ struct job {
     char fingerprint[DIGEST_SIZE]; // of the request's path and bytes
     char reference[DIGEST_SIZE];   // the SHA-256 of its reference, or empty; needed only to claim
     char replaces[KEY_MAX + 1];    // the key of the attempt before it, or empty
-    int64_t age_ms;                // since the key was claimed, when this process took the job up
-    bool was_open;                 // a pending result is already stored
+    int64_t claimed_at_ms;         // on clock_ms(), and no later than the key's first claim
+    bool was_taken_up; // it has been run before, perhaps by another version of the server
+    bool was_open;     // a pending result is already stored
 };
 
 // What the processor made of a job.

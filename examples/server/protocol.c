@@ -157,6 +157,7 @@ struct reply protocol_operate(const struct service *service, const struct reques
     snprintf(job->claim.account, sizeof job->claim.account, "%s", request->account);
     random_name(job->claim.holder);
     random_name(job->id);
+    job->claimed_at_ms = clock_ms();
     job_read_body(job, request->body, request->body_size);
     struct reply reply = job_run(service, request, job);
     json_decref(job->request);

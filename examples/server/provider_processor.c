@@ -7,7 +7,6 @@
 
 #include "payments.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <tillonce/tillonce.h>
@@ -40,35 +39,25 @@ static const char *provider_check(const struct job *job) {
     return job->claim.key[0] ? NULL : "This server needs a key, to pass on to its provider.";
 }
 
-// Asks only what became of the key, and closes it if nothing did. The pause lets the cancel come
-// before any request, and the lock keeps another thread from ending that pause.
-static tillonce_error submit_cancelled(tillonce_client *client, const tillonce_operation *payment,
-                                       tillonce_intent *intent) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    tillonce_pause(client);
-    tillonce_error error = tillonce_submit(client, payment, intent);
-    if (error == TILLONCE_OK && !intent->duplicate) {
-        error = tillonce_cancel(client, intent);
-    }
-    tillonce_start(client);
-    pthread_mutex_unlock(&lock);
-    return error;
+// A claim from the future shows that the database's clock was set back, so it may have any age.
+static uint32_t age_of(const struct job *job) {
+    int64_t age_ms = clock_ms() - job->claimed_at_ms;
+    return age_ms < 0 || age_ms > UINT32_MAX ? UINT32_MAX : (uint32_t)age_ms;
 }
 
-// Every instance must send the same bytes, and stop sending at the same time.
+// Every instance must send the same bytes, and count the deadline and the provider's retention
+// from the same moment: the claim.
 static tillonce_error forward(const struct provider *provider, const struct job *job,
                               tillonce_intent *intent) {
-    int64_t left_ms = provider->options.send_seconds * 1000 - job->age_ms;
     char *body = json_dumps(job->request, JSON_COMPACT | JSON_SORT_KEYS);
     tillonce_operation payment = {.ref = job->id,
                                   .key = job->claim.key,
                                   .path = "/payments",
                                   .body = body,
                                   .amount = field_number(job->request, "amount"),
-                                  .send_within_ms = left_ms > 0 ? (uint32_t)left_ms : 0};
-    tillonce_error error = left_ms > 0 ? tillonce_submit(provider->client, &payment, intent)
-                                       : submit_cancelled(provider->client, &payment, intent);
+                                  .send_within_ms = (uint32_t)provider->options.send_seconds * 1000,
+                                  .key_age_ms = age_of(job)};
+    tillonce_error error = tillonce_submit(provider->client, &payment, intent);
     free(body);
     if (error == TILLONCE_OK) {
         return tillonce_wait(provider->client, intent, WAIT_MS);
@@ -76,7 +65,7 @@ static tillonce_error forward(const struct provider *provider, const struct job 
     return error == TILLONCE_ERR_ACKNOWLEDGED ? TILLONCE_OK : error;
 }
 
-// These depend on the request alone, so no instance can have sent it.
+// These depend on the request alone, so trying again is of no use.
 static bool is_unsendable(tillonce_error error) {
     return error == TILLONCE_ERR_BAD_KEY || error == TILLONCE_ERR_CARD_DATA ||
            error == TILLONCE_ERR_TOO_LARGE || error == TILLONCE_ERR_BODY_CURRENCY;
@@ -105,9 +94,11 @@ static struct decision provider_decide(const struct processor *processor, const 
     if (is_local(job)) {
         return (struct decision){.verdict = DECISION_APPROVED};
     }
-    int64_t claimed_at = clock_ms() - job->age_ms;
     tillonce_intent intent;
     tillonce_error error = forward(provider, job, &intent);
+    if (is_unsendable(error) && job->was_taken_up) {
+        return stuck(job, tillonce_strerror(error));
+    }
     if (is_unsendable(error)) {
         return (struct decision){.verdict = DECISION_DECLINED, .reason = tillonce_strerror(error)};
     }
@@ -122,11 +113,6 @@ static struct decision provider_decide(const struct processor *processor, const 
         return is_known_part(&intent) ? approved(&intent)
                                       : stuck(job, tillonce_reason_name(intent.reason));
     case TILLONCE_FAILED:
-        // The library counts the key's age from its own submit, and the claim may be far older.
-        if (intent.reason != TILLONCE_REASON_DECLINED &&
-            clock_ms() - claimed_at >= provider->options.key_ttl_seconds * 1000) {
-            return stuck(job, "it may have forgotten the key");
-        }
         return (struct decision){.verdict = DECISION_DECLINED,
                                  .reason = tillonce_reason_name(intent.reason)};
     default:

@@ -270,7 +270,7 @@ bool store_take_due(struct store *store, struct job *job) {
         " AND due_at <= " SQL_NOW
         " RETURNING account, key, id, path, request, fingerprint, state, " SQL_NOW
         " - claimed_at AS age_ms";
-    *job = (struct job){0};
+    *job = (struct job){.claimed_at_ms = clock_ms()};
     random_name(job->claim.holder);
     json_t *rows = database_query(
         store->database, sql, json_pack("[sI]", job->claim.holder, (json_int_t)store->lease_ms));
@@ -283,7 +283,8 @@ bool store_take_due(struct store *store, struct job *job) {
         field_text_copy(row, "fingerprint", job->fingerprint, sizeof job->fingerprint);
         const char *body = field_text(row, "request");
         job_read_body(job, body, strlen(body));
-        job->age_ms = field_number(row, "age_ms");
+        job->claimed_at_ms -= field_number(row, "age_ms");
+        job->was_taken_up = true;
         job->was_open = strcmp(field_text(row, "state"), state_names[KEY_COMPLETED]) == 0;
     }
     json_decref(rows);

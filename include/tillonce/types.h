@@ -205,9 +205,12 @@ typedef struct tillonce_operation {
     uint32_t send_within_ms; // 0: the setting for its kind
     // For a server that passes a request on: a version 4 UUID in lower case, used for nothing else,
     // in place of a new key. Another store may have sent it, so the intent starts as `unknown` and
-    // fails only on the server's word. Its deadline and its key's age count from this submit.
+    // fails only on the server's word.
     const char *key;
-    uint32_t reserved[6];
+    // With `key`: how long ago any store may first have sent it. The intent counts as submitted
+    // then, for its deadline and for the server's retention.
+    uint32_t key_age_ms;
+    uint32_t reserved[5];
 } tillonce_operation;
 
 // A payment with its captures, voids and refunds, in minor units. All is 0 until it goes through.

@@ -19,6 +19,7 @@ static const tl_member members[] = {
     TL_VALUE(tillonce_operation, acknowledges),
     TL_VALUE(tillonce_operation, send_within_ms),
     TL_VALUE(tillonce_operation, key),
+    TL_VALUE(tillonce_operation, key_age_ms),
     {.name = NULL},
 };
 

@@ -80,6 +80,22 @@ STORY(new_attempt_needs_a_new_key) {
     assert_int_equal(server_charges_of(OTHER_KEY), 1);
 }
 
+STORY(own_keys_age_counts_towards_the_retention_after_a_restart_too) {
+    for (unsigned variant = 0; variant < 4; variant++) {
+        rig_case("variant %u", variant);
+        server.retention_s = 10 * 60;
+        tillonce_operation sale = keyed_sale("A104", KEY);
+        sale.key_age_ms = 15 * MINUTE;
+        sale.send_within_ms = variant & 1 ? 20 * MINUTE : 0;
+        uint32_t id = rig_accept(sale);
+        if (variant & 2) {
+            rig_restart(0);
+        }
+        expect_review(id, KEY_FORGOTTEN);
+        assert_int_equal(net_sent(TILLONCE_SEND), 0);
+    }
+}
+
 STORY(malformed_key_is_refused) {
     static const char *const keys[] = {
         "",

@@ -11,6 +11,7 @@ from merchant import PATIENCE, STORE_KIND, Server, ServerTest, at_once, eventual
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 from fault_proxy import Fault, FaultProxy
+from gateway import LOOKUP, SEND, Gateway, serve, unavailable, withhold_answer
 
 
 class Forwarding(ServerTest):
@@ -140,18 +141,60 @@ class Forwarding(ServerTest):
         self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
         self.age_claims(301)
         server = self.start()
-        self.assertEqual(server.settled(key)["body"]["reason"], "cancelled")
+        self.assertEqual(server.settled(key)["body"]["reason"], "expired")
         self.assertEqual((self.provider.state(key), self.sends), ("cancelled", [key]))
         self.assert_both_charged(server)
+
+    def assert_left_to_a_person(self, server, key):
+        eventually(lambda: f"key {key} stays pending" in server.logged() or server.ledger()
+                   or server.look_up(key).body.get("response", {}).get("status") == 402)
+        self.assertEqual(server.look_up(key, wait=5).body["response"]["status"], 202)
 
     @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
     def test_a_key_that_the_provider_may_have_forgotten_is_left_to_a_person(self):
         self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
         self.age_claims(1801)
-        server = self.start()
-        eventually(lambda: f"key {key} stays pending" in server.logged())
-        self.assertEqual(server.look_up(key, wait=5).body["response"]["status"], 202)
+        self.assert_left_to_a_person(self.start(), key)
         self.assertEqual(self.sends, [key])
+
+    def outage_past_the_providers_retention(self, *options):
+        """The provider charges, and forgets the key during the 15 minutes that nobody asks."""
+        provider = self.enterContext(Gateway(retention=600))
+        provider.next(SEND, withhold_answer)
+        provider.always(LOOKUP, lambda call: (unavailable if provider.charges else serve)(call))
+        server, key = self.start(*options, link=provider), new_key()
+        self.addCleanup(server.send("POST", "/payments", {"amount": 1250}, key).close)
+        provider.wait_until(lambda: provider.charges)
+        server.kill()
+        self.age_claims(900)
+        provider.recover()
+        provider.forget(key)
+        server = self.start(*options, link=provider)
+        self.assert_left_to_a_person(server, key)
+        self.assertEqual(len(provider.charges), 1)
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
+    def test_kill_and_an_outage_past_the_stated_retention_is_not_called_failed(self):
+        self.outage_past_the_providers_retention()
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
+    def test_kill_and_an_outage_past_the_stated_retention_is_not_sent_again(self):
+        self.outage_past_the_providers_retention("--provider-send", "1500")
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
+    def test_a_result_that_is_found_counts_at_any_age(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
+        self.age_claims(90 * 86400)
+        server = self.start()
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_both_charged(server, key)
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
+    def test_a_request_that_only_an_earlier_version_could_send_is_not_declined(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
+        with closing(sqlite3.connect(self.store, timeout=PATIENCE)) as database, database:
+            database.execute("UPDATE intents SET request = json_set(request, '$.currency', '682')")
+        self.assert_left_to_a_person(self.start(), key)
 
     def test_what_cannot_be_forwarded_is_refused_with_its_reason(self):
         server = self.start()

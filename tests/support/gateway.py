@@ -304,6 +304,11 @@ class Gateway:
         with self._changed:
             self._store(self._claims[key], final, charge)
 
+    def forget(self, key: str) -> None:
+        """Drops a key, as the end of its retention would."""
+        with self._changed:
+            del self._claims[key]
+
     def undo(self, key: str) -> None:
         """Gives a charge back, so that an attempt that names its key may take its reference."""
         with self._changed:

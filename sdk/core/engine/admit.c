@@ -68,6 +68,7 @@ static void draft_terms(const tillonce_core *core, const tlo_submission *given, 
         .key_ttl = unkeyed ? 0 : tlo_endpoint_key_ttl(core),
         .endpoint = core->ledger.endpoint,
     };
+    tlo_stamp_backdate(&terms->submitted, tlo_key_age_of(operation));
 }
 
 static tillonce_error reserve_room(tillonce_core *core, const tlo_terms *terms,
@@ -102,7 +103,7 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
     }
     core->counters.submitted++;
     tlo_slot *slot = tlo_slot_claim(core, entry);
-    tlo_slot_begin(core, slot, terms, given->operation->key != NULL);
+    tlo_slot_begin(core, slot, terms, given->operation);
     tlo_slot_favour(core, slot);
     tlo_settle_acknowledge(core, its_reversal);
     return TILLONCE_OK;

@@ -61,6 +61,15 @@ tlo_stamp tlo_clock_stamp(const tlo_clock *clock) {
     };
 }
 
+void tlo_stamp_backdate(tlo_stamp *stamp, uint32_t age_ms) {
+    uint32_t ticks = (age_ms + TICK_MS - 1) / TICK_MS;
+    if (ticks > stamp->ticks) {
+        stamp->boot = 0;
+    }
+    stamp->ticks = tlo_less(stamp->ticks, ticks);
+    stamp->wall = tlo_less(stamp->wall, (age_ms + 999) / 1000);
+}
+
 // From its greatest value, and by how much it may be less, both in units of this many milliseconds.
 static tlo_age age_within(uint32_t most, uint32_t doubt, uint32_t unit_ms) {
     most = tlo_min(most, TLO_AGE_MAX / unit_ms);

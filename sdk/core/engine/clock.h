@@ -24,6 +24,8 @@ uint32_t tlo_clock_wall(const tlo_clock *clock);
 bool tlo_clock_learn_date(tlo_clock *clock, uint32_t date, uint32_t taken_ms);
 
 tlo_stamp tlo_clock_stamp(const tlo_clock *clock);
+// Moves a stamp back by at least this long.
+void tlo_stamp_backdate(tlo_stamp *stamp, uint32_t age_ms);
 tlo_age tlo_clock_age_of(const tlo_clock *clock, const tlo_stamp *stamp);
 // At an open: goes on from the wall clock of this stamp, or knows that it has passed that time.
 void tlo_clock_recall(tlo_clock *clock, const tlo_stamp *stamp);

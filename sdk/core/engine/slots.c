@@ -148,8 +148,11 @@ void tlo_slot_conclude(tillonce_core *core, tlo_slot *slot, tlo_verdict verdict)
     tlo_slot_adopt(core, slot, tlo_on_verdict(&slot->facts, verdict));
 }
 
-void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key) {
-    tlo_slot_adopt(core, slot, tlo_on_submit(&slot->facts, terms, own_key, core->clock.now));
+void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms,
+                    const tillonce_operation *operation) {
+    tlo_change change = tlo_on_submit(&slot->facts, terms, operation->key != NULL, core->clock.now);
+    slot->facts.submitted_earliest -= tlo_key_age_of(operation);
+    tlo_slot_adopt(core, slot, change);
     announce_payment_of(core, slot);
 }
 

@@ -28,7 +28,8 @@ void tlo_slot_adopt_answer(tillonce_core *core, tlo_slot *slot, const tlo_change
                            tlo_kept_answer *answer);
 void tlo_slot_conclude(tillonce_core *core, tlo_slot *slot, tlo_verdict verdict);
 // Gives a new intent its first facts.
-void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms, bool own_key);
+void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms,
+                    const tillonce_operation *operation);
 
 // Makes the application hear of it, and the next step look at it.
 void tlo_slot_announce(tillonce_core *core, tlo_slot *slot);

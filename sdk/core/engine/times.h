@@ -24,6 +24,11 @@ static inline uint32_t tlo_wait_until(uint32_t time, uint32_t now) {
     return tlo_is_due(time, now) ? 0 : time - now;
 }
 
+// A key that the library makes has no age.
+static inline uint32_t tlo_key_age_of(const tillonce_operation *operation) {
+    return operation->key != NULL ? tlo_min(operation->key_age_ms, TLO_AGE_MAX) : 0;
+}
+
 // Seconds as milliseconds, capped at the longest duration.
 static inline uint32_t tlo_milliseconds(uint32_t seconds) {
     return tlo_min(seconds, TILLONCE_DURATION_MAX_MS / 1000) * 1000;
