@@ -34,6 +34,7 @@ typedef struct tillonce_link {
     // Begins the call without blocking. The link finishes each call exactly once, now or later.
     void (*start)(void *context, tillonce_call *call, const tillonce_call_request *request);
     // Asks for the call to be finished soon. A link with threads may have just finished it.
+    // No more of the request may leave: reset its connection, as tillonce_transport says.
     void (*abort)(void *context, tillonce_call *call);
     // Does the link's work and returns after `timeout_ms` (TILLONCE_FOREVER: none), or sooner.
     // NULL for a link that has threads of its own.
@@ -42,7 +43,7 @@ typedef struct tillonce_link {
     // call into the client. NULL if `run` is.
     void (*wake)(void *context);
     // Optional: the last call, when the client closes. Unfinished calls may be
-    // dropped, and once it returns nothing is reported about any call.
+    // dropped, with a reset, and once it returns nothing is reported about any call.
     void (*close)(void *context);
     // Optional: an HTTP date as Unix seconds, or 0. Without it the server's clock goes unused.
     uint32_t (*parse_date)(const char *text);

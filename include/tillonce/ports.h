@@ -118,7 +118,9 @@ typedef struct tillonce_transport {
     // into the core.
     // Reports through the tillonce_exchange functions below, now or later.
     void (*start)(void *context, tillonce_exchange *exchange, const tillonce_request *request);
-    // Drops the request. Nothing more may be reported about it.
+    // Drops the request. Nothing more may be reported about it, and no more of it may leave: reset
+    // its connection, since an ordinary close still delivers the bytes that wait in a buffer. Do
+    // the same when a request fails, and when the program stops or restarts.
     void (*abort)(void *context, tillonce_exchange *exchange);
     // Optional: an HTTP date as Unix seconds, or 0.
     uint32_t (*parse_date)(const char *text);

@@ -35,6 +35,7 @@ typedef struct tillonce_http_options {
     const char *pinned_key; // a file, or "sha256//BASE64"
     const char *proxy;      // NULL: the environment's, except for loopback
     // Gets each request's CURL handle. The options that the promises rest on are set afterwards.
+    // CURLOPT_SOCKOPTFUNCTION is one of those: set up a socket in CURLOPT_OPENSOCKETFUNCTION.
     void (*on_handle)(void *context, void *curl);
     void *context;
     void *reserved[4];

@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <tillonce/posix.h>
 #include <unistd.h>
 
@@ -25,16 +26,39 @@ typedef struct curl_link {
     uint64_t doubted_ms; // when a request last asked for a fresh connection
 } curl_link;
 
+// After an ordinary close the kernel goes on sending, for minutes, what it could not send yet. A
+// reset discards that. It is chosen from the start, so that it also holds when the process is
+// killed.
+static int socket_prepare(void *context, curl_socket_t fd, curlsocktype purpose) {
+    (void)context, (void)purpose;
+    const struct linger reset = {.l_onoff = 1, .l_linger = 0};
+    // A program that inherited the socket would keep it open.
+    bool prepared = fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 &&
+                    setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset) == 0;
+    return prepared ? CURL_SOCKOPT_OK : CURL_SOCKOPT_ERROR;
+}
+
+// With no request under way the connection is an idle one, and may end in the ordinary way.
+static int socket_close(void *context, curl_socket_t fd) {
+    const curl_link *link = context;
+    if (!link->transfers) {
+        const struct linger ordinary = {0};
+        setsockopt(fd, SOL_SOCKET, SO_LINGER, &ordinary, sizeof ordinary);
+    }
+    return close(fd);
+}
+
+// The connection closes while its transfer is still listed, and so is reset.
 static void transfer_free(curl_link *link, tl_transfer *transfer) {
+    if (transfer->easy) {
+        curl_multi_remove_handle(link->multi, transfer->easy);
+        curl_easy_cleanup(transfer->easy);
+    }
     tl_transfer **place = &link->transfers;
     while (*place != transfer) {
         place = &(*place)->next;
     }
     *place = transfer->next;
-    if (transfer->easy) {
-        curl_multi_remove_handle(link->multi, transfer->easy);
-        curl_easy_cleanup(transfer->easy);
-    }
     curl_slist_free_all(transfer->headers);
     free(transfer);
 }
@@ -70,6 +94,19 @@ static bool call_body(void *call, const void *data, size_t size) {
     return tillonce_call_body(call, data, size);
 }
 
+static CURLcode transfer_prepare(curl_link *link, tl_transfer *transfer,
+                                 const tillonce_call_request *request) {
+    CURL *easy = transfer->easy;
+    curl_easy_setopt(easy, CURLOPT_SHARE, link->share);
+    curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, idle_limit(link, request->fresh_connection));
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, socket_close);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, link);
+    CURLcode result = tl_transfer_prepare(transfer, request, &link->options);
+    // After the application's hook, which must not undo it.
+    return result == CURLE_OK ? curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, socket_prepare)
+                              : result;
+}
+
 static void link_start(void *context, tillonce_call *call, const tillonce_call_request *request) {
     curl_link *link = context;
     tl_transfer *transfer = malloc(sizeof *transfer);
@@ -82,13 +119,8 @@ static void link_start(void *context, tillonce_call *call, const tillonce_call_r
                               .listener = {call, call_may_send, call_header, call_body},
                               .easy = curl_easy_init()};
     link->transfers = transfer;
-    CURLcode result = CURLE_OUT_OF_MEMORY;
-    if (transfer->easy) {
-        curl_easy_setopt(transfer->easy, CURLOPT_SHARE, link->share);
-        curl_easy_setopt(transfer->easy, CURLOPT_MAXAGE_CONN,
-                         idle_limit(link, request->fresh_connection));
-        result = tl_transfer_prepare(transfer, request, &link->options);
-    }
+    CURLcode result =
+        transfer->easy ? transfer_prepare(link, transfer, request) : CURLE_OUT_OF_MEMORY;
     if (result == CURLE_OK && curl_multi_add_handle(link->multi, transfer->easy) != CURLM_OK) {
         result = CURLE_FAILED_INIT;
     }

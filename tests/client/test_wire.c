@@ -2,6 +2,9 @@
 #include "stub.h"
 
 #include <curl/curl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 static void finish(tillonce_client *client) {
     tillonce_close(client);
@@ -43,6 +46,33 @@ static void a_silence_is_asked_about_on_a_new_connection(void **state) {
     snprintf(lookup, sizeof lookup, "GET /intents/%s", intent.key);
     assert_false(stub_reused(lookup, 0));
     finish(client);
+}
+
+// The server reads nothing at first, so most of the request waits in the client's kernel.
+static void nothing_leaves_after_a_time_out(void **state) {
+    char url[64];
+    int server = rig_socket(url);
+    int window = 1024;
+    assert_int_equal(setsockopt(server, SOL_SOCKET, SO_RCVBUF, &window, sizeof window), 0);
+    assert_int_equal(listen(server, 8), 0);
+    tillonce_config config = rig_config(url);
+    config.settings.request_timeout_ms = 300;
+    tillonce_client *client = rig_open(&config);
+    char body[12000];
+    snprintf(body, sizeof body, "{\"amount\": 1250, \"note\": \"%11900s\"}", "");
+    tillonce_intent intent;
+    assert_ok(tillonce_submit(
+        client, &(tillonce_operation){.ref = "sale", .path = "/payments", .body = body}, &intent));
+    int connection = accept(server, NULL, NULL);
+    assert_int_equal(poll(&(struct pollfd){.fd = connection}, 1, PATIENCE_MS), 1); // the reset
+    size_t arrived = 0;
+    for (ssize_t size; (size = recv(connection, body, sizeof body, 0)) > 0;) {
+        arrived += (size_t)size;
+    }
+    assert_in_range(arrived, 1, sizeof body / 2);
+    tillonce_close(client);
+    close(connection);
+    close(server);
 }
 
 static void a_warm_up_leaves_a_connection_for_the_sale(void **state) {
@@ -256,6 +286,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(libcurl_does_not_resend_on_a_connection_that_died),
         RIG_TEST(a_silence_is_asked_about_on_a_new_connection),
+        RIG_TEST(nothing_leaves_after_a_time_out),
         RIG_TEST(a_warm_up_leaves_a_connection_for_the_sale),
         RIG_TEST(half_an_answer_says_nothing),
         RIG_TEST(a_redirect_is_not_followed),
