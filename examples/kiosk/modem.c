@@ -116,11 +116,21 @@ static void call_close(void *context) {
     modem.state = CALL_NONE;
 }
 
+static void call_abort(void *context) {
+    (void)context;
+    text_write("AT+ABORT\n");
+    modem.state = CALL_NONE;
+}
+
 tillonce_stream modem_stream(const char *host, uint16_t port) {
+    call_abort(NULL); // the modem may still hold a request from before the processor's reset
     modem.host = host;
     modem.port = port;
-    return (tillonce_stream){
-        .connect = call_connect, .send = call_send, .receive = call_receive, .close = call_close};
+    return (tillonce_stream){.connect = call_connect,
+                             .send = call_send,
+                             .receive = call_receive,
+                             .close = call_close,
+                             .abort = call_abort};
 }
 
 bool modem_network_returned(void) {

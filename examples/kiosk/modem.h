@@ -4,7 +4,9 @@
 //     AT+OPEN=call,host,port          +OPENED=call
 //     AT+SEND=call,size, the bytes    +DATA=call,size, the bytes
 //     AT+CLOSE=call                   +CLOSED=call
-//                                     +NETWORK when coverage comes back
+//     AT+ABORT                        +NETWORK when coverage comes back
+//
+// A close still sends what the modem holds. An abort discards it, and resets any call.
 #ifndef KIOSK_MODEM_H
 #define KIOSK_MODEM_H
 

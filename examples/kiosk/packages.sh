@@ -37,26 +37,21 @@ fetch_source() {
     rm -r "$scratch"
 }
 
-# Debian's package holds the generated C. Installing it would also bring Node.js.
-fetch_llhttp() {
-    [[ ! -d $packages/llhttp ]] || return 0
-    local scratch=$packages/llhttp.partial
-    rm -rf "$scratch" && mkdir -p "$scratch/flat"
-    (cd "$scratch" && quietly apt-get -qq download node-llhttp && dpkg -x ./*.deb .)
-    cp "$scratch"/usr/share/{include/llhttp/llhttp.h,llhttp/*.c} "$scratch/flat"
-    mv "$scratch/flat" "$packages/llhttp"
-    rm -r "$scratch"
+# Debian has no package of picohttpparser alone. The web server h2o, by the same authors, carries it.
+picohttpparser=$packages/h2o/deps/picohttpparser
+fetch_picohttpparser() {
+    fetch_source h2o bookworm h2o
 }
 
 # Leaves build-firmware/kiosk/bin/kiosk.elf and build-firmware/host/bin/tillonce-server.
 build_kiosk() {
     install_base_packages
     install_packages gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
-    fetch_llhttp
+    fetch_picohttpparser
     fetch_source mbedtls-3.6 trixie mbedtls
     echo "Building the kiosk and the merchant server" >&2
     configure_build build-firmware/kiosk --toolchain "$PWD/cmake/cortex-m4.cmake" \
-        -DCMAKE_BUILD_TYPE=MinSizeRel -DTILLONCE_LLHTTP="$packages/llhttp" \
+        -DCMAKE_BUILD_TYPE=MinSizeRel -DTILLONCE_PICOHTTPPARSER="$picohttpparser" \
         -DKIOSK_MBEDTLS="$packages/mbedtls-3.6" "${kiosk_options[@]}"
     quietly cmake --build build-firmware/kiosk --parallel "$(nproc)"
     configure_build build-firmware/host

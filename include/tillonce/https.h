@@ -43,6 +43,10 @@ typedef struct tillonce_stream {
     int (*receive)(void *context, uint8_t *data, size_t size);
     // Ends whatever `connect` began. No byte of this connection may show up in the next.
     void (*close)(void *context);
+    // As `close`, but discards the bytes that `send` took and that have not left yet: a TCP reset.
+    // It ends a connection whose request is unanswered. If the modem outlives a restart of the
+    // processor, do the same at each start.
+    void (*abort)(void *context);
     void *reserved[2];
 } tillonce_stream;
 

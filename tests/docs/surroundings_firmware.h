@@ -19,6 +19,7 @@ int modem_connect(void *context);
 int modem_send(void *context, const uint8_t *data, size_t size);
 int modem_receive(void *context, uint8_t *data, size_t size);
 void modem_close(void *context);
+void modem_abort(void *context);
 tillonce_time clock_now(void *context);
 bool bearer_add(void *context, const tillonce_request *request,
                 tillonce_header headers[TILLONCE_HTTPS_CREDENTIALS_MAX]);

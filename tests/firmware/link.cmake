@@ -5,6 +5,7 @@ set(tests ${PROJECT_SOURCE_DIR}/tests)
 add_executable(test_https_parts test_https_parts.c)
 target_include_directories(test_https_parts PRIVATE ${PROJECT_SOURCE_DIR}/ports/mbedtls/https
                            ${tests}/support)
+target_compile_definitions(test_https_parts PRIVATE _DEFAULT_SOURCE)
 target_compile_options(test_https_parts PRIVATE -Wno-unused-parameter)
 target_link_libraries(test_https_parts PRIVATE tillonce-https-link PkgConfig::CMOCKA)
 add_test(NAME https_parts COMMAND test_https_parts)
@@ -27,7 +28,7 @@ function(link_swapped target)
 endfunction()
 
 link_swapped(tillonce-cli)
-foreach(suite link checkout chains processes)
+foreach(suite link checkout chains processes resets)
     python_test(https_command_${suite} test_${suite} PARALLEL IMPORTS command CLI tillonce-cli-https)
 endforeach()
 

@@ -7,6 +7,7 @@
 
 #include <mbedtls/x509_crt.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <tillonce/https.h>
 #include <tillonce/link.h>
@@ -33,7 +34,9 @@ static const char *answer_read(tlh_answer *answer, const char *text, size_t piec
     const char *fault = NULL;
     for (size_t left = strlen(text); left > 0 && !fault && !answer->complete;) {
         size_t size = piece < left ? piece : left;
-        fault = tlh_answer_feed(answer, text, size);
+        char *copy = strndup(text, size);
+        fault = tlh_answer_feed(answer, copy, size);
+        free(copy);
         text += size;
         left -= size;
     }
@@ -77,6 +80,12 @@ static void unclear_framing_is_refused(void **state) {
         "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
         "HTTP/1.1 101 Go\r\nConnection: upgrade\r\nUpgrade: h2c\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nTransfer-Encoding: gzip\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length:\r\n 2\r\n\r\n{}",
+        "HTTP/1.1 200 OK\r\nContent-Length: -2\r\n\r\n{}",
+        "HTTP/1.1 200 OK\r\nContent-Length: 18446744073709551618\r\n\r\n{}",
+        "HTTP/1.1 200 OK\r\nContent-Length : 2\r\n\r\n{}",
+        "HTTP/1.1 2000 OK\r\n\r\n",
         "<html>",
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
@@ -85,9 +94,26 @@ static void unclear_framing_is_refused(void **state) {
     }
 }
 
+static void a_cut_length_is_refused(void **state) {
+    char text[512];
+    snprintf(text, sizeof text, "HTTP/1.1 200 OK\r\nContent-Length: %0300d\r\n\r\n{}", 2);
+    tlh_answer answer;
+    assert_non_null(answer_read(&answer, text, SIZE_MAX));
+}
+
+static void a_terse_answer_is_read(void **state) {
+    tlh_answer answer;
+    assert_null(answer_read(&answer, "\r\nHTTP/1.1 200\ncontent-length:2\n\n{}", SIZE_MAX));
+    assert_string_equal(heard, "[content-length=2]{}");
+    assert_true(answer.complete && answer.reusable);
+}
+
 static void a_connection_is_not_reused_after_a_close_or_stray_bytes(void **state) {
     static const char *const texts[] = {
         "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nConnection: Upgrade, Close\r\nContent-Length: 0\r\n\r\n",
+        "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}H",
+        "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\nH",
         "HTTP/1.0 200 OK\r\nContent-Length: 0\r\n\r\n",
         "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\nHTTP/1.1 201 OK\r\n",
     };
@@ -165,7 +191,8 @@ static void nothing_opens_unseeded_or_unverified(void **state) {
         .stream = {.connect = never_connect,
                    .send = never_send,
                    .receive = never_receive,
-                   .close = never_close},
+                   .close = never_close,
+                   .abort = never_close},
         .tls = {.host = "shop.test", .authorities = &certificate},
         .base_path = "/v1",
         .now = no_time,
@@ -178,7 +205,7 @@ static void nothing_opens_unseeded_or_unverified(void **state) {
     assert_memory_not_equal(keys[0], keys[1], sizeof keys[0]);
     assert_int_equal(open_result(&good), TILLONCE_OK);
 
-    tillonce_https_config bad[] = {good, good, good, good, good, good, good, good, good};
+    tillonce_https_config bad[] = {good, good, good, good, good, good, good, good, good, good};
     bad[0].tls.authorities = NULL;
     bad[1].tls.host = NULL;
     bad[2].tls.host = "https://shop.test";
@@ -188,6 +215,7 @@ static void nothing_opens_unseeded_or_unverified(void **state) {
     bad[6].reserved[3] = 1;
     bad[7].stream.reserved[1] = &certificate;
     bad[8].tls.reserved[3] = &certificate;
+    bad[9].stream.abort = NULL;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         assert_int_equal(open_result(&bad[i]), TILLONCE_ERR_CONFIG);
     }
@@ -228,6 +256,8 @@ int main(void) {
         cmocka_unit_test(an_answer_reads_alike_in_pieces_of_any_size),
         cmocka_unit_test(no_part_of_a_framed_answer_passes_for_the_whole),
         cmocka_unit_test(unclear_framing_is_refused),
+        cmocka_unit_test(a_cut_length_is_refused),
+        cmocka_unit_test(a_terse_answer_is_read),
         cmocka_unit_test(a_connection_is_not_reused_after_a_close_or_stray_bytes),
         cmocka_unit_test(dates_agree_with_the_c_library),
         cmocka_unit_test(a_credential_cannot_start_or_replace_a_header),

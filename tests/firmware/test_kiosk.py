@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 from certificates import Authority
-from emulation.machine import OFF, Machine
+from emulation.machine import OFF, PATIENCE_S, Machine
 from emulation.merchant import HOST, TOKEN, identity, provision
 from emulation.modem import Fate, Modem
 from emulation.trading import Trading
@@ -259,6 +259,34 @@ class Transport(KioskTest):
         self.start()
         self.sell()
         self.expect_charges("/payments")
+
+    def wait_for_modem(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.005)
+
+    def expect_a_held_request_dropped(self, restart):
+        self.assemble()
+        self.start(date_known=True)
+        self.sell("A0")
+        calls, call, self.modem.stalled = self.modem.calls, self.modem.call, True
+        self.buy("ACCEPTED A1")
+        self.wait_for_modem(lambda: call.unsent)
+        if restart:
+            self.start(date_known=True)
+        self.kiosk.press("LEFT A1")
+        self.kiosk.until("UNDOING A1")
+        self.wait_for_modem(lambda: self.modem.calls > calls)
+        self.modem.catch_up()
+        self.kiosk.until("DONE A1")
+        self.assertEqual([json.loads(send.body)["order"] for send in self.gateway.received(SEND)], ["A0"])
+
+    def test_a_request_that_is_given_up_does_not_leave_the_modem_later(self):
+        self.expect_a_held_request_dropped(restart=False)
+
+    def test_a_request_from_before_a_restart_does_not_leave_the_modem_later(self):
+        self.expect_a_held_request_dropped(restart=True)
 
     def test_a_transport_with_no_headers_recovers_too(self):
         self.assemble("kiosk-headerless.elf")

@@ -6,7 +6,7 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Call:
     line: socket.socket
     fate: Fate
     dead: bool = False
+    unsent: bytearray = field(default_factory=bytearray)
 
 
 class Modem:
@@ -39,6 +40,20 @@ class Modem:
         self.drops = 0
         self._uart: socket.socket | None = None
         self._speaking = threading.Lock()
+        self.call: Call | None = None
+        self.stalled = False  # it holds what it is given, until catch_up()
+        self._held: list[Call] = []  # the calls that ended in a stall, with no abort
+        self._sending = threading.Lock()
+
+    def catch_up(self) -> None:
+        with self._sending:
+            self.stalled = False
+            for call in filter(None, [*self._held, self.call]):
+                with suppress(OSError):
+                    call.line.sendall(call.unsent)
+            for call in self._held:
+                self._hang_up(call)
+            self._held.clear()
 
     def regain_coverage(self) -> None:
         self.covered = True
@@ -46,21 +61,35 @@ class Modem:
             self._say(self._uart, b"+NETWORK\n")
 
     def serve(self, uart: socket.socket) -> None:
-        """Until the kiosk's power goes."""
+        """Until the kiosk's power goes. The modem has its own, so a stalled call outlasts that."""
         self._uart = uart
-        call: Call | None = None
         with suppress(ConnectionError), uart.makefile("rb") as commands:
             while (line := commands.readline()).endswith(b"\n"):
-                name, _, rest = line.partition(b"=")
+                name, _, rest = line.strip().partition(b"=")
                 values = rest.split(b",")
                 if name == b"AT+SEND":
-                    data = commands.read(int(values[1]))
-                    if call:
-                        self._pass_up(uart, call, data)
+                    self._send(uart, commands.read(int(values[1])))
                     continue
-                self._hang_up(call)
-                call = self._dial(uart, int(values[0])) if name == b"AT+OPEN" else None
-        self._hang_up(call)
+                self._end_call(abort=name == b"AT+ABORT")
+                if name == b"AT+OPEN":
+                    self.call = self._dial(uart, int(values[0]))
+        if not self.stalled:
+            self._end_call(abort=False)
+
+    def _send(self, uart: socket.socket, data: bytes) -> None:
+        with self._sending:
+            if self.call and self.stalled:
+                self.call.unsent += data
+            elif self.call:
+                self._pass_up(uart, self.call, data)
+
+    def _end_call(self, abort: bool) -> None:
+        with self._sending:
+            if self.call and self.stalled and not abort:
+                self._held.append(self.call)
+            else:
+                self._hang_up(self.call)
+            self.call = None
 
     def _say(self, uart: socket.socket, message: bytes) -> None:
         with self._speaking, suppress(OSError):

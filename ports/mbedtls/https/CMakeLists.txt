@@ -1,12 +1,11 @@
-add_library(tillonce-llhttp STATIC
-    ${TILLONCE_LLHTTP}/api.c ${TILLONCE_LLHTTP}/http.c ${TILLONCE_LLHTTP}/llhttp.c)
-target_include_directories(tillonce-llhttp SYSTEM PUBLIC ${TILLONCE_LLHTTP})
-target_compile_options(tillonce-llhttp PRIVATE -w)
+add_library(tillonce-picohttpparser STATIC ${TILLONCE_PICOHTTPPARSER}/picohttpparser.c)
+target_include_directories(tillonce-picohttpparser SYSTEM PUBLIC ${TILLONCE_PICOHTTPPARSER})
+target_compile_options(tillonce-picohttpparser PRIVATE -w)
 
 # Firmware links this with its own Mbed TLS: target_link_libraries(tillonce-https PUBLIC ...).
 add_library(tillonce-https STATIC answer.c connection.c date.c drbg.c request.c transport.c trust.c)
 target_include_directories(tillonce-https PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(tillonce-https PUBLIC tillonce-llhttp)
+target_link_libraries(tillonce-https PUBLIC tillonce-picohttpparser)
 if(NOT TILLONCE_LINUX)
     return()
 endif()

@@ -68,8 +68,11 @@ static void request_drop(tlh_connection *connection) {
 
 // No close_notify is sent: to write one, Mbed TLS would first flush a request that was dropped.
 static void stream_close(tlh_connection *connection) {
-    if (connection->stage != TLH_CLOSED) {
-        connection->stream->close(connection->stream->context);
+    const tillonce_stream *stream = connection->stream;
+    if (connection->stage == TLH_SENDING || connection->stage == TLH_RECEIVING) {
+        stream->abort(stream->context);
+    } else if (connection->stage != TLH_CLOSED) {
+        stream->close(stream->context);
     }
     connection->stage = TLH_CLOSED;
     connection->stream_closed = false;

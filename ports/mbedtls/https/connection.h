@@ -59,7 +59,7 @@ bool tlh_connection_begin(tlh_connection *connection, const tlh_request *request
 // Also notices when an idle connection is closed.
 tlh_progress tlh_connection_run(tlh_connection *connection, const tillonce_time *now);
 
-// Drops the request too.
+// Drops the request too, and aborts the stream if any of it was written.
 void tlh_connection_close(tlh_connection *connection);
 
 #endif

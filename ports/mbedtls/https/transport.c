@@ -164,8 +164,9 @@ static bool config_is_whole(const tillonce_https_config *config) {
     const char *host = config->tls.host;
     const char *base = config->base_path != NULL ? config->base_path : "";
     return stream->connect != NULL && stream->send != NULL && stream->receive != NULL &&
-           stream->close != NULL && config->now != NULL && host != NULL && host[0] != '\0' &&
-           strpbrk(host, " /:\r\n") == NULL && strpbrk(base, " ?#\r\n") == NULL &&
+           stream->close != NULL && stream->abort != NULL && config->now != NULL && host != NULL &&
+           host[0] != '\0' && strpbrk(host, " /:\r\n") == NULL &&
+           strpbrk(base, " ?#\r\n") == NULL &&
            (base[0] == '\0' || (base[0] == '/' && base[strlen(base) - 1] != '/'));
 }
 

@@ -15,9 +15,12 @@ static void descriptor_close(tlh_socket *tcp) {
 
 static void address_dial(tlh_socket *tcp, const struct addrinfo *address) {
     int yes = 1;
+    // Any close is a reset until socket_close() says otherwise, also that of a killed process.
+    const struct linger reset = {.l_onoff = 1, .l_linger = 0};
     tcp->fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (tcp->fd >= 0 &&
         (setsockopt(tcp->fd, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes) != 0 ||
+         setsockopt(tcp->fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset) != 0 ||
          (connect(tcp->fd, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS))) {
         descriptor_close(tcp);
     }
@@ -67,7 +70,7 @@ static int socket_receive(void *context, uint8_t *data, size_t size) {
     return count_of(recv(tcp->fd, data, size, 0));
 }
 
-static void socket_close(void *context) {
+static void socket_abort(void *context) {
     tlh_socket *tcp = context;
     descriptor_close(tcp);
     if (tcp->addresses) {
@@ -76,11 +79,21 @@ static void socket_close(void *context) {
     }
 }
 
+static void socket_close(void *context) {
+    const tlh_socket *tcp = context;
+    const struct linger ordinary = {0};
+    if (tcp->fd >= 0) {
+        setsockopt(tcp->fd, SOL_SOCKET, SO_LINGER, &ordinary, sizeof ordinary);
+    }
+    socket_abort(context);
+}
+
 tillonce_stream tlh_socket_stream(tlh_socket *tcp, const char *host, const char *port) {
     *tcp = (tlh_socket){.host = host, .port = port, .fd = -1};
     return (tillonce_stream){.context = tcp,
                              .connect = socket_connect,
                              .send = socket_send,
                              .receive = socket_receive,
-                             .close = socket_close};
+                             .close = socket_close,
+                             .abort = socket_abort};
 }
