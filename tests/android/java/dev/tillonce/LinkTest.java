@@ -7,16 +7,22 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import okhttp3.Call;
 import okhttp3.CertificatePinner;
+import okhttp3.EventListener;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
@@ -217,6 +223,58 @@ public class LinkTest extends Shop {
         assertEquals(Reason.CANCELLED, await(till.outcome(intent)).reason);
         answer.complete(null);
         assertCharged(pay(till, "next"));
+    }
+
+    /** Gives up a request that waits in the kernel, behind the window of a server that reads nothing. */
+    private void assertNothingLeavesAfter(int timeoutS, Consumer<Till> givingUp) throws Exception {
+        try (ServerSocket stub = new ServerSocket()) {
+            stub.setReceiveBufferSize(1024);
+            stub.setSoTimeout(PATIENCE_S * 1000);
+            stub.bind(new InetSocketAddress("127.0.0.1", 0));
+            url = "http://127.0.0.1:" + stub.getLocalPort();
+            CompletableFuture<Void> written = new CompletableFuture<>();
+            CompletableFuture<Void> ended = new CompletableFuture<>();
+            // The app's HTTP/2 would cancel only the stream.
+            http = http.newBuilder().protocols(Collections.singletonList(Protocol.H2_PRIOR_KNOWLEDGE))
+                    .eventListener(new EventListener() {
+                        @Override
+                        public void responseHeadersStart(Call call) {
+                            written.complete(null);
+                        }
+
+                        @Override
+                        public void callFailed(Call call, IOException failure) {
+                            ended.complete(null);
+                        }
+                    }).build();
+            Till till = open(config().time(TillConfig.Time.REQUEST_TIMEOUT, timeoutS, TimeUnit.SECONDS));
+            String note = String.join("", Collections.nCopies(12_000, "x"));
+            till.submit(payment("sale", 1250, "SAR", "'note': '" + note + "'"));
+            try (Socket connection = stub.accept()) {
+                await(written);
+                givingUp.accept(till);
+                await(ended);
+                int arrived = 0;
+                try {
+                    while (connection.getInputStream().read() >= 0) {
+                        arrived++;
+                    }
+                } catch (SocketException reset) {
+                    // It comes after the bytes that the window had taken.
+                }
+                assertTrue(arrived + " bytes arrived", arrived < note.length() / 2);
+            }
+        }
+    }
+
+    @Test
+    public void nothingLeavesAfterATimeOut() throws Exception {
+        assertNothingLeavesAfter(2, till -> { });
+    }
+
+    @Test
+    public void nothingLeavesAfterTheTillCloses() throws Exception {
+        assertNothingLeavesAfter(PATIENCE_S, Till::close);
     }
 
     @Test

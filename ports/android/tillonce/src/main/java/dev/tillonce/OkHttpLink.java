@@ -45,7 +45,8 @@ final class OkHttpLink {
                 .followSslRedirects(false)
                 .authenticator(Authenticator.NONE)
                 .cache(null)
-                // With one request to a connection, a dead connection stalls only one.
+                // With one request to a connection, a dead connection stalls only one, and an
+                // abort can reset it. HTTP/2 would cancel the stream and still send its bytes.
                 .protocols(Collections.singletonList(Protocol.HTTP_1_1))
                 .connectionPool(new ConnectionPool(IDLE_CONNECTIONS, IDLE_SECONDS, TimeUnit.SECONDS))
                 .dispatcher(new Dispatcher())
@@ -82,6 +83,9 @@ final class OkHttpLink {
     /** Runs once the connection and TLS are up, just before the first byte. It opens once. */
     private Response gate(Interceptor.Chain chain) throws IOException {
         Transfer transfer = transferOf(chain);
+        // After an ordinary close the kernel goes on sending what it could not send yet. This makes
+        // each close a reset, which discards that, also when the app is killed.
+        chain.connection().socket().setSoLinger(true, 0);
         if (!transfer.passGate()) {
             throw new IOException("tillonce has not let this request leave");
         }
