@@ -2,12 +2,14 @@
 #include "bridge.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 static JavaVM *java;
 static jmethodID answer;
 static pthread_key_t attached;
+static sigset_t java_signal_mask;
 
 static void thread_detach(void *env) {
     (void)env;
@@ -16,6 +18,7 @@ static void thread_detach(void *env) {
 
 bool tla_hosts_start(JavaVM *vm, JNIEnv *env) {
     java = vm;
+    pthread_sigmask(SIG_BLOCK, NULL, &java_signal_mask);
     jclass host = (*env)->FindClass(env, "dev/tillonce/Host");
     answer = host ? (*env)->GetMethodID(env, host, "answer", "(I[B)[B") : NULL;
     return answer && pthread_key_create(&attached, thread_detach) == 0;
@@ -27,6 +30,9 @@ static JNIEnv *thread_env(void) {
     if ((*java)->GetEnv(java, (void **)&env, JNI_VERSION_1_6) == JNI_OK) {
         return env;
     }
+    // They block every signal, which the Java threads that they start would inherit. Java closes a
+    // socket under a waiting thread with a signal, so an aborted request would stay connected.
+    pthread_sigmask(SIG_SETMASK, &java_signal_mask, NULL);
     JavaVMAttachArgs thread = {.version = JNI_VERSION_1_6, .name = "tillonce-native"};
     // The NDK and the JDK give this parameter different types.
     if ((*java)->AttachCurrentThreadAsDaemon(java, (void *)&env, &thread) != JNI_OK) {
