@@ -10,6 +10,11 @@ target_compile_options(test_https_parts PRIVATE -Wno-unused-parameter)
 target_link_libraries(test_https_parts PRIVATE tillonce-https-link PkgConfig::CMOCKA)
 add_test(NAME https_parts COMMAND test_https_parts)
 
+# The suite's fuzz step builds it with libFuzzer. This one takes a saved input.
+add_executable(replay_http fuzz_http.c ${tests}/fuzz/replay.c ${tests}/fuzz/input.c)
+target_include_directories(replay_http PRIVATE ${PROJECT_SOURCE_DIR}/ports/mbedtls/https ${tests}/fuzz)
+target_link_libraries(replay_http PRIVATE tillonce-https-link)
+
 add_library(link-swap OBJECT link_swap.c)
 target_link_libraries(link-swap PUBLIC tillonce-https-link)
 target_link_options(link-swap PUBLIC LINKER:--wrap=tl_default_link_open,--wrap=send,--wrap=recv)
