@@ -66,6 +66,8 @@ struct database {
     struct connection *(*acquire)(struct database *database);
     void (*release)(struct database *database, struct connection *connection);
     void (*close)(struct database *database);
+    // Clears deleted rows out of the database's log. NULL where only the database itself can.
+    void (*scrub)(struct database *database);
     const char *begin; // the statement that starts a writing transaction
     // The statement, of account and key, that has other servers wake this one's waiters when they
     // finish that key. NULL where they cannot.

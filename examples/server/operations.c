@@ -132,15 +132,28 @@ static void field_copy(json_t *to, const json_t *from, const char *name) {
     }
 }
 
+static void copied_fields_add(json_t *to, const struct job *job) {
+    field_copy(to, job->request, "order");
+    for (size_t i = 0; i < COPIED_FIELDS && job->operation->copied[i]; i++) {
+        field_copy(to, job->request, job->operation->copied[i]);
+    }
+}
+
+json_t *operation_fields_read(const struct job *job) {
+    json_t *fields = json_object();
+    copied_fields_add(fields, job);
+    if (job_is(job, "refund")) {
+        field_copy(fields, job->request, "payment");
+    }
+    return fields;
+}
+
 static struct reply result_make(const struct job *job, unsigned http_status, const char *status,
                                 const char *reason) {
     const struct operation *operation = job->operation;
     json_t *body = json_pack("{s:s++,s:s,s:s*}", "id", operation->id_prefix, "_", job->id, "status",
                              status, "reason", reason);
-    field_copy(body, job->request, "order");
-    for (size_t i = 0; i < COPIED_FIELDS && operation->copied[i]; i++) {
-        field_copy(body, job->request, operation->copied[i]);
-    }
+    copied_fields_add(body, job);
     return (struct reply){.status = http_status, .body = body};
 }
 

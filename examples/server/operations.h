@@ -61,6 +61,9 @@ bool job_is(const struct job *job, const char *kind);
 // What is wrong with a job's request, or NULL.
 const char *operation_check(const struct job *job);
 
+// The fields of a checked request that this server reads, as a new object.
+json_t *operation_fields_read(const struct job *job);
+
 // Makes the job's effect, if it is to have one, inside the caller's transaction, and sets the
 // result. False when the database failed. The caller owns result->body either way.
 bool operation_apply(struct connection *connection, const struct job *job, struct decision decision,

@@ -85,6 +85,18 @@ static const char *body_check(const struct service *service, const struct job *j
     return problem ? problem : service->processor->check(job);
 }
 
+// Stores only as much of the request as a successor needs.
+static enum store_result job_claim(const struct service *service, const struct job *job,
+                                   struct record *record) {
+    json_t *kept = operation_fields_read(job);
+    service->processor->keep(job, kept);
+    char *text = json_dumps(kept, JSON_COMPACT);
+    enum store_result claimed = store_claim(service->store, job, text, record);
+    free(text);
+    json_decref(kept);
+    return claimed;
+}
+
 static struct reply keyed_run(const struct service *service, const struct request *request,
                               struct job *job) {
     struct store *store = service->store;
@@ -94,7 +106,7 @@ static struct reply keyed_run(const struct service *service, const struct reques
         problem = body_check(service, job);
     }
     if (!problem) {
-        enum store_result claimed = store_claim(store, job, request->body, &record);
+        enum store_result claimed = job_claim(service, job, &record);
         if (claimed == STORE_LOST) {
             return duplicate_reply(store, job, record);
         }

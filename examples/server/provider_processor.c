@@ -9,6 +9,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <tillonce/core.h>
 #include <tillonce/tillonce.h>
 #include <unistd.h>
 
@@ -29,6 +31,19 @@ static bool is_local(const struct job *job) {
     return job_is(job, "reservation");
 }
 
+// Every instance must send the same bytes. The caller frees them.
+static char *body_to_forward(const struct job *job) {
+    return json_dumps(job->request, JSON_COMPACT | JSON_SORT_KEYS);
+}
+
+static bool holds_card_data(const struct job *job) {
+    char *body = body_to_forward(job);
+    tillonce_operation payment = {.path = "/payments", .body = body, .body_size = strlen(body)};
+    tillonce_card_place place = tillonce_find_card_data(&tillonce_profile_generic, &payment, NULL);
+    free(body);
+    return place != TILLONCE_CARD_NOWHERE;
+}
+
 static const char *provider_check(const struct job *job) {
     if (!job_is(job, "payment") && !is_local(job)) {
         return "This server forwards only payments. Capture, void and refund at its provider.";
@@ -36,7 +51,16 @@ static const char *provider_check(const struct job *job) {
     if (job_is(job, "payment") && payment_is_hold(job->request)) {
         return "This server cannot forward a capture, so it takes no payment with capture false.";
     }
+    if (!is_local(job) && holds_card_data(job)) {
+        return "This server stores what it forwards, so it takes no card data. Send a token.";
+    }
     return job->claim.key[0] ? NULL : "This server needs a key, to pass on to its provider.";
+}
+
+static void provider_keep(const struct job *job, json_t *kept) {
+    if (!is_local(job)) {
+        json_object_update(kept, job->request);
+    }
 }
 
 // A claim from the future shows that the database's clock was set back, so it may have any age.
@@ -45,11 +69,10 @@ static uint32_t age_of(const struct job *job) {
     return age_ms < 0 || age_ms > UINT32_MAX ? UINT32_MAX : (uint32_t)age_ms;
 }
 
-// Every instance must send the same bytes, and count the deadline and the provider's retention
-// from the same moment: the claim.
+// Every instance counts the deadline and the provider's retention from one moment: the claim.
 static tillonce_error forward(const struct provider *provider, const struct job *job,
                               tillonce_intent *intent) {
-    char *body = json_dumps(job->request, JSON_COMPACT | JSON_SORT_KEYS);
+    char *body = body_to_forward(job);
     tillonce_operation payment = {.ref = job->id,
                                   .key = job->claim.key,
                                   .path = "/payments",
@@ -161,8 +184,8 @@ static bool client_open(struct provider *provider) {
 
 struct processor *provider_open(const struct provider_options *options) {
     struct provider *provider = memory_get(sizeof *provider);
-    *provider =
-        (struct provider){.processor = {provider_check, provider_decide}, .options = *options};
+    *provider = (struct provider){.processor = {provider_check, provider_keep, provider_decide},
+                                  .options = *options};
     if (!client_open(provider)) {
         free(provider);
         return NULL;

@@ -39,6 +39,13 @@ static const char *simulated_check(const struct job *job) {
     return amounts_check(job, simulate);
 }
 
+static void simulated_keep(const struct job *job, json_t *kept) {
+    json_t *simulate = json_object_get(job->request, "simulate");
+    if (simulate) {
+        json_object_set(kept, "simulate", simulate);
+    }
+}
+
 static struct decision simulated_decide(const struct processor *processor, const struct job *job) {
     (void)processor;
     const json_t *simulate = json_object_get(job->request, "simulate");
@@ -59,4 +66,5 @@ static struct decision simulated_decide(const struct processor *processor, const
     return (struct decision){.verdict = DECISION_APPROVED, .amount = amount, .tip = tip};
 }
 
-const struct processor simulated_processor = {.check = simulated_check, .decide = simulated_decide};
+const struct processor simulated_processor = {
+    .check = simulated_check, .keep = simulated_keep, .decide = simulated_decide};

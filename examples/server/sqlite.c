@@ -11,7 +11,8 @@ enum {
 };
 
 static const char setup[] =
-    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN IMMEDIATE;"
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+    "BEGIN IMMEDIATE;"
     "CREATE VIEW IF NOT EXISTS clock AS"
     " SELECT CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER) AS now_ms;" //
     SQL_TABLES("INTEGER PRIMARY KEY") SQL_HOLDS_TABLE SQL_GUARDS_TABLE "COMMIT;";
@@ -89,6 +90,15 @@ static void sqlite_release(struct database *base, struct connection *connection)
     pool_release(&database->pool, 0);
 }
 
+// Gives way at once to another process that reads or writes, since requests wait meanwhile.
+static void sqlite_scrub(struct database *base) {
+    struct sqlite_connection *connection = (struct sqlite_connection *)sqlite_acquire(base);
+    sqlite3_busy_timeout(connection->handle, 0);
+    sqlite3_wal_checkpoint_v2(connection->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS);
+    sqlite_release(base, &connection->base);
+}
+
 static void sqlite_close(struct database *base) {
     struct sqlite_database *database = (struct sqlite_database *)base;
     for (size_t slot = 0; slot < STATEMENTS_MAX; slot++) {
@@ -103,6 +113,7 @@ struct database *sqlite_open(const char *path) {
     database->base = (struct database){.acquire = sqlite_acquire,
                                        .release = sqlite_release,
                                        .close = sqlite_close,
+                                       .scrub = sqlite_scrub,
                                        .begin = "BEGIN IMMEDIATE"};
     database->connection.base.query = sqlite_query;
     pool_init(&database->pool, 1);

@@ -298,5 +298,9 @@ bool store_sweep(struct store *store) {
         " LIMIT $1)"
         " AND expires_at < " SQL_NOW " RETURNING key";
     json_t *parameters = json_pack("[i]", SWEEP_BATCH);
-    return rows_count(database_query(store->database, sql, parameters)) == SWEEP_BATCH;
+    bool more = rows_count(database_query(store->database, sql, parameters)) == SWEEP_BATCH;
+    if (!more && store->database->scrub) {
+        store->database->scrub(store->database);
+    }
+    return more;
 }

@@ -67,7 +67,8 @@ void store_renew(struct store *store, const struct claim *claims, size_t count);
 // Takes over one job whose lease ran out or whose open result is due. False when there is none.
 bool store_take_due(struct store *store, struct job *job);
 
-// Forgets a batch of keys whose retention has passed. True when more may be left.
+// Forgets a batch of keys whose retention has passed, and then clears what is deleted out of the
+// log. True when more may be left.
 bool store_sweep(struct store *store);
 
 #endif

@@ -1,4 +1,4 @@
-foreach(suite protocol guard operations money recovery startup upgrade)
+foreach(suite protocol guard operations money recovery secrets startup upgrade)
     python_test(server_${suite} test_${suite})
 endforeach()
 # The rest of these wait on timers, so they are left to tests/suites/stores.

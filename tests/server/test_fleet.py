@@ -71,12 +71,6 @@ class Instances(FleetTest):
         self.assertIn("restart the server", old.logged())
         self.assertNotEqual(self.start().look_up(key).account, account)
 
-    def test_a_request_is_kept_only_until_its_result_is_final(self):
-        server = self.start()
-        server.pay(new_key(), note="4242", simulate={"pending_ms": 3600000})
-        server.pay(new_key(), note="4242")
-        self.assertEqual(self.count_keys("intents::text LIKE '%\"4242\"%'"), 1)
-
 
 class WithRedis(FleetTest):
     def test_redis_alone_answers_a_duplicate(self):

@@ -199,8 +199,6 @@ class Forwarding(ServerTest):
     def test_what_cannot_be_forwarded_is_refused_with_its_reason(self):
         server = self.start()
         self.assertIn("UUID", server.pay("order-17").body["reason"])
-        card = {"number": "4242424242424242", "cvc": "123"}
-        self.assertIn("card data", server.pay(new_key(), card=card).body["reason"])
         self.assertIn("currency", server.pay(new_key(), currency="682").body["reason"])
         answers = [server.follow(kind, "pay_1", amount=1) for kind in ("capture", "void", "refund")]
         for answer in *answers, server.pay(new_key(), capture=False):

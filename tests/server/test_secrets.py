@@ -1,0 +1,62 @@
+"""What a request leaves in the store's own files, logs included."""
+import sqlite3
+import unittest
+from contextlib import closing
+
+from merchant import STORE_KIND, Server, ServerTest, at_once, eventually, new_key
+from services import Postgres, shared
+
+CARD = {"number": "4242424242424242", "cvc": "737"}
+TOKEN = "tok_left_behind"
+
+
+class Secrets(ServerTest):
+    def on_disk(self, text):
+        if STORE_KIND == "sqlite":
+            files = self.folder.glob(self.store.rpartition("/")[2] + "*")
+        else:
+            files = (shared(Postgres).folder / "data" / "pg_wal").glob("0*")
+        return any(text.encode() in file.read_bytes() for file in files)
+
+    def start_forwarding(self):
+        provider = Server(self.folder / "provider.db")
+        self.addCleanup(provider.stop)
+        return self.start("--provider", provider.url, env={"TILLONCE_SERVER_PROVIDER_TOKEN": "demo"})
+
+    def test_a_field_that_the_server_does_not_read_is_never_written(self):
+        server, order = self.start(), new_key()
+        for simulate in {}, {"decline": True}, {"pending_ms": 3600000}:
+            server.pay(new_key(), order=order, card=CARD, source=TOKEN, simulate=simulate)
+        server.kill()
+        self.assertEqual([self.on_disk(text) for text in (order, CARD["number"], TOKEN)], [True, False, False])
+
+    def test_card_data_is_refused_before_it_is_stored_for_forwarding(self):
+        server, key = self.start_forwarding(), new_key()
+        answer = server.pay(key, card=CARD)
+        self.assertEqual(answer.error, (400, "invalid_request"))
+        self.assertIn("card data", answer.body["error"]["message"])
+        self.assertEqual((server.state(key), self.on_disk(CARD["number"])), ("absent", False))
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "PostgreSQL recycles its log by itself")
+    def test_a_forwarded_body_goes_once_its_result_is_final(self):
+        server = self.start_forwarding()
+        server.pay(new_key(), source="tok_still_needed", simulate={"pending_ms": 3600000})
+
+        def pay(till):
+            for size in 1, 20, 5, 400, 60, 2, 150, 9:
+                server.pay(key := new_key(), source=TOKEN * (size + till))
+                self.assertEqual(server.settled(key)["status"], 201)
+
+        at_once(24, pay)
+        eventually(lambda: not self.on_disk(TOKEN))
+        eventually(lambda: self.on_disk("tok_still_needed"))
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it reads the file")
+    def test_a_backup_that_holds_the_log_only_delays_the_clearing(self):
+        server = self.start_forwarding()
+        with closing(sqlite3.connect(self.store)) as backup:
+            backup.execute("BEGIN")
+            backup.execute("SELECT * FROM ledger").fetchall()
+            server.pay(key := new_key(), source=TOKEN, simulate={"pending_ms": 1500})
+            self.assertEqual((server.settled(key)["status"], self.on_disk(TOKEN)), (201, True))
+        eventually(lambda: not self.on_disk(TOKEN))
