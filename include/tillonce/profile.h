@@ -34,6 +34,8 @@ typedef enum tillonce_meaning {
     // This query cannot tell anything, now or later.
     TILLONCE_MEANS_NO_ROUTE = 13,
     TILLONCE_MEANS_UNAUTHORIZED = 14,
+    // A result: an earlier operation, under another key, has this reference.
+    TILLONCE_MEANS_REFERENCE_TAKEN = 15,
 } tillonce_meaning;
 
 // How much a decline or a rejection of the operation proves.
@@ -173,6 +175,24 @@ typedef struct tillonce_profile {
     // Fields of requests and answers whose values only look like card data, as in "pass.code|pin".
     // They are neither refused nor masked.
     const char *card_exempt_fields;
+
+    // For a server that guards references: the headers for an operation's reference, and for the
+    // key of the attempt that it replaces. NULL: not sent.
+    const char *reference_header;
+    const char *replaces_header;
+    const char *guard_field;      // is true in a lookup's answer if the server guards references
+    const char *earlier_id_field; // names the earlier payment, where a reference is taken
+    // The header in which answers name the account, and so the record of keys that they speak of.
+    const char *account_header;
+    // Request headers that choose an account, as in "Stripe-Account|Stripe-Context". An intent
+    // keeps those of its submit.
+    const char *account_selectors;
+    // For a server that is not atomic, the integrator's word that it stores a key at most this
+    // long after the request was lost. A replay waits so long. 0: it is never replayed to.
+    uint32_t quiet_ms;
+    // The server never rejects a request that it has acted on, so TILLONCE_PROOF_NONE counts as
+    // TILLONCE_PROOF_REQUEST for a JSON 400, 404 or 422.
+    bool rejections_are_final;
 
     uintptr_t reserved[16];
 } tillonce_profile;

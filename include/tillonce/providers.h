@@ -12,6 +12,7 @@ extern "C" {
 // Each is a file of its own in sdk/profiles, so firmware links only those that it names.
 TILLONCE_API extern const tillonce_profile tillonce_profile_adyen;
 TILLONCE_API extern const tillonce_profile tillonce_profile_adyen_terminal;
+TILLONCE_API extern const tillonce_profile tillonce_profile_atomic;
 TILLONCE_API extern const tillonce_profile tillonce_profile_checkout_com;
 TILLONCE_API extern const tillonce_profile tillonce_profile_ietf;
 TILLONCE_API extern const tillonce_profile tillonce_profile_key_in_body;

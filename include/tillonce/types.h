@@ -156,9 +156,13 @@ typedef enum tillonce_reason {
     // Review.
     TILLONCE_REASON_AMOUNT_MISMATCH = 28, // another currency, or an amount that cannot be read
     TILLONCE_REASON_OTHER_SALE = 29,      // the result under its key names another sale
+    TILLONCE_REASON_REFERENCE_TAKEN = 30, // the server has an earlier payment with this reference
+    TILLONCE_REASON_UNPROVEN_SERVER = 31, // the server has not shown that a repeat is harmless
+    TILLONCE_REASON_OTHER_ACCOUNT = 32,   // it was sent under another credential, or to another URL
+    TILLONCE_REASON_CONTRADICTED = 33,    // the server's result is not what a person said
 } tillonce_reason;
 // The highest that this version knows.
-#define TILLONCE_REASON_LAST TILLONCE_REASON_OTHER_SALE
+#define TILLONCE_REASON_LAST TILLONCE_REASON_CONTRADICTED
 
 typedef enum tillonce_kind {
     TILLONCE_PAYMENT = 0,

@@ -3,10 +3,10 @@
 #include <tillonce/providers.h>
 
 static const tillonce_profile *const profiles[] = {
-    &tillonce_profile_generic,      &tillonce_profile_ietf,    &tillonce_profile_key_in_body,
-    &tillonce_profile_stripe,       &tillonce_profile_adyen,   &tillonce_profile_adyen_terminal,
-    &tillonce_profile_square,       &tillonce_profile_paypal,  &tillonce_profile_mollie,
-    &tillonce_profile_checkout_com, &tillonce_profile_moyasar,
+    &tillonce_profile_generic,        &tillonce_profile_atomic,       &tillonce_profile_ietf,
+    &tillonce_profile_key_in_body,    &tillonce_profile_stripe,       &tillonce_profile_adyen,
+    &tillonce_profile_adyen_terminal, &tillonce_profile_square,       &tillonce_profile_paypal,
+    &tillonce_profile_mollie,         &tillonce_profile_checkout_com, &tillonce_profile_moyasar,
 };
 
 const tillonce_profile *tillonce_profile_at(size_t index) {

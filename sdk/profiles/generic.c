@@ -38,6 +38,8 @@ const tillonce_profile tillonce_profile_generic = {
     .close = {.path = "/intents/{key}/cancel", .method = TILLONCE_POST},
     .id_field = "id",
     PLAIN_MONEY,
+    PLAIN_IDENTITY,
+    .guard_field = "guards_references",
     .retention_field = "retention",
     .wrapped_status = "response.status",
     .wrapped_body = "response.body",

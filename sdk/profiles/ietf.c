@@ -15,5 +15,6 @@ const tillonce_profile tillonce_profile_ietf = {
     .key_ttl_s = TILLONCE_UNSTATED,
     .id_field = "id",
     PLAIN_MONEY,
+    PLAIN_IDENTITY,
     RULES(rules),
 };

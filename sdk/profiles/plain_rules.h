@@ -23,6 +23,7 @@
         RESULT(ALL_KINDS, "pending|processing", PROCESSING),                                       \
         RESULT(ALL_KINDS, "requires_action", ACTION_REQUIRED),                                     \
         RESULT(ALL_KINDS, "partially_approved|partially_authorized", PARTIAL),                     \
+        ANSWER(TO(SEND), ALL_KINDS, 409, 409, REFERENCE_TAKEN, KEY, {"error", "reference_taken"}), \
         ANY_BODY(TO(SEND), OF(ACTION), 204, 204, COMPLETED), REFUSAL(402, 402, DECLINED, REQUEST), \
         REFUSAL(400, 400, REJECTED, REQUEST), REFUSAL(404, 404, REJECTED, REQUEST),                \
         REFUSAL(422, 422, REJECTED, REQUEST), REFUSAL(405, 406, REJECTED, NONE),                   \
@@ -33,5 +34,9 @@
     .amount_fields = FOR_EACH_KIND("amount"), .approved_field = "approved_amount",                 \
     .currency_field = "currency", .tip_field = "tip", .request_payment_id_field = "payment",       \
     .payment_id_follows = "payments"
+
+#define PLAIN_IDENTITY                                                                             \
+    .reference_header = "Idempotency-Reference", .replaces_header = "Idempotency-Replaces",        \
+    .account_header = "Idempotency-Account", .earlier_id_field = "earlier_id"
 
 #endif

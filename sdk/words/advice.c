@@ -257,6 +257,23 @@ static const char *review(const tillonce_intent *intent) {
                        "The answer has another currency, or an amount that cannot be read.");
     case TILLONCE_REASON_OTHER_SALE:
         return LOOK_UP(intent, "The answer is about another sale.");
+    case TILLONCE_REASON_REFERENCE_TAKEN:
+        return LOOK_UP(intent,
+                       "The server did not run it, as an earlier one has this reference. "
+                       "That may be this sale, or another with the same number.");
+    case TILLONCE_REASON_UNPROVEN_SERVER:
+        return LOOK_UP(intent,
+                       "The answer was lost, and this server has not shown that it is safe "
+                       "to ask again. (To declare the server, run tillonce check-server.)");
+    case TILLONCE_REASON_OTHER_ACCOUNT:
+        return LOOK_UP(intent,
+                       "It was sent under another account or to another address, so this "
+                       "server cannot speak for it.");
+    case TILLONCE_REASON_CONTRADICTED:
+        return BY_KIND(intent, "The server's result is not what a person resolved.",
+                       "The customer may have paid twice, or not at all: have a manager look it "
+                       "up, put the money right, and resolve it again.",
+                       "Have a manager look it up, put it right, and resolve it again.");
     case TILLONCE_REASON_REVERSAL_FAILED:
         return "The reversal is not confirmed in full, so the customer is still charged as far as "
                "is known. Keep the goods. Have a manager look it up, see that the customer gets "

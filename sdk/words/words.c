@@ -112,6 +112,10 @@ static const char *const reasons[] = {
     [TILLONCE_REASON_REVERSAL_FAILED] = "reversal_failed",
     [TILLONCE_REASON_AMOUNT_MISMATCH] = "amount_mismatch",
     [TILLONCE_REASON_OTHER_SALE] = "other_sale",
+    [TILLONCE_REASON_REFERENCE_TAKEN] = "reference_taken",
+    [TILLONCE_REASON_UNPROVEN_SERVER] = "unproven_server",
+    [TILLONCE_REASON_OTHER_ACCOUNT] = "other_account",
+    [TILLONCE_REASON_CONTRADICTED] = "contradicted",
 };
 
 static const char *const kinds[] = {

@@ -8,6 +8,7 @@
 #define UNPUBLISHED_RETENTION_S (30 * 60)
 
 const provider providers[] = {
+    {&dialect_atomic, NULL, UNPUBLISHED_RETENTION_S, KEEPS_RESULT, .claims_keys = true},
     {&dialect_ietf, NULL, UNPUBLISHED_RETENTION_S, FORGETS_KEY, .claims_keys = false},
     {&dialect_key_in_body, NULL, HOURS(1), FORGETS_KEY, .claims_keys = false},
     {&dialect_stripe, "/v1/payment_intents/", HOURS(24), KEEPS_ERROR, .claims_keys = true,

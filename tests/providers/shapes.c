@@ -68,6 +68,7 @@
 
 const shape shapes[] = {
     PLAIN_SHAPE("generic"),
+    PLAIN_SHAPE("atomic"),
     PLAIN_SHAPE("ietf"),
     PLAIN_SHAPE("key-in-body"),
     {.profile = "stripe",

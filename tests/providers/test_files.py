@@ -49,7 +49,7 @@ class FileTest(TillTest):
 
 class BuiltIn(FileTest):
     def test_each_prints_as_a_file_that_loads_back(self):
-        self.assertEqual(len(built_in()), 11)
+        self.assertEqual(len(built_in()), 12)
         for name in built_in():
             printed = profile(name).out
             self.assertEqual(profile(self.saved(printed.encode())).out, printed)
@@ -98,6 +98,7 @@ class BuiltIn(FileTest):
             "mollie": bearer | {"idempotency-key": "KEY"},
             "checkout-com": bearer | {"cko-idempotency-key": "KEY"},
             "moyasar": {"authorization": "Basic " + base64.b64encode(f"{TOKEN}:".encode()).decode()},
+            "atomic": bearer | {"idempotency-key": "KEY"},
             "ietf": bearer | {"idempotency-key": '"KEY"'},
         }
         self.gateway.always(SEND, reply(200, {}))

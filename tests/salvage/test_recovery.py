@@ -69,7 +69,7 @@ class Check(DamagedTest):
             [report] = self.tillonce("check").rows
             self.assertIn("Sound", self.tillonce("check", human=True).out)
         self.assertEqual((report["version"], report["sealed"], report["unacknowledged"]),
-                         (1, False, 2))
+                         (2, False, 2))
         self.assertTrue(self.files() == before)
 
     def test_damage_in_a_finished_sale(self):

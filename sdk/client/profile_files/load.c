@@ -199,6 +199,8 @@ static bool member_read(const tl_value *value, const tl_member *member, loaded_p
         return tl_value_words(value, tl_kind_words, into);
     case TL_MEMBER_KEY_LENGTH:
         return key_length_read(value, into);
+    case TL_MEMBER_MILLISECONDS:
+        return tl_value_number(value, 0, TILLONCE_DURATION_MAX_MS, into);
     case TL_MEMBER_SECONDS:
         return tl_value_number(value, 0, TILLONCE_DURATION_MAX_MS / 1000, into);
     case TL_MEMBER_RETENTION:

@@ -107,6 +107,7 @@ static json_t *member_json(tl_member_type type, const void *value) {
         return words_json(tl_kind_words, *(const uint8_t *)value);
     case TL_MEMBER_KEY_LENGTH:
         return json_integer(*(const uint8_t *)value);
+    case TL_MEMBER_MILLISECONDS:
     case TL_MEMBER_SECONDS:
     case TL_MEMBER_RETENTION:
         return *(const uint32_t *)value == TILLONCE_UNSTATED

@@ -21,6 +21,14 @@ const tl_member tl_profile_members[] = {
     MEMBER(atomic, SWITCH),
     MEMBER(atomic_with_lookup, SWITCH),
     MEMBER(replay_header, TEXT),
+    MEMBER(quiet_ms, MILLISECONDS),
+    MEMBER(rejections_are_final, SWITCH),
+    MEMBER(reference_header, TEXT),
+    MEMBER(replaces_header, TEXT),
+    MEMBER(guard_field, FIELDS),
+    MEMBER(earlier_id_field, FIELDS),
+    MEMBER(account_header, TEXT),
+    MEMBER(account_selectors, TEXT),
     MEMBER(timeout_s, SECONDS),
     MEMBER(lookup, ROUTE),
     MEMBER(close, ROUTE),
@@ -51,10 +59,10 @@ const tl_member tl_profile_members[] = {
 const char *const tl_purpose_words[] = {"send", "lookup", "close", "poll", NULL};
 const char *const tl_kind_words[] = {"payment",     "capture", "void", "refund",
                                      "reservation", "action",  NULL};
-const char *const tl_meaning_words[] = {"nothing",    "processing", "action_required", "completed",
-                                        "authorized", "declined",   "rejected",        "review",
-                                        "partial",    "absent",     "running",         "closed",
-                                        "wrapped",    "no_route",   "unauthorized",    NULL};
+const char *const tl_meaning_words[] = {
+    "nothing",  "processing", "action_required", "completed",       "authorized", "declined",
+    "rejected", "review",     "partial",         "absent",          "running",    "closed",
+    "wrapped",  "no_route",   "unauthorized",    "reference_taken", NULL};
 const char *const tl_proof_words[] = {"request", "key", "none", NULL};
 const char *const tl_method_words[] = {"POST", "PATCH", "PUT", "DELETE", "GET", NULL};
 const char *const tl_unit_words[] = {"minor", "major", NULL};

@@ -15,6 +15,7 @@ typedef enum tl_member_type {
     TL_MEMBER_SWITCH,
     TL_MEMBER_KINDS,
     TL_MEMBER_KEY_LENGTH,
+    TL_MEMBER_MILLISECONDS,
     TL_MEMBER_SECONDS,
     TL_MEMBER_RETENTION, // seconds, or null
     TL_MEMBER_HEADERS,

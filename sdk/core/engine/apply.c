@@ -167,6 +167,9 @@ static void apply_known(tlo_change *change, const tlo_evidence *evidence,
     case TILLONCE_MEANS_REJECTED:
         apply_refusal(change, TILLONCE_REASON_REJECTED, evidence, situation);
         break;
+    case TILLONCE_MEANS_REFERENCE_TAKEN:
+        review(change, TILLONCE_REASON_REFERENCE_TAKEN, TLO_WRITE_STATUS_AND_ANSWER);
+        break;
     default:
         review(change, reason_for_review(evidence), TLO_WRITE_STATUS_AND_ANSWER);
         break;

@@ -21,6 +21,7 @@ bool tlo_is_result(tillonce_meaning meaning) {
     case TILLONCE_MEANS_REJECTED:
     case TILLONCE_MEANS_UNRECOGNISED:
     case TILLONCE_MEANS_PARTIAL:
+    case TILLONCE_MEANS_REFERENCE_TAKEN:
         return true;
     default:
         return false;

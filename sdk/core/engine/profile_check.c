@@ -82,6 +82,22 @@ static bool vet_headers(tillonce_profile_fault *fault, const tillonce_profile *p
            vet(fault, "replay_header", problem_of_header_name(profile->replay_header));
 }
 
+static bool vet_identity(tillonce_profile_fault *fault, const tillonce_profile *profile) {
+    const char *reference = profile->reference_header;
+    const char *replaces = profile->replaces_header;
+    bool reference_is_key = tlo_is_same_header(reference, profile->key_header);
+    bool replaces_is_taken = tlo_is_same_header(replaces, profile->key_header) ||
+                             tlo_is_same_header(replaces, reference);
+    return vet(fault, "reference_header",
+               problem_of_sent_header(profile, reference, reference_is_key)) &&
+           vet(fault, "replaces_header",
+               problem_of_sent_header(profile, replaces, replaces_is_taken)) &&
+           vet(fault, "account_header", problem_of_header_name(profile->account_header)) &&
+           vet(fault, "account_selectors", problem_of_header_name(profile->account_selectors)) &&
+           (profile->quiet_ms <= TILLONCE_DURATION_MAX_MS ||
+            vet(fault, "quiet_ms", TILLONCE_PROFILE_OUT_OF_RANGE));
+}
+
 // The key.
 
 static bool vet_key(tillonce_profile_fault *fault, const tillonce_profile *profile) {
@@ -123,6 +139,8 @@ static bool vet_fields(tillonce_profile_fault *fault, const tillonce_profile *pr
     return vet(fault, "key_field", problem_of_fields(key_field)) &&
            vet(fault, "id_field", problem_of_fields(profile->id_field)) &&
            vet(fault, "approved_field", problem_of_fields(profile->approved_field)) &&
+           vet(fault, "guard_field", problem_of_fields(profile->guard_field)) &&
+           vet(fault, "earlier_id_field", problem_of_fields(profile->earlier_id_field)) &&
            vet(fault, "retention_field", problem_of_fields(profile->retention_field)) &&
            vet(fault, "wrapped_status", problem_of_fields(profile->wrapped_status)) &&
            vet(fault, "wrapped_body", problem_of_fields(profile->wrapped_body));
@@ -305,7 +323,7 @@ static bool vet_rule(tillonce_profile_fault *fault, const tillonce_profile *prof
     if (rule->status_max < rule->status_min || rule->status_max < 200) {
         return vet(fault, "rules[].status_max", TILLONCE_PROFILE_FITS_NOTHING);
     }
-    if (rule->meaning > TILLONCE_MEANS_UNAUTHORIZED) {
+    if (rule->meaning > TILLONCE_MEANS_REFERENCE_TAKEN) {
         return vet(fault, "rules[].meaning", TILLONCE_PROFILE_OUT_OF_RANGE);
     }
     if (rule->proof > TILLONCE_PROOF_NONE) {
@@ -351,9 +369,9 @@ tillonce_error tlo_profile_check(const tillonce_profile *profile, bool has_built
                             : has_built_in_rewrite   ? VET_BUILT_IN_REWRITE
                                                      : VET_ANY_REWRITE;
     bool sound = vet_room_to_grow(fault, profile) && vet_key(fault, profile) &&
-                 vet_headers(fault, profile) && vet_fields(fault, profile, rewriter) &&
-                 vet_money(fault, profile) && vet_queries(fault, profile, rewriter) &&
-                 vet_rules(fault, profile);
+                 vet_headers(fault, profile) && vet_identity(fault, profile) &&
+                 vet_fields(fault, profile, rewriter) && vet_money(fault, profile) &&
+                 vet_queries(fault, profile, rewriter) && vet_rules(fault, profile);
     return sound ? TILLONCE_OK : TILLONCE_ERR_BAD_PROFILE;
 }
 

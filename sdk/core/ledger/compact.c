@@ -25,15 +25,6 @@ static void copy_if_current(tlo_ledger *ledger, tlo_record *record, uint32_t *cu
     }
 }
 
-bool tlo_ledger_keeps_family(const tlo_ledger *ledger, uint32_t payment) {
-    bool kept =
-        tlo_ledger_is_recent(ledger, payment) || tlo_table_find(&ledger->table, payment) != NULL;
-    for (uint32_t i = 0; ledger->has_follow_ups && !kept && i < ledger->table.touched; i++) {
-        kept = ledger->table.entries[i].payment == payment;
-    }
-    return kept;
-}
-
 // A balance needs the whole family, however old. Only a store that has had to forget every
 // reference drops some of it.
 static bool is_worth_a_memo(const tlo_ledger *ledger, const tlo_record *record) {

@@ -18,6 +18,15 @@ static void take_from_totals(tlo_ledger *ledger, const tlo_entry *entry) {
     update_vouching(ledger);
 }
 
+bool tlo_ledger_keeps_family(const tlo_ledger *ledger, uint32_t payment) {
+    bool kept =
+        tlo_ledger_is_recent(ledger, payment) || tlo_table_find(&ledger->table, payment) != NULL;
+    for (uint32_t i = 0; ledger->has_follow_ups && !kept && i < ledger->table.touched; i++) {
+        kept = ledger->table.entries[i].payment == payment;
+    }
+    return kept;
+}
+
 static void tell_payment(tlo_ledger *ledger, uint32_t id, bool is_finished) {
     tlo_entry *payment = id != 0 ? tlo_table_find(&ledger->table, id) : NULL;
     ledger->has_follow_ups = ledger->has_follow_ups || id != 0;

@@ -69,9 +69,9 @@ typedef struct dialect {
     void (*word)(const key_reply *said, answer *out);
 } dialect;
 
-extern const dialect dialect_generic, dialect_ietf, dialect_key_in_body, dialect_stripe,
-    dialect_adyen, dialect_adyen_terminal, dialect_square, dialect_paypal, dialect_mollie,
-    dialect_checkout_com, dialect_moyasar;
+extern const dialect dialect_generic, dialect_atomic, dialect_ietf, dialect_key_in_body,
+    dialect_stripe, dialect_adyen, dialect_adyen_terminal, dialect_square, dialect_paypal,
+    dialect_mollie, dialect_checkout_com, dialect_moyasar;
 
 extern const dialect *const dialects[];
 extern const size_t dialect_count;

@@ -8,9 +8,9 @@
 #include <strings.h>
 
 const dialect *const dialects[] = {
-    &dialect_generic, &dialect_ietf,           &dialect_key_in_body, &dialect_stripe,
-    &dialect_adyen,   &dialect_adyen_terminal, &dialect_square,      &dialect_paypal,
-    &dialect_mollie,  &dialect_checkout_com,   &dialect_moyasar,
+    &dialect_generic, &dialect_atomic, &dialect_ietf,           &dialect_key_in_body,
+    &dialect_stripe,  &dialect_adyen,  &dialect_adyen_terminal, &dialect_square,
+    &dialect_paypal,  &dialect_mollie, &dialect_checkout_com,   &dialect_moyasar,
 };
 const size_t dialect_count = sizeof dialects / sizeof(const dialect *);
 

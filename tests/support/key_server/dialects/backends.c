@@ -7,6 +7,29 @@ static void compose(const order *wanted, order_text *text) {
     dialect_generic.compose(wanted, text);
 }
 
+static bool find_bare_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
+    return dialect_generic.find_key(request, key);
+}
+
+static void word_as_stored(const key_reply *said, answer *out) {
+    key_reply stored = *said;
+    stored.outcome = result_as_stored(said);
+    dialect_generic.word(&stored, out);
+}
+
+const dialect dialect_atomic = {
+    .profile = &tillonce_profile_atomic,
+    .kinds = TILLONCE_BIT(TILLONCE_ACTION + 1) - 1,
+    .results = TILLONCE_BIT(RESULT_COUNT) - 1,
+    .stores_declines = HABIT_SOMETIMES,
+    .marks_replays = HABIT_SOMETIMES,
+    .voids_charges = true,
+    .takes_tips = true,
+    .compose = compose,
+    .find_key = find_bare_key,
+    .word = word_as_stored,
+};
+
 static bool find_quoted_key(const tillonce_request *request, char key[TILLONCE_KEY_LENGTH + 1]) {
     const char *value = request_header(request, "Idempotency-Key");
     return key_after(value, "\"", key) && value[0] == '"' &&
@@ -22,9 +45,7 @@ static void word_ietf(const key_reply *said, answer *out) {
         answer_json(out, 422, "{'type':'about:blank','title':'The key is already used'}");
         return;
     }
-    key_reply stored = *said;
-    stored.outcome = result_as_stored(said);
-    dialect_generic.word(&stored, out);
+    word_as_stored(said, out);
 }
 
 const dialect dialect_ietf = {

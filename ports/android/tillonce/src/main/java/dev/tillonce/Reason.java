@@ -18,5 +18,5 @@ public enum Reason {
     // A payment that went through and is to be undone: pending, then failed or else in review.
     REVERSING, REVERSED, REVERSAL_FAILED,
     // Review.
-    AMOUNT_MISMATCH, OTHER_SALE
+    AMOUNT_MISMATCH, OTHER_SALE, REFERENCE_TAKEN, UNPROVEN_SERVER, OTHER_ACCOUNT, CONTRADICTED
 }
