@@ -6,7 +6,7 @@ target_include_directories(test_amounts PRIVATE ../support)
 target_link_libraries(test_amounts PRIVATE fuzz-harness PkgConfig::CMOCKA)
 add_test(NAME amounts COMMAND test_amounts)
 
-foreach(target json amounts answers journal)
+foreach(target json cards amounts answers journal)
     # Each input that once failed is kept in findings/TARGET/, and is a test of every build.
     add_executable(replay_${target} replay.c ${target}.c)
     target_link_libraries(replay_${target} PRIVATE fuzz-harness)

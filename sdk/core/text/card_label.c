@@ -9,7 +9,7 @@
 #define LABEL_GIFTS "gift|loyalty|voucher|coupon|member|membership|reward|bonus|programme|program"
 #define LABEL_OTHERS                                                                               \
     "id|ref|reference|token|key|nonce|order|invoice|receipt|ticket|transaction|tracking|"          \
-    "item|product|bar|ean|gtin|upc|sscc|sku|imei|device|serial|phone|time|timestamp"
+    "item|product|bar|ean|gtin|upc|sscc|sku|imei|device|serial|phone|iban|time|timestamp"
 // These say nothing, so the word before them does.
 #define LABEL_FILLERS "number|num|no|nr|code|value|s|2"
 

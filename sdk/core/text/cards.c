@@ -220,7 +220,7 @@ static void card_leave_field(card_scan *scan) {
     scan->field[0] = '\0';
 }
 
-// Outside JSON, a field is the name before a '=', or else the last word, such as a tag.
+// Outside JSON, a field is the name before a '=' or a '>', or else the last word.
 static void card_follow_field(card_scan *scan, card_context *context, char byte,
                               uint32_t character) {
     bool starts_name = tlo_is_letter(character) && !context->in_name;
@@ -234,7 +234,7 @@ static void card_follow_field(card_scan *scan, card_context *context, char byte,
     }
     if (context->in_name) {
         card_add_to_field(scan, character);
-    } else if (byte == '=') {
+    } else if (byte == '=' || byte == '>') {
         scan->in_value = true;
         scan->field_subject = tlo_label_subject(&scan->label);
     }
