@@ -1,7 +1,6 @@
 #include "card_number.h"
 
-#define SHORTEST_CARD 12U
-#define LENGTH(digits) (1U << ((digits)-SHORTEST_CARD))
+#define LENGTH(digits) (1U << ((digits)-TLO_CARD_DIGITS_MIN))
 #define LENGTHS(least, most) (2 * LENGTH(most) - LENGTH(least))
 
 typedef struct card_brand {
@@ -60,7 +59,7 @@ static bool card_is_also_barcode(const uint8_t *digits, uint32_t count) {
 }
 
 tlo_card_likeness tlo_card_likeness_of(const uint8_t *digits, uint32_t count) {
-    if (count < SHORTEST_CARD || !card_passes_luhn(digits, count)) {
+    if (count < TLO_CARD_DIGITS_MIN || !card_passes_luhn(digits, count)) {
         return TLO_UNLIKE_A_CARD;
     }
     unsigned prefix = digits[0] * 1000U + digits[1] * 100U + digits[2] * 10U + digits[3];

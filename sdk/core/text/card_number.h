@@ -5,6 +5,7 @@
 
 #include "../basics.h"
 
+#define TLO_CARD_DIGITS_MIN 12U
 #define TLO_CARD_DIGITS_MAX 19
 
 typedef enum tlo_card_likeness {

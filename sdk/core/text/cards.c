@@ -21,7 +21,6 @@ typedef struct card_scan {
     uint32_t end; // of the part that is being scanned
     bool found;
     bool in_value; // so `field` stays as it is
-    tlo_subject field_subject;
     tlo_label label;
     uint32_t field_size;
     char field[TILLONCE_FIELD_MAX + 1];
@@ -174,14 +173,6 @@ static void card_check_number(card_scan *scan, tlo_subject subject, bool is_join
     }
 }
 
-static void card_check_code(card_scan *scan) {
-    card_digits digits = {0};
-    uint32_t count = card_read_group(scan, scan->at, &digits);
-    if ((count == 3 || count == 4) && !tlo_is_letter(digits.next)) {
-        card_find(scan, digits.end, 0, 0);
-    }
-}
-
 // Text.
 
 // What the characters before the next one show.
@@ -193,16 +184,33 @@ typedef struct card_context {
     bool is_assigned; // no letter has come since a value began
 } card_context;
 
-static void card_check_digits(card_scan *scan, const card_context *context) {
+// The words just before the digits say what they are, or else their field's name does.
+static tlo_subject card_subject(const card_scan *scan) {
     tlo_subject subject = tlo_label_subject(&scan->label);
-    if (subject == TLO_SUBJECT_SECURITY_CODE && context->is_assigned) {
-        card_check_code(scan);
+    if (subject != TLO_SUBJECT_UNKNOWN || !scan->in_value) {
+        return subject;
     }
-    if (subject == TLO_SUBJECT_UNKNOWN) {
-        subject = scan->field_subject;
+    tlo_label name = {0};
+    for (uint32_t i = 0; i < scan->field_size; i++) {
+        tlo_label_add(&name, (uint8_t)scan->field[i]);
     }
-    if (subject != TLO_SUBJECT_GIFT_CARD && !context->in_fraction) {
-        card_check_number(scan, subject, context->in_word);
+    return tlo_label_subject(&name);
+}
+
+// Reading a label takes most of the time, so the digits are looked at first.
+static void card_check_digits(card_scan *scan, const card_context *context) {
+    card_digits digits = {0};
+    uint32_t count = card_read_group(scan, scan->at, &digits);
+    if ((count == 3 || count == 4) && context->is_assigned && !tlo_is_letter(digits.next) &&
+        tlo_label_subject(&scan->label) == TLO_SUBJECT_SECURITY_CODE) {
+        card_find(scan, digits.end, 0, 0);
+    }
+    bool has_groups = count == 4 && card_is_one_of(" -", digits.next);
+    if ((has_groups || count >= TLO_CARD_DIGITS_MIN) && !context->in_fraction) {
+        tlo_subject subject = card_subject(scan);
+        if (subject != TLO_SUBJECT_GIFT_CARD) {
+            card_check_number(scan, subject, context->in_word);
+        }
     }
 }
 
@@ -215,7 +223,6 @@ static void card_add_to_field(card_scan *scan, uint32_t character) {
 
 static void card_leave_field(card_scan *scan) {
     scan->in_value = false;
-    scan->field_subject = TLO_SUBJECT_UNKNOWN;
     scan->field_size = 0;
     scan->field[0] = '\0';
 }
@@ -236,7 +243,6 @@ static void card_follow_field(card_scan *scan, card_context *context, char byte,
         card_add_to_field(scan, character);
     } else if (byte == '=' || byte == '>') {
         scan->in_value = true;
-        scan->field_subject = tlo_label_subject(&scan->label);
     }
 }
 
@@ -290,7 +296,7 @@ static void card_enter_json_value(card_scan *scan, const tlo_json *json) {
         card_add_to_field(scan, (uint8_t)*path);
         tlo_label_add(&scan->label, (uint8_t)*path);
     }
-    scan->field_subject = tlo_label_subject(&scan->label);
+    scan->in_value = true;
 }
 
 static void card_leave_json_value(card_scan *scan, const tlo_json *json) {
