@@ -59,6 +59,7 @@ const tillonce_profile tillonce_profile_adyen_terminal = {
     .key_field = "SaleToPOIRequest.MessageHeader.ServiceID",
     .key_length = 10,
     .key_ttl_s = HOURS(48),
+    .atomic = true, // a repeated ServiceID is refused
     .timeout_s = 150,
     .lookup = {.path = "{path}", .body = QUERY("TransactionStatus", ""), .method = TILLONCE_POST},
     .close = {.path = "{path}",

@@ -1,5 +1,7 @@
 // Checkout.com's payments and their actions.
 //
+// It is not `atomic`: it keeps a key only with a 2xx, and a lost answer may have been a 5xx.
+//
 // Its search by reference is not used: the attempts of one sale share a reference, so it could
 // show one attempt's decline for another's payment.
 #include "provider.h"

@@ -38,6 +38,7 @@ const tillonce_profile tillonce_profile_moyasar = {
     .key_field_kinds = OF(PAYMENT),
     .unkeyed_kinds = MODIFICATIONS,
     .key_ttl_s = TILLONCE_UNSTATED,
+    .atomic = true,
     .lookup = {.path = "/v1/payments/{key}", .method = TILLONCE_GET},
     .poll_paths = {[TILLONCE_PAYMENT] = "/v1/payments/{id}"},
     .id_field = "id",

@@ -40,12 +40,14 @@ static const tillonce_rule rules[] = {
     SEND_ERROR(422, 422, DECLINED, {"details[].issue", "INSTRUMENT_DECLINED|TRANSACTION_REFUSED"}),
     ALREADY_RELEASED(
         422, {"details[].issue", "PREVIOUSLY_VOIDED|AUTHORIZATION_VOIDED|AUTHORIZATION_EXPIRED"}),
+    SEND_ERROR(400, 422, REFERENCE_TAKEN, {"details[].issue", "DUPLICATE_INVOICE_ID"}),
     // Money may have moved.
-    SEND_ERROR(400, 422, UNRECOGNISED,
-               {"details[].issue",
-                "ORDER_ALREADY_CAPTURED|ORDER_ALREADY_AUTHORIZED|"
-                "AUTHORIZATION_ALREADY_CAPTURED|DUPLICATE_INVOICE_ID|"
-                "DUPLICATE_REQUEST_ID"}),
+    SEND_ERROR(
+        400, 422, UNRECOGNISED,
+        {"details[].issue",
+         "ORDER_ALREADY_CAPTURED|ORDER_ALREADY_AUTHORIZED|ORDER_ALREADY_COMPLETED|"
+         "ORDER_COMPLETED_OR_VOIDED|AUTHORIZATION_ALREADY_CAPTURED|CAPTURE_FULLY_REFUNDED|"
+         "MAX_AUTHORIZATION_COUNT_EXCEEDED|MAX_CAPTURE_COUNT_EXCEEDED|DUPLICATE_REQUEST_ID"}),
     SEND_ERROR(400, 422, REJECTED,
                {"name", "INVALID_REQUEST|RESOURCE_NOT_FOUND|UNPROCESSABLE_ENTITY"}),
 };
@@ -58,6 +60,8 @@ const tillonce_profile tillonce_profile_paypal = {
     .needs_secret = true,
     .key_header = "PayPal-Request-Id",
     .key_ttl_s = HOURS(6),
+    .atomic = true,
+    .account_selectors = "PayPal-Auth-Assertion",
     .poll_paths = {[TILLONCE_PAYMENT] = "/v2/checkout/orders/{id}",
                    [TILLONCE_CAPTURE] = "/v2/payments/captures/{id}",
                    [TILLONCE_REFUND] = "/v2/payments/refunds/{id}"},

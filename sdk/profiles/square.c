@@ -23,7 +23,9 @@ static const tillonce_rule rules[] = {
     OBJECT(MONEY_KINDS, DECLINED, {STATUS, "FAILED|REJECTED|CANCELED"}),
     OBJECT(MONEY_KINDS, PROCESSING, {STATUS, "PENDING|IN_PROGRESS|CANCEL_REQUESTED"}),
 
-    SEND_ERROR(400, 499, UNRECOGNISED, {"errors[].code", "IDEMPOTENCY_KEY_REUSED"}),
+    // Money may have moved.
+    SEND_ERROR(400, 499, UNRECOGNISED,
+               {"errors[].code", "IDEMPOTENCY_KEY_REUSED|CARD_TOKEN_USED|REFUND_ALREADY_PENDING"}),
     SEND_ERROR(400, 499, NOTHING, {"errors[].code", "CONFLICT|TEMPORARY_ERROR|REQUEST_TIMEOUT"}),
     // Only successes are promised to be replayed, so a decline speaks for one request.
     SEND_ERROR(400, 400, DECLINED, {"errors[].category", "PAYMENT_METHOD_ERROR|REFUND_ERROR"}),
@@ -42,6 +44,7 @@ const tillonce_profile tillonce_profile_square = {
     // Completing and cancelling take no key, and neither can happen twice to one payment.
     .key_field_kinds = OF(PAYMENT) | OF(REFUND) | OF(RESERVATION) | OF(ACTION),
     .key_ttl_s = TILLONCE_UNSTATED,
+    .atomic = true,
     .timeout_s = 60,
     .poll_paths = {[TILLONCE_PAYMENT] = "{path}/{id}",
                    [TILLONCE_CAPTURE] = "/v2/payments/{id}",

@@ -33,6 +33,10 @@ static const tillonce_rule rules[] = {
            {"error.code", "charge_already_captured"}),
     ALREADY_RELEASED(400, {"error.payment_intent.status", "canceled"}),
     ALREADY_RELEASED(400, {"error.code", "charge_already_refunded"}),
+    // The money has gone back already, or a reader may have taken the card or may yet take it.
+    SEND_ERROR(
+        400, 400, UNRECOGNISED,
+        {"error.code", "charge_already_refunded|intent_invalid_state|terminal_reader_timeout"}),
     ANSWER(TO(SEND), ALL_KINDS, 402, 402, DECLINED, KEY, {"error.type", "card_error"}),
     SEND_ERROR(400, 400, REJECTED, {"error.type", "invalid_request_error"}),
     SEND_ERROR(402, 402, REJECTED, {"error.type", "invalid_request_error"}),
@@ -48,6 +52,7 @@ const tillonce_profile tillonce_profile_stripe = {
     .key_header = "Idempotency-Key",
     .key_ttl_s = HOURS(24),
     .atomic = true,
+    .account_selectors = "Stripe-Account|Stripe-Context",
     .replay_header = "Idempotent-Replayed",
     .timeout_s = 80,
     .poll_paths = {[TILLONCE_PAYMENT] = "{path:2}/{id}",

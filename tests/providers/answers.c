@@ -16,6 +16,8 @@
 #define WRONG_STATE(status)                                                                        \
     "{'error':{'type':'invalid_request_error','code':'payment_intent_unexpected_state',"           \
     "'payment_intent':{'status':'" status "'}}}"
+#define STRIPE_ERROR(code) "{'error':{'type':'invalid_request_error','code':'" code "'}}"
+#define SQUARE_ERROR(category, code) "{'errors':[{'category':'" category "','code':'" code "'}]}"
 #define ISSUE(issue) "{'name':'UNPROCESSABLE_ENTITY','details':[{'issue':'" issue "'}]}"
 
 // Valid until the story ends.
@@ -56,6 +58,9 @@ static const struct {
     tillonce_state state;
     tillonce_reason reason;
 } answers[] = {
+    MEANS("stripe", PAYMENT, 400, STRIPE_ERROR("terminal_reader_timeout"), REVIEW, UNRECOGNISED),
+    MEANS("stripe", PAYMENT, 400, STRIPE_ERROR("intent_invalid_state"), REVIEW, UNRECOGNISED),
+    MEANS("stripe", REFUND, 400, STRIPE_ERROR("charge_already_refunded"), REVIEW, UNRECOGNISED),
     MEANS("stripe", PAYMENT, 200, "{'object':'charge','captured':true,'status':'succeeded'}",
           SUCCEEDED, COMPLETED),
     MEANS("stripe", PAYMENT, 200, "{'object':'charge','captured':false,'status':'succeeded'}",
@@ -126,6 +131,10 @@ static const struct {
           "{'SaleToPOIResponse':{'ReversalResponse':{'Response':{'Result':'Success'}}}}", PENDING,
           PROCESSING),
 
+    MEANS("square", PAYMENT, 400, SQUARE_ERROR("INVALID_REQUEST_ERROR", "CARD_TOKEN_USED"), REVIEW,
+          UNRECOGNISED),
+    MEANS("square", REFUND, 400, SQUARE_ERROR("REFUND_ERROR", "REFUND_ALREADY_PENDING"), REVIEW,
+          UNRECOGNISED),
     MEANS("square", PAYMENT, 200, "{'checkout':{'id':'08Yc','status':'IN_PROGRESS'}}", PENDING,
           PROCESSING),
     MEANS("square", PAYMENT, 200, "{'checkout':{'status':'COMPLETED','payment_ids':['Vg']}}",
@@ -181,7 +190,11 @@ static const struct {
     MEANS("paypal", REFUND, 201, "{'status':'CANCELLED','amount':{'value':'12.50'}}", FAILED,
           DECLINED),
     MEANS("paypal", PAYMENT, 422, ISSUE("ORDER_ALREADY_CAPTURED"), REVIEW, UNRECOGNISED),
-    MEANS("paypal", PAYMENT, 422, ISSUE("DUPLICATE_INVOICE_ID"), REVIEW, UNRECOGNISED),
+    MEANS("paypal", PAYMENT, 422, ISSUE("DUPLICATE_INVOICE_ID"), REVIEW, REFERENCE_TAKEN),
+    MEANS("paypal", REFUND, 422, ISSUE("DUPLICATE_INVOICE_ID"), REVIEW, REFERENCE_TAKEN),
+    MEANS("paypal", PAYMENT, 422, ISSUE("ORDER_COMPLETED_OR_VOIDED"), REVIEW, UNRECOGNISED),
+    MEANS("paypal", CAPTURE, 422, ISSUE("MAX_CAPTURE_COUNT_EXCEEDED"), REVIEW, UNRECOGNISED),
+    MEANS("paypal", REFUND, 422, ISSUE("CAPTURE_FULLY_REFUNDED"), REVIEW, UNRECOGNISED),
     MEANS("paypal", PAYMENT, 422, ISSUE("ORDER_NOT_APPROVED"), FAILED, REJECTED),
 
     MEANS("mollie", PAYMENT, 201, "{'resource':'payment','status':'expired'}", FAILED, DECLINED),

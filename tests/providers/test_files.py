@@ -67,7 +67,7 @@ class BuiltIn(FileTest):
             else:
                 self.assertIsNone(members["key_ttl_s"], name)
             self.assertEqual("yes" in row[4], members["needs_secret"], name)
-            replay = "replay" if members["atomic"] else "slow replay"
+            replay = "replay" if members["atomic"] else "review"
             self.assertEqual(row[5].strip(), "lookup" if members["lookup"] else replay, name)
 
     def test_the_manuals_examples_load(self):
