@@ -5,6 +5,7 @@
 #include "message.h"
 
 #include <stdatomic.h>
+#include <tillonce/history.h>
 #include <tillonce/link.h>
 #include <tillonce/tillonce.h>
 
@@ -19,6 +20,9 @@ typedef enum tla_hook {
     TLA_START,
     TLA_ABORT,
     TLA_CLOSE_LINK,
+    TLA_SQL_OPEN,
+    TLA_SQL_RUN,
+    TLA_SQL_CLOSE,
 } tla_hook;
 
 typedef struct tla_profile {
@@ -30,11 +34,12 @@ typedef struct tla_profile {
 // A Java object as a client's ports.
 typedef struct tla_host {
     jobject object;
-    // Java's, and the link's: after a close from the network thread, the link closes last.
+    // Java's, the link's and each database's: after a close from the network thread, those are last.
     atomic_uint references;
     tillonce_log_level log_level;
     tillonce_entropy entropy;
     tillonce_seal seal;
+    tillonce_history_port history;
     tla_profile profile;
     tillonce_client *client;
 } tla_host;
@@ -58,6 +63,9 @@ tla_host *tla_host_new(tla_request *request, tillonce_config *config);
 void tla_host_release(tla_host *host);
 // Frees `in`. False if the hook refused or threw. `out` may be NULL.
 bool tla_host_ask(const tla_host *host, tla_hook hook, tla_message *in, tla_message *out);
+
+// history.c
+tillonce_history_port tla_history_of(tla_host *host);
 
 // link.c
 tillonce_link tla_link_of(tla_host *host);

@@ -132,11 +132,13 @@ tla_host *tla_host_new(tla_request *request, tillonce_config *config) {
     atomic_init(&host->references, 1);
     host->entropy = (tillonce_entropy){.context = host, .fill = on_random};
     host->seal = (tillonce_seal){.context = host, .seal = on_seal, .open = on_unseal};
+    host->history = tla_history_of(host);
     *config = tillonce_defaults(tla_take_text(&request->in), NULL);
     config->seal = tla_take_number(&request->in) ? &host->seal : NULL;
     config->credentials = tla_take_number(&request->in) ? on_credentials : NULL;
     host->log_level = (tillonce_log_level)tla_take_u32(&request->in);
     config->entropy = &host->entropy;
+    config->history = &host->history;
     config->context = host;
     config->on_change = on_change;
     config->log = on_log;

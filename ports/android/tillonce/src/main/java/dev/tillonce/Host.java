@@ -7,12 +7,16 @@ import java.util.function.Supplier;
 /** Answers the calls that C makes, on any thread. */
 final class Host {
     /** In the order of tla_hook. */
-    private enum Hook { CHANGE, LOG, TOKEN, RANDOM, SEAL, UNSEAL, START, ABORT, CLOSE_LINK }
+    private enum Hook {
+        CHANGE, LOG, TOKEN, RANDOM, SEAL, UNSEAL, START, ABORT, CLOSE_LINK, SQL_OPEN, SQL_RUN,
+        SQL_CLOSE
+    }
 
     private static final Hook[] HOOKS = Hook.values();
     private static final byte[] DONE = {};
 
     private final SecureRandom random = new SecureRandom();
+    private final HistoryDatabases databases = new HistoryDatabases();
     private final Seal seal;
     private final Supplier<String> credentials;
     private final TillConfig.Log log;
@@ -56,6 +60,13 @@ final class Host {
                 break;
             case CLOSE_LINK:
                 link.close();
+                break;
+            case SQL_OPEN:
+                return databases.open(in);
+            case SQL_RUN:
+                return databases.run(in);
+            case SQL_CLOSE:
+                databases.close(in.takeLong());
                 break;
         }
         return DONE;

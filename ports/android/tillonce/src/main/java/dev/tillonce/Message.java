@@ -44,16 +44,28 @@ final class Message {
         return this;
     }
 
+    Message put(byte[] bytes) {
+        return put(bytes, bytes.length);
+    }
+
+    Message putNull() {
+        return put(-1);
+    }
+
+    /** For text from outside, which is never refused. */
+    Message putLoosely(String text) {
+        return put(text.getBytes(UTF_8));
+    }
+
     /** {@code what} names the text in an error, which never quotes it. */
     Message put(String text, TillException.Code code, String what) {
         if (text == null) {
-            return put(-1);
+            return putNull();
         }
         if (text.indexOf(0) >= 0) {
             throw TillException.of(code, what + " has a NUL character");
         }
-        byte[] bytes = utf8(text, code, what);
-        return put(bytes, bytes.length);
+        return put(utf8(text, code, what));
     }
 
     /** Java would turn half an emoji into '?', and so make two references into one. */

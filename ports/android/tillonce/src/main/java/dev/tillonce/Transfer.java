@@ -1,7 +1,5 @@
 package dev.tillonce;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tillonce.Native.Verb;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,7 +61,7 @@ final class Transfer {
         Headers headers = response.headers();
         Message lines = new Message();
         for (int i = 0; i < headers.size(); i++) {
-            put(put(lines, headers.name(i)), headers.value(i));
+            lines.putLoosely(headers.name(i)).putLoosely(headers.value(i));
         }
         boolean wanted = report(Verb.HEADERS, lines);
         InputStream body = response.body().byteStream();
@@ -108,16 +106,11 @@ final class Transfer {
         return reason;
     }
 
-    private static Message put(Message message, String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        return message.put(bytes, bytes.length);
-    }
-
     private synchronized void finish(Reason failure, int status, boolean closeDelimited,
             String detail) {
         Message ending = new Message().put(failure.ordinal()).put(status).put(closeDelimited);
         try {
-            report(Verb.FINISH, detail.isEmpty() ? ending.put(-1) : put(ending, detail));
+            report(Verb.FINISH, detail.isEmpty() ? ending.putNull() : ending.putLoosely(detail));
         } finally {
             handle = 0;
         }
