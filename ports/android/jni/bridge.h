@@ -34,7 +34,8 @@ typedef struct tla_profile {
 // A Java object as a client's ports.
 typedef struct tla_host {
     jobject object;
-    // Java's, the link's and each database's: after a close from the network thread, those are last.
+    // Java's, the link's and each database's: after a close from the network thread, those are
+    // last.
     atomic_uint references;
     tillonce_log_level log_level;
     tillonce_entropy entropy;

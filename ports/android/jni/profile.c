@@ -11,7 +11,8 @@ static const tillonce_profile *profile_at(size_t index) {
     return tillonce_profile_at(index);
 #else
     static const tillonce_profile *const backends[] = {
-        &tillonce_profile_generic, &tillonce_profile_ietf, &tillonce_profile_key_in_body, NULL};
+        &tillonce_profile_generic, &tillonce_profile_atomic, &tillonce_profile_ietf,
+        &tillonce_profile_key_in_body, NULL};
     return backends[index];
 #endif
 }
@@ -35,8 +36,9 @@ static tillonce_rule rule_take(tla_message *in) {
 }
 
 // Each member comes after a flag that says whether Java has set it.
-static void money_take(tla_message *in, tillonce_profile *profile) {
-    bool *flags[] = {&profile->major_units, &profile->capture_keeps_hold};
+static void members_take(tla_message *in, tillonce_profile *profile) {
+    bool *flags[] = {&profile->major_units, &profile->capture_keeps_hold,
+                     &profile->rejections_are_final};
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
         bool is_set = tla_take_number(in) != 0;
         bool flag = tla_take_number(in) != 0;
@@ -62,6 +64,12 @@ static void money_take(tla_message *in, tillonce_profile *profile) {
         &profile->action_segments[TILLONCE_VOID],
         &profile->action_segments[TILLONCE_REFUND],
         &profile->card_exempt_fields,
+        &profile->reference_header,
+        &profile->replaces_header,
+        &profile->guard_field,
+        &profile->earlier_id_field,
+        &profile->account_header,
+        &profile->account_selectors,
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         bool is_set = tla_take_number(in) != 0;
@@ -96,6 +104,6 @@ tillonce_error tla_profile_take(tla_message *in, tla_profile *made) {
     made->profile = *base;
     made->profile.rules = made->rules;
     made->profile.rule_count += added;
-    money_take(&made->texts, &made->profile);
+    members_take(&made->texts, &made->profile);
     return TILLONCE_OK;
 }

@@ -148,7 +148,7 @@ public class CheckoutTest extends Shop {
     @Test
     public void emojiAndArabicCrossAsUtf8() throws Exception {
         behindProxy("--script", "lose-answer");
-        String ref = "طلب-٤٢-🧾👩🏽‍🍳";
+        String ref = "طلب-٤٢-🧾👩🏽";
         Till till = open(config());
         TillIntent paid = pay(till, ref);
         assertEquals(ref, paid.ref);

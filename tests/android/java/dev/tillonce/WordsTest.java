@@ -9,6 +9,7 @@ import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,7 +18,7 @@ import org.junit.Test;
 /** The Java enums repeat numbers from the C headers. */
 public class WordsTest {
     private static <E extends Enum<E>> void assertSame(String header, String type, String prefix,
-            E[] constants, ToIntFunction<E> number, int lastNumber) throws IOException {
+            E[] constants, ToIntFunction<E> number, IntPredicate mirrored) throws IOException {
         String text = new String(Files.readAllBytes(Paths.get("include/tillonce", header)), UTF_8);
         String body = text.substring(text.indexOf("enum tillonce_" + type + " {"),
                 text.indexOf("} tillonce_" + type + ";"));
@@ -26,7 +27,7 @@ public class WordsTest {
         while (member.find()) {
             inC.put(Integer.valueOf(member.group(2)), member.group(1));
         }
-        inC.keySet().removeIf(key -> key > lastNumber);
+        inC.keySet().removeIf(key -> !mirrored.test(key));
         Map<Integer, String> inJava = new TreeMap<>();
         Arrays.stream(constants).forEach(value -> inJava.put(number.applyAsInt(value), value.name()));
         assertEquals(inC, inJava);
@@ -34,19 +35,21 @@ public class WordsTest {
 
     @Test
     public void numbersAgree() throws IOException {
-        int all = Integer.MAX_VALUE;
+        IntPredicate all = number -> true;
         assertSame("types.h", "error", "ERR_", TillException.Code.values(), code -> code.number, all);
         assertSame("types.h", "state", "", State.values(), Enum::ordinal, all);
         assertSame("types.h", "reason", "REASON_", Reason.values(), Enum::ordinal, all);
         assertSame("types.h", "kind", "", Operation.Kind.values(), Enum::ordinal, all);
         assertSame("types.h", "part", "PART_", Till.Part.values(), Enum::ordinal, all);
-        assertSame("types.h", "method", "", Operation.Method.values(), Enum::ordinal, 3);
+        assertSame("types.h", "method", "", Operation.Method.values(), Enum::ordinal,
+                number -> number <= 3);
         assertSame("tillonce.h", "log_level", "LOG_", TillConfig.Level.values(), Enum::ordinal, all);
-        assertSame("profile.h", "meaning", "MEANS_", Profile.Meaning.values(), Enum::ordinal, 8);
+        assertSame("profile.h", "meaning", "MEANS_", Profile.Meaning.values(), means -> means.number,
+                number -> number <= 8 || number >= 15);
     }
 
     @Test
     public void noProfileOfTheDefaultBuildNeedsASecret() {
-        assertEquals(Arrays.asList("generic", "ietf", "key-in-body"), Profile.names());
+        assertEquals(Arrays.asList("generic", "atomic", "ietf", "key-in-body"), Profile.names());
     }
 }

@@ -10,22 +10,29 @@ import java.util.function.Consumer;
 
 /** A built-in profile, taught a backend's own words and amounts. See docs/profiles.md. */
 public final class Profile {
-    /** In the order of tillonce_meaning. */
+    /** The results of tillonce_meaning. */
     public enum Meaning {
-        NOTHING, PROCESSING, ACTION_REQUIRED, COMPLETED, AUTHORIZED, DECLINED, REJECTED,
-        UNRECOGNISED, PARTIAL
+        NOTHING(0), PROCESSING(1), ACTION_REQUIRED(2), COMPLETED(3), AUTHORIZED(4), DECLINED(5),
+        REJECTED(6), UNRECOGNISED(7), PARTIAL(8), REFERENCE_TAKEN(15);
+
+        final int number;
+
+        Meaning(int number) {
+            this.number = number;
+        }
     }
 
     /**
-     * The members of tillonce_profile that name fields and segments, in the order of jni/profile.c.
-     * Those for one kind are the elements of amount_fields and action_segments.
+     * The members of tillonce_profile that name fields, segments and headers, in the order of
+     * jni/profile.c. Those for one kind are the elements of amount_fields and action_segments.
      */
     public enum Member {
         CURRENCY_EXPONENTS, REQUEST_AMOUNT_FIELD, REQUEST_CURRENCY_FIELD,
         PAYMENT_AMOUNT_FIELD, CAPTURE_AMOUNT_FIELD, VOID_AMOUNT_FIELD, REFUND_AMOUNT_FIELD,
         APPROVED_FIELD, CURRENCY_FIELD, TIP_FIELD, REQUEST_SALE_ID_FIELD, SALE_ID_FIELD,
         REQUEST_PAYMENT_ID_FIELD, PAYMENT_ID_FOLLOWS, CAPTURE_SEGMENT, VOID_SEGMENT, REFUND_SEGMENT,
-        CARD_EXEMPT_FIELDS
+        CARD_EXEMPT_FIELDS, REFERENCE_HEADER, REPLACES_HEADER, GUARD_FIELD, EARLIER_ID_FIELD,
+        ACCOUNT_HEADER, ACCOUNT_SELECTORS
     }
 
     private static final int FIELD_MAX = 159;
@@ -36,6 +43,7 @@ public final class Profile {
     // Null: as the built-in profile has it.
     private Boolean majorUnits;
     private Boolean captureKeepsHold;
+    private Boolean rejectionsAreFinal;
 
     /** @param name one of {@link #names} */
     public Profile(String name) {
@@ -71,7 +79,7 @@ public final class Profile {
             throw TillException.of(Code.BAD_PROFILE,
                     "a rule needs words, and a field of 1 to " + FIELD_MAX + " characters");
         }
-        rules.add(message -> message.put(means.ordinal()).put(1L << kind.ordinal())
+        rules.add(message -> message.put(means.number).put(1L << kind.ordinal())
                 .put(leastStatus).put(mostStatus)
                 .put(field, Code.BAD_PROFILE, "a rule's field")
                 .put(words, Code.BAD_PROFILE, "a rule's word"));
@@ -90,13 +98,19 @@ public final class Profile {
         return this;
     }
 
+    /** Whether the backend never answers 400, 404 or 422 to a request that it has acted on. */
+    public Profile rejectionsAreFinal(boolean areFinal) {
+        rejectionsAreFinal = areFinal;
+        return this;
+    }
+
     /** @param value for a field, a path such as "total.value". It is checked at the open */
     public Profile set(Member member, String value) {
         members.put(member, Objects.requireNonNull(value, "value"));
         return this;
     }
 
-    /** The field is not read. */
+    /** The field is not read, or the header not sent. */
     public Profile turnOff(Member member) {
         members.put(member, null);
         return this;
@@ -105,7 +119,7 @@ public final class Profile {
     Message addTo(Message message) {
         message.put(name, Code.BAD_PROFILE, "the profile's name").put(rules.size());
         rules.forEach(rule -> rule.accept(message));
-        for (Boolean flag : new Boolean[] {majorUnits, captureKeepsHold}) {
+        for (Boolean flag : new Boolean[] {majorUnits, captureKeepsHold, rejectionsAreFinal}) {
             message.put(flag != null).put(Boolean.TRUE.equals(flag));
         }
         for (Member member : Member.values()) {
