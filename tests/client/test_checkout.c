@@ -317,11 +317,11 @@ static void users_text_is_escaped_in_errors_and_logs(void **state) {
         tillonce_submit(client, sale_make(&made, "a\r\n\x1b[2J\xff\xc2\x9b", NULL), &intent),
         TILLONCE_ERR_BAD_REF, "a\\x0d\\x0a\\x1b[2J\\xff\\xc2\\x9b");
     char reversed[] = {'#', (char)0xE2, (char)0x80, (char)0xAE, '1', '\0'};
-    rig_pay(client, reversed);
+    assert_refused(tillonce_submit(client, sale_make(&made, reversed, NULL), &intent),
+                   TILLONCE_ERR_BAD_REF, "\"#\\xe2\\x80\\xae1\"");
     rig_pay(client, "طلب 🧾");
     tillonce_close(client);
     stub_stop();
-    assert_true(rig_logged("\"#\\xe2\\x80\\xae1\""));
     assert_true(rig_logged("\"طلب 🧾\""));
     assert_true(rig_logged("succeeded, completed"));
     assert_false(rig_logged("demo") || rig_logged("amount") || rig_logged("status"));

@@ -359,10 +359,15 @@ bool tlo_find_card_data(tlo_text text, tlo_card_exemptions exempt, char *field) 
 // Without its end, nothing tells a card's number from another.
 static void card_mask_cut_number(char *text, uint32_t size) {
     uint32_t start = size;
-    while (start != 0 && card_is_one_of("0123456789 -", (uint8_t)text[start - 1])) {
-        start--;
+    uint32_t digits = 0;
+    for (uint32_t at = size; at != 0 && card_is_one_of("0123456789 -", (uint8_t)text[at - 1]);
+         at--) {
+        if (tlo_is_digit((uint8_t)text[at - 1])) {
+            start = at - 1;
+            digits++;
+        }
     }
-    if (size - start > CARD_PREFIX_DIGITS) {
+    if (digits > CARD_PREFIX_DIGITS) {
         memset(text + start, '*', size - start);
     }
 }
