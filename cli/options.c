@@ -84,6 +84,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_CONFIRM_SANDBOX] =
         {"confirm-sandbox",
          .help = "the server is your own sandbox, and may be charged many times"},
+    [OPTION_OUTPUT] = {"output", "FILE", value_text, INTO(output),
+                       "write the profile here, and not to a new tillonce-profile.json"},
     [OPTION_WAIT] = {"wait", "SECS", value_seconds, INTO(wait_ms),
                      .help = "for the store and any outcome, together", .fallback = "60"},
     [OPTION_PROFILE] = {"profile", "NAME|FILE", value_text, INTO(profile),

@@ -41,6 +41,7 @@ enum option_id {
     OPTION_SEAL_KEY,
     OPTION_KEY_LOST,
     OPTION_CONFIRM_SANDBOX,
+    OPTION_OUTPUT,
     OPTION_WAIT,
     OPTION_PROFILE,
     OPTION_KEY_TTL,
@@ -90,6 +91,7 @@ struct options {
     const char *ref_prefix;
     const char *seal_key;
     const char *profile;
+    const char *output;
     const char *account;
     const char *headers[HEADERS_MAX + 1];
     const char *cacert;

@@ -5,10 +5,15 @@
 #include "session.h"
 #include "text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tillonce/providers.h>
 #include <unistd.h>
+
+enum {
+    NEW_NAME_SIZE = sizeof "tillonce-profile-4294967295.json"
+};
 
 static int profile_run(struct session *session) {
     const tillonce_profile *profile;
@@ -97,21 +102,86 @@ static json_t *settings_begin(const tillonce_profile *profile) {
                          : json_object());
 }
 
-static void summary_print(const struct check_report *report, unsigned operations) {
+// A file's profile is written out in full, as `tillonce profile` prints it.
+static json_t *document_make(const tillonce_profile *profile, json_t *settings) {
+    if (json_object_get(settings, "extends")) {
+        return json_incref(settings);
+    }
+    char *text;
+    tillonce_profile_print(profile, &text);
+    json_t *document = allocated(json_loads(allocated(text), 0, NULL));
+    free(text);
+    json_object_update(document, settings);
+    return document;
+}
+
+// An earlier file may have been edited, so a new one gets the first name that is free.
+static FILE *new_file_open(char name[NEW_NAME_SIZE]) {
+    snprintf(name, NEW_NAME_SIZE, "tillonce-profile.json");
+    FILE *stream;
+    for (unsigned number = 2; !(stream = fopen(name, "wx")) && errno == EEXIST; number++) {
+        snprintf(name, NEW_NAME_SIZE, "tillonce-profile-%u.json", number);
+    }
+    return stream;
+}
+
+// Returns the file's name, or NULL after saying why not.
+static const char *profile_write(const json_t *document, const char *output,
+                                 char new_name[NEW_NAME_SIZE]) {
+    FILE *stream = output ? fopen(output, "w") : new_file_open(new_name);
+    const char *name = output ? output : new_name;
+    bool written =
+        stream && json_dumpf(document, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF;
+    if ((stream && fclose(stream) != 0) || !written) {
+        complain("cannot write the profile to %s: %s; name another file with --output", name,
+                 strerror(errno));
+        return NULL;
+    }
+    return name;
+}
+
+static void summary_print(const struct check_report *report, unsigned operations,
+                          const char *file) {
     if (report->as_json) {
-        json_print(json_pack("{sIso}", "operations", (json_int_t)operations, "profile",
-                             json_incref(report->settings)));
+        json_print(json_pack("{sIsoso}", "operations", (json_int_t)operations, "profile",
+                             json_incref(report->settings), "file",
+                             file ? text_json(file, strlen(file)) : json_null()));
         return;
     }
     if (operations == 0) {
         return;
     }
     printf(
-        "\nThe sandbox's own records should show %u operations. More means duplicates.\n"
+        "\nThe sandbox's own records should show %u operations. More means duplicates: then do\n"
+        "not use this profile.\n"
         "Not tried: how long keys really last, and whether one outlives a crash or a 500.\n"
         "\nProfile settings to match:\n",
         operations);
     json_print(json_incref(report->settings));
+    if (json_is_null(json_object_get(report->settings, "close"))) {
+        puts(
+            "\nNo trial can show that a 400, 404 or 422 never follows a charge. If you know that "
+            "it\n"
+            "does not, set rejections_are_final to true, and such a sale fails without a review.");
+    }
+    if (file) {
+        putchar('\n');
+        text_line(stdout, "The profile is written. Use it with --profile %s", file);
+    }
+}
+
+// A check that learned nothing leaves no file. False if one could not be written.
+static bool check_conclude(const struct check_report *report, const tillonce_profile *profile,
+                           tl_check_summary summary, const char *output) {
+    char new_name[NEW_NAME_SIZE];
+    const char *file = NULL;
+    if (summary.has_profile) {
+        json_t *document = document_make(profile, report->settings);
+        file = profile_write(document, output, new_name);
+        json_decref(document);
+    }
+    summary_print(report, summary.operations, file);
+    return file || !summary.has_profile;
 }
 
 static int check_server_run(struct session *session) {
@@ -150,8 +220,8 @@ static int check_server_run(struct session *session) {
     }
     if (code == EXIT_SUCCESS) {
         tl_check_summary summary = tl_server_check_run(check);
-        summary_print(&report, summary.operations);
-        code = codes[summary.worst];
+        code = check_conclude(&report, profile, summary, options->output) ? codes[summary.worst]
+                                                                          : EXIT_FAILURE;
     }
     tl_server_check_close(check);
     json_decref(report.settings);
@@ -161,15 +231,16 @@ static int check_server_run(struct session *session) {
 
 const struct verb verb_check_server = {
     .name = "check-server",
-    .summary = "find out what your sandbox server guarantees",
+    .summary = "try your sandbox server, and write the profile for it",
     .details =
-        "Tries a replay, concurrent duplicates, lookup, cancel, a changed body and a dropped\n"
-        "connection, and prints the profile settings to match. It really runs the operation,\n"
-        "many times; {trial} in the body or path stands for a name that is new each time.\n"
+        "Tries a replay, concurrent duplicates, lookup, cancel, a changed body, a dropped\n"
+        "connection and a used reference, and writes the profile to match. It really runs the\n"
+        "operation, many times; {trial} in the body or path is a name that is new each time.\n"
         "Exits 0 if no trial failed, 10 if one did, and 11 if one could not tell.",
     .required = OPTION(URL) | OPTION(DATA),
     .optional = OPTION(PATH) | OPTION(METHOD) | OPTION(KIND) | OPTION(CONFIRM_SANDBOX) |
-                OPTION(JSON) | (OPTIONS_ENDPOINT & ~(OPTION(KEY_TTL) | OPTION(ACCOUNT))),
+                OPTION(OUTPUT) | OPTION(JSON) |
+                (OPTIONS_ENDPOINT & ~(OPTION(KEY_TTL) | OPTION(ACCOUNT))),
     .access = STORE_NONE,
     .run = check_server_run,
 };

@@ -3,14 +3,56 @@
 import json
 import os
 import pty
+import threading
+import time
+from dataclasses import replace
 
-from gateway import CANCEL, LOOKUP, SEND, answer, no_route, reply, result, serve, store_late
+from gateway import CANCEL, LOOKUP, SEND, answer, lose_answer, no_route, reply, result, serve, store_late
 from merchant import Server
 from till import COMMAND, Running, TillTest
 
 BODY = '{"order":"check-{trial}","amount":1250}'
 # Eight requests that are released together arrive well within this.
 WORK_S = 0.5
+# The claim is judged by shares of the work's time, which must dwarf a busy machine's delays.
+LONG_WORK_S = 1.5
+
+
+def claim_and_work(call):
+    """An ordinary backend: a duplicate gets a 409 while the first request is at work."""
+    done = threading.Event()
+    threading.Timer(LONG_WORK_S, done.set).start()
+    call.send(call.run(gate=done))
+
+
+def hold_duplicates(call):
+    """A duplicate waits for the first request, as it does at a unique index in a transaction."""
+    while call.gateway.is_running(call.request.key):
+        time.sleep(0.005)
+    done = threading.Event()
+    threading.Timer(LONG_WORK_S, done.set).start()
+    sent = call.run(gate=done)
+    hold_duplicates(call) if sent.status == 409 else call.send(sent)
+
+
+def charge_then_find_the_key_taken(refuses):
+    """Stores keys late, and hides its second charge behind a 409 or the first result."""
+    storing = threading.Lock()
+
+    def behaviour(call):
+        gateway, request = call.gateway, call.request
+        if not gateway.stored(request.key):
+            time.sleep(WORK_S)
+            paid = gateway.charge(request)
+            with storing:
+                is_first = not gateway.stored(request.key)
+                if is_first:
+                    gateway.store(request, paid)
+            if refuses and not is_first:
+                return call.send(answer(409, {"error": "duplicate"}))
+        call.send(gateway.stored(request.key))
+
+    return behaviour
 
 
 class CheckTest(TillTest):
@@ -19,14 +61,29 @@ class CheckTest(TillTest):
 
     def check(self, code, *words, **running):
         """Returns each trial's finding. The texts and the summary are kept in the test."""
-        done = Running(self.line("--confirm-sandbox", "--json", *words), **running).finish()
+        done = Running(self.line("--confirm-sandbox", "--json", *words), cwd=self.folder, **running).finish()
         self.assertEqual(done.code, code, done)
         *trials, self.summary = done.rows
         self.texts = {row["trial"]: row["text"] for row in trials}
         return {row["trial"]: row["finding"] for row in trials}
 
-    def use_backend(self, **habits):
-        self.gateway.always(SEND, store_late(**habits))
+    def lose_an_answer(self):
+        """Makes a sale with the profile that was written. Returns its state and its number of sends."""
+        self.gateway.next(SEND, lose_answer)
+        [row] = self.submit("--profile", self.folder / self.summary["file"]).rows
+        return row["state"], [sent.key for sent in self.gateway.received(SEND)].count(row["key"])
+
+    def written(self):
+        shown = Running([COMMAND, "profile", self.folder / self.summary["file"]]).finish()
+        return json.loads(shown.out)
+
+    def expect_no_replay(self):
+        profile = self.written()
+        self.assertEqual((profile["atomic"], profile["quiet_ms"]), (False, 0))
+        self.assertFalse(profile["atomic_with_lookup"] and profile["lookup"])
+
+    def use_backend(self, behaviour=None, **habits):
+        self.gateway.always(SEND, behaviour or store_late(**habits))
         self.gateway.always(LOOKUP, no_route)
         self.gateway.always(CANCEL, no_route)
 
@@ -43,9 +100,10 @@ class Confirmation(CheckTest):
             self.addCleanup(os.close, keyboard)
             self.addCleanup(os.close, terminal)
             os.write(keyboard, typed)
-            done = Running(self.line(), stdin=terminal).finish()
+            done = Running(self.line(), stdin=terminal, cwd=self.folder).finish()
             self.assertEqual(done.code, code, done)
         self.assertIn(f"should show {len(self.gateway.charges)} operations", done.out)
+        self.assertIn("--profile tillonce-profile.json", done.out)
 
     def test_a_live_key_is_refused(self):
         for token in ("sk_live_1", "rk_live_1", "live_1"):
@@ -64,23 +122,90 @@ class SoundServers(CheckTest):
     def test_the_reference_server_passes_every_trial(self):
         server = Server(self.folder / "server.db")
         self.addCleanup(server.stop)
-        body = '{"amount":1250,"order":"{trial}","simulate":{"work_ms":500}}'
+        body = '{"amount":1250,"order":"{trial}","simulate":{"work_ms":1500}}'
         findings = self.check(0, "--url", server.url, "--data", body, token="demo")
-        self.assertEqual(list(findings.values()), ["pass"] * 7)
+        self.assertEqual(list(findings.values()), ["pass"] * 9)
         orders = [entry["order"] for entry in server.ledger()]
         self.assertEqual((len(orders), len(set(orders))), (self.summary["operations"],) * 2)
         self.assertEqual(
             self.summary["profile"], {"extends": "generic", "atomic": True, "key_ttl_s": 86400}
         )
 
-    def test_missing_queries_are_only_noted_and_the_advice_is_a_profile(self):
-        self.gateway.always(LOOKUP, no_route)
-        self.gateway.always(CANCEL, no_route)
+    def expect_declared_atomic(self, behaviour):
+        self.use_backend(behaviour)
         findings = self.check(0)
-        self.assertEqual((findings["lookup"], findings["cancel"]), ("note", "note"))
+        self.assertEqual([findings[trial] for trial in ("claim", "lookup", "cancel", "reference")],
+                         ["pass", "note", "note", "note"])
         self.assertEqual(self.summary["operations"], len(self.gateway.charges))
-        advice = self.file(json.dumps(self.summary["profile"]).encode(), "advice.json")
-        self.expect(self.submit("--profile", advice), "succeeded")
+        profile = self.written()
+        self.assertEqual((profile["atomic"], profile["rejections_are_final"]), (True, False))
+        self.assertEqual(self.lose_an_answer(), ("succeeded", 2))
+        self.assertEqual(self.summary["operations"] + 1, len(self.gateway.charges))
+
+    def test_a_backend_with_no_queries_that_refuses_duplicates(self):
+        self.expect_declared_atomic(claim_and_work)
+
+    def test_a_backend_with_no_queries_that_holds_duplicates(self):
+        self.expect_declared_atomic(hold_duplicates)
+
+
+class TheFile(CheckTest):
+    def test_an_earlier_one_is_not_overwritten_unless_it_is_named(self):
+        earlier = self.file(b"mine", "tillonce-profile.json")
+        self.check(0)
+        self.assertEqual((self.summary["file"], earlier.read_text()), ("tillonce-profile-2.json", "mine"))
+        self.check(0, "--output", earlier)
+        self.assertEqual(json.loads(earlier.read_text()), self.summary["profile"])
+
+    def test_a_profile_keeps_its_own_members_but_not_a_disproved_claim(self):
+        own = {"extends": "atomic", "name": "shop", "quiet_ms": 9000, "rejections_are_final": True,
+               "rules": [{"when": {"field": "code", "words": "OK"}, "means": "completed"}]}
+        shop = self.file(json.dumps(own).encode(), "shop.json")
+        self.use_backend(work_s=WORK_S)
+        self.check(10, "--profile", shop, "--output", shop)
+        profile = self.written()
+        self.assertEqual((profile["name"], profile["rejections_are_final"], profile["rules"][0]["when"]),
+                         ("shop", True, [own["rules"][0]["when"]]))
+        self.expect_no_replay()
+
+    def test_one_that_cannot_be_written_is_an_error(self):
+        done = Running(self.line("--confirm-sandbox", "--output", self.folder / "no" / "p.json")).finish()
+        self.assertEqual(done.code, 1, done)
+        self.assertIn("p.json: No such file", done.err)
+        self.assertNotIn("is written", done.out)
+
+
+class Guards(CheckTest):
+    def setUp(self):
+        super().setUp()
+        self.use_gateway(guards=True)
+
+    def expect_broken(self, words):
+        self.assertEqual(self.check(10)["reference"], "fail")
+        self.assertIn(words, self.texts["reference"])
+        self.assertIsNone(self.written()["guard_field"])
+
+    def send_unguarded(self, when):
+        def behaviour(call):
+            if when(call.request):
+                call.request = replace(call.request, headers={})
+            serve(call)
+
+        self.gateway.always(SEND, behaviour)
+
+    def test_a_sound_one(self):
+        self.assertEqual(self.check(0)["reference"], "pass")
+        self.assertEqual(self.written()["guard_field"], "guards_references")
+
+    def test_one_that_lets_any_new_attempt_through(self):
+        self.send_unguarded(lambda sent: "idempotency-replaces" in sent.headers)
+        self.expect_broken("never undone")
+
+    def test_one_that_loses_a_race(self):
+        # The race follows the one request that replaces another.
+        self.send_unguarded(lambda sent: "idempotency-replaces" not in sent.headers and any(
+            "idempotency-replaces" in earlier.headers for earlier in self.gateway.received(SEND)))
+        self.expect_broken("at once")
 
 
 class FaultyServers(CheckTest):
@@ -91,8 +216,45 @@ class FaultyServers(CheckTest):
         self.assertIn("stores keys late", self.texts["concurrent duplicates"])
         keys = [charge.key for charge in self.gateway.charges]
         self.assertGreater(len(keys), len(set(keys)))
-        profile = self.summary["profile"]
-        self.assertEqual((profile["atomic"], profile["atomic_with_lookup"]), (False, False))
+        self.expect_no_replay()
+
+    def test_a_status_route_does_not_excuse_keys_that_are_stored_late(self):
+        self.gateway.always(SEND, store_late(work_s=WORK_S))
+        self.check(10)
+        self.expect_no_replay()
+        self.assertIsNone(self.written()["close"])
+
+    def expect_unproven(self, behaviour):
+        self.use_backend(behaviour)
+        findings = self.check(11)
+        self.assertEqual((findings["concurrent duplicates"], findings["claim"]), ("pass", "unsure"))
+        self.expect_no_replay()
+
+    def test_a_second_charge_behind_a_409(self):
+        self.expect_unproven(charge_then_find_the_key_taken(refuses=True))
+
+    def test_a_second_charge_behind_the_first_result(self):
+        self.expect_unproven(charge_then_find_the_key_taken(refuses=False))
+
+    def test_a_hidden_second_charge_outweighs_a_status_route(self):
+        self.gateway.always(SEND, charge_then_find_the_key_taken(refuses=False))
+        self.assertEqual(self.check(10)["claim"], "unsure")
+        self.expect_no_replay()
+
+    def expect_unproven_with_one_worker(self, work_s):
+        worker = threading.Lock()
+
+        def in_turn(call):
+            with worker:
+                store_late(work_s=work_s)(call)
+
+        self.expect_unproven(in_turn)
+
+    def test_keys_that_are_stored_late_by_a_sandbox_with_one_worker(self):
+        self.expect_unproven_with_one_worker(WORK_S)
+
+    def test_keys_that_are_stored_late_too_quickly_to_overlap(self):
+        self.expect_unproven_with_one_worker(0)
 
     def test_keys_in_the_body_that_are_stored_after_the_charge(self):
         self.use_backend(work_s=WORK_S, key_of=lambda sent: json.loads(sent.body)["idempotencyKey"])
@@ -108,7 +270,8 @@ class FaultyServers(CheckTest):
     def test_no_deduplication(self):
         self.use_gateway(deduplicate=False)
         self.assertEqual(self.check(10), {"operation": "pass", "replay": "fail"})
-        self.assertEqual(self.summary["profile"]["key_ttl_s"], 0)
+        self.assertEqual(self.written()["key_ttl_s"], 0)
+        self.expect_no_replay()
 
     def test_keys_that_are_bound_to_the_body(self):
         self.use_backend(key_of=lambda request: f"{request.key} {request.body!r}")
@@ -134,7 +297,8 @@ class FaultyServers(CheckTest):
         def hold_the_last(call):
             if call.request.key not in keys:
                 keys.append(call.request.key)
-            # Two operations, a replay and three races come before the hang-up.
+            # Two operations, a replay and three races come before the hang-up. The work is too
+            # quick for the claim to be tried.
             (reply(409) if keys.index(call.request.key) == 6 else serve)(call)
 
         self.use_backend()
@@ -178,6 +342,7 @@ class Inconclusive(CheckTest):
     def expect_unsure(self, words, *options):
         self.assertEqual(self.check(11, *options), {"operation": "unsure"})
         self.assertIn(words, self.texts["operation"])
+        self.assertEqual((self.summary["file"], list(self.folder.iterdir())), (None, []))
 
     def test_results_that_all_look_alike(self):
         self.gateway.always(SEND, result(201, {"status": "succeeded"}))

@@ -69,7 +69,7 @@ class PeerTest(TillTest):
 
     def check_server(self, *words):
         line = [COMMAND, "check-server", "--url", self.url, "--confirm-sandbox", "--json", *words]
-        result = Running(line, token=STRIPE_KEY).finish()
+        result = Running(line, token=STRIPE_KEY, cwd=self.folder).finish()
         self.assertEqual(result.code, 0, result)
         return result.rows[-1]
 

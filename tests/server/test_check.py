@@ -9,10 +9,10 @@ from merchant import ServerTest, environment
 class CheckServer(ServerTest):
     def test_every_trial_passes(self):
         server = self.start()
-        body = '{"amount":1250,"order":"{trial}","simulate":{"work_ms":500}}'
+        body = '{"amount":1250,"order":"{trial}","simulate":{"work_ms":1500}}'
         done = subprocess.run(
             [os.environ["TILLONCE_COMMAND"], "check-server", "--url", server.url, "--data", body,
-             "--confirm-sandbox", "--json"],
+             "--confirm-sandbox", "--json", "--output", self.folder / "profile.json"],
             env=environment(TILLONCE_TOKEN="demo"), capture_output=True, text=True,
         )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)

@@ -360,6 +360,10 @@ class Gateway:
         with self._changed:
             self._claims[request.key] = Claim(request, final)
 
+    def is_running(self, key: str) -> bool:
+        with self._changed:
+            return self._state(key) == "processing"
+
     def stored(self, key: str) -> Answer | None:
         with self._changed:
             return self._claims[key].result if key in self._claims else None

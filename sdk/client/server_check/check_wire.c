@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tillonce/posix.h>
+#include <time.h>
 
 #define TRIAL_MARK "{trial}"
 #define TRIAL_DIGITS 8
@@ -87,12 +88,18 @@ static void attempt_fail(const struct attempt *attempt, tillonce_error error) {
     snprintf(attempt->answer->text, sizeof attempt->answer->text, "%s", tillonce_strerror(error));
 }
 
+void wire_pause(long ms) {
+    nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL);
+}
+
 static bool on_connected(void *context) {
     struct attempt *attempt = context;
     if (attempt->gate) {
         gate_arrive(attempt->gate, true);
         attempt->gate = NULL;
+        wire_pause(attempt->request.delay_ms);
     }
+    attempt->answer->left_at = tillonce_now().monotonic_ms;
     return true;
 }
 
@@ -128,9 +135,20 @@ static void request_perform(struct attempt *attempt, const tillonce_call_request
                             .listener = {attempt, on_connected, on_header, on_body}};
     struct wire_answer *answer = attempt->answer;
     answer->status = tl_fetch_run(&fetch, request, answer->text, sizeof answer->text);
+    answer->ended_at = tillonce_now().monotonic_ms;
     if (answer->status != 0) {
         answer_judge(attempt);
     }
+}
+
+static bool identity_add(const struct attempt *attempt, tl_headers *headers) {
+    const tillonce_profile *profile = attempt->wire->config.profile;
+    char reference[TRIAL_DIGITS + 1];
+    tlo_text_copy(reference, (tlo_text){attempt->request.reference_of, TRIAL_DIGITS});
+    const tillonce_header identity[] = {{profile->reference_header, reference},
+                                        {profile->replaces_header, attempt->request.replaces}};
+    return attempt->request.purpose != TILLONCE_SEND || !profile->reference_header ||
+           tl_headers_fill(headers, identity, identity[1].name && identity[1].value ? 2 : 1);
 }
 
 static void request_send(struct attempt *attempt, const tillonce_request *request) {
@@ -138,6 +156,7 @@ static void request_send(struct attempt *attempt, const tillonce_request *reques
     tl_headers headers = {.profile = wire->config.profile};
     char *url;
     if (tl_headers_fill(&headers, wire->headers.items, wire->headers.count) &&
+        identity_add(attempt, &headers) &&
         tl_headers_fill(&headers, request->headers, request->header_count) &&
         asprintf(&url, "%s%s", wire->url, request->path) >= 0) {
         request_perform(attempt, &(tillonce_call_request){.method = request->method,
@@ -207,7 +226,7 @@ static void *attempt_run(void *context) {
         .kind = config->kind,
         .method = config->method,
         .key = key,
-        .ref = name,
+        .ref = {attempt->request.reference_of, TRIAL_DIGITS},
         .operation = operation.text,
         .operation_size = operation.size,
         .capacity = operation.capacity,
@@ -233,22 +252,22 @@ void wire_ask(const struct wire *wire, struct wire_request request, struct wire_
     attempt_run(&(struct attempt){.wire = wire, .request = request, .answer = answer});
 }
 
-void wire_race(const struct wire *wire, struct wire_request request,
-               struct wire_answer answers[WIRE_RACERS]) {
+void wire_race(const struct wire *wire, const struct wire_request *requests, unsigned count,
+               struct wire_answer *answers) {
     struct attempt attempts[WIRE_RACERS];
     pthread_t threads[WIRE_RACERS];
     bool started[WIRE_RACERS];
-    struct gate gate = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, WIRE_RACERS};
-    for (size_t i = 0; i < WIRE_RACERS; i++) {
+    struct gate gate = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, count};
+    for (size_t i = 0; i < count; i++) {
         attempts[i] = (struct attempt){
-            .wire = wire, .request = request, .answer = &answers[i], .gate = &gate};
+            .wire = wire, .request = requests[i], .answer = &answers[i], .gate = &gate};
         started[i] = pthread_create(&threads[i], NULL, attempt_run, &attempts[i]) == 0;
         if (!started[i]) {
             attempt_fail(&attempts[i], TILLONCE_ERR_SYSTEM);
             gate_arrive(&gate, false);
         }
     }
-    for (size_t i = 0; i < WIRE_RACERS; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (started[i]) {
             pthread_join(threads[i], NULL);
         }

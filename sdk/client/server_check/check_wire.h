@@ -19,9 +19,12 @@ struct wire {
 
 struct wire_request {
     tillonce_purpose purpose;
-    const char *key;  // the whole UUID
-    const char *body; // of the operation
-    bool hang_up;     // as soon as the request has left
+    const char *key;          // the whole UUID
+    const char *body;         // of the operation
+    const char *reference_of; // the key of the trial whose reference it has
+    const char *replaces;     // a key, or NULL
+    uint32_t delay_ms;        // in a race, after the others have gone
+    bool hang_up;             // as soon as the request has left
 };
 
 struct wire_answer {
@@ -31,6 +34,8 @@ struct wire_answer {
     tillonce_reason misfit; // why the result is not this sale's, for this amount; or NONE
     uint32_t retention_ms;
     bool replayed;
+    uint64_t left_at; // in monotonic milliseconds
+    uint64_t ended_at;
     char id[TILLONCE_PROVIDER_ID_MAX + 1];
     char text[WIRE_KEPT + 1]; // the body's start
 };
@@ -40,8 +45,10 @@ tillonce_error wire_open(struct wire *wire, const tl_check_config *config);
 void wire_close(struct wire *wire);
 
 void wire_ask(const struct wire *wire, struct wire_request request, struct wire_answer *answer);
-// Connects for each copy, then lets them all go at the same moment.
-void wire_race(const struct wire *wire, struct wire_request request,
-               struct wire_answer answers[WIRE_RACERS]);
+// Connects for each request, of at most WIRE_RACERS, then lets them all go at the same moment.
+void wire_race(const struct wire *wire, const struct wire_request *requests, unsigned count,
+               struct wire_answer *answers);
+
+void wire_pause(long ms);
 
 #endif

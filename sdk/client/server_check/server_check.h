@@ -4,7 +4,7 @@
 
 #include <tillonce/tillonce.h>
 
-// The most that the trials can run on a server that does not deduplicate at all.
+// The most that the trials can run on any server.
 #define TL_CHECK_OPERATIONS_MAX 40
 
 // From best to worst.
@@ -39,6 +39,7 @@ typedef struct tl_check_config {
 typedef struct tl_check_summary {
     tl_finding worst;
     unsigned operations; // keys that ran, each of which should have had one effect
+    bool has_profile;    // the trials went far enough for their settings to be used
 } tl_check_summary;
 
 typedef struct tl_server_check tl_server_check;
