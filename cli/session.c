@@ -92,7 +92,7 @@ int session_check(const struct session *session, tillonce_error error) {
     } else {
         complain("%s", cause);
     }
-    return EXIT_ERROR;
+    return error == TILLONCE_ERR_IN_DOUBT ? EXIT_INTENT_OPEN : EXIT_ERROR;
 }
 
 static void log_print(void *context, tillonce_log_level level, const char *message) {

@@ -18,7 +18,7 @@ static struct {
 // An error of the storage is no refusal: the flash may hold the write, which then takes effect
 // after the reset.
 static tillonce_error refusal_of(tillonce_error error) {
-    if (error == TILLONCE_ERR_STORAGE) {
+    if (error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_IN_DOUBT) {
         panel_require("journal", error);
     }
     return error;

@@ -91,11 +91,11 @@ TILLONCE_API tillonce_error tillonce_core_close(tillonce_core *core);
 // CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`, with the existing one.
 // EXCEEDS_BALANCE and OTHER_CURRENCY fill it with the payment.
 //
-// After STORAGE the failed write may still have taken, and the next open would then send it. Before
-// the first step, find the reference, and cancel it if it is there and no longer wanted.
+// STORAGE means that this call stored nothing. After IN_DOUBT the failed write may have taken, and
+// the next open would then send it. Open again, and before the first step find the reference.
 //
 // With TILLONCE_LAZY the intent is not accepted until tillonce_core_commit() succeeds, which lets
-// many share one sync.
+// many share one sync. If that fails, the intent is in doubt.
 TILLONCE_API tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *now,
                                                  const tillonce_operation *operation,
                                                  tillonce_durability durability,

@@ -37,7 +37,8 @@ typedef struct tillonce_storage {
     bool restored;
 
     // Optional, as a pair, for storage that can be rolled back with no sign on it. The port keeps
-    // a witness where no restore brings it back. `position` rises with each commit.
+    // a witness where no restore brings it back. `position` rises with each commit: it is
+    // the newest block's sequence number, above 32 bits with the offset at which its records end.
     //
     // This is called at each open. It sets `restored` if the witness is ahead of the store, and
     // returns the lowest id that the witness has watched since its submit: `next_id` if none.

@@ -95,7 +95,8 @@ TILLONCE_API void tillonce_start(tillonce_client *client);
 
 // Stops the work, not the intents: the next open resumes them. Calls that are waiting return
 // CLOSED, and no new call may begin. When it returns, the store is free and no callback runs, but
-// for one that is itself the caller. NULL is allowed.
+// for one that is itself the caller. NULL is allowed. In a forked child it only lets go of the
+// store's file, and the parent carries on.
 TILLONCE_API void tillonce_close(tillonce_client *client);
 
 // Why this thread's last failed call failed, naming the cause and the reference or file.
@@ -108,6 +109,9 @@ TILLONCE_API void tillonce_free(void *memory);
 // joins its intent and sets `duplicate`. CONFLICT, ACKNOWLEDGED and NOT_FAILED also fill `intent`,
 // with the existing one; EXCEEDS_BALANCE and OTHER_CURRENCY fill it with the payment. Submits from
 // several threads share syncs.
+//
+// After STORAGE nothing of this call is ever sent. IN_DOUBT is no refusal: treat the sale as
+// `unknown` until the store has been opened again and the reference looked for.
 TILLONCE_API tillonce_error tillonce_submit(tillonce_client *client,
                                             const tillonce_operation *operation,
                                             tillonce_intent *intent);

@@ -94,6 +94,8 @@ typedef enum tillonce_error {
     TILLONCE_ERR_BUSY = 51, // another process writes the store
     TILLONCE_ERR_NO_STORE = 52,
     TILLONCE_ERR_SOUND = 53, // salvage was asked of a store that needs none
+    // The store failed in a submit, and may hold the intent, which the next open would send.
+    TILLONCE_ERR_IN_DOUBT = 54,
     // Its file is missing, out of date, damaged or another store's, or cannot be written.
     TILLONCE_ERR_HISTORY = 57,
     TILLONCE_ERR_INCOMPLETE = 58, // a total reaches further back than the store knows

@@ -9,6 +9,7 @@
 
 #define BLOCK_MIN (64U * 1024)
 #define BLOCK_MAX (256U * 1024)
+#define CHECKPOINT_BYTES 8U
 
 static uint32_t smaller(uint32_t a, uint32_t b) {
     return a < b ? a : b;
@@ -44,6 +45,12 @@ bool tl_file_read(const tillonce_file *file, uint32_t offset, void *data, uint32
     return true;
 }
 
+static void landmark_take(tillonce_file *file, uint32_t offset) {
+    tl_landmark *landmark = &file->landmark;
+    landmark->offset =
+        tl_file_read(file, offset, landmark->bytes, sizeof landmark->bytes) ? offset : 0;
+}
+
 static bool file_write(tillonce_file *file, uint32_t offset, const void *data, uint32_t size) {
     if (offset < file->cached.offset + file->cached.size && file->cached.offset < offset + size) {
         file->cached.size = 0;
@@ -53,6 +60,11 @@ static bool file_write(tillonce_file *file, uint32_t offset, const void *data, u
         if (!advance(pwrite(file->fd, bytes + done, size - done, offset + done), &done)) {
             return false;
         }
+    }
+    uint32_t landmark = file->landmark.offset;
+    if (landmark != 0 && landmark < offset + size &&
+        offset < landmark + sizeof file->landmark.bytes) {
+        landmark_take(file, landmark);
     }
     return true;
 }
@@ -69,17 +81,69 @@ bool tl_file_zero(tillonce_file *file, tl_span span) {
     return true;
 }
 
+// For at most a unit. What cannot be read is not blank.
+static bool is_blank(tillonce_file *file, uint32_t offset, uint32_t size) {
+    file->cached.size = 0;
+    return tl_file_read(file, offset, file->window, size) && file->window[0] == 0 &&
+           memcmp(file->window, file->window + 1, size - 1) == 0;
+}
+
+// The span without the blank units at its end.
+static tl_span written_part(tillonce_file *file, tl_span span) {
+    while (span.size != 0 && is_blank(file, span.offset + span.size - TL_FILE_UNIT, TL_FILE_UNIT)) {
+        span.size -= TL_FILE_UNIT;
+    }
+    return span;
+}
+
+static bool take_back(tillonce_file *file, tl_span span) {
+    span = written_part(file, span);
+    bool holds_no_record =
+        span.size == TL_FILE_UNIT &&
+        is_blank(file, span.offset + CHECKPOINT_BYTES, TL_FILE_UNIT - CHECKPOINT_BYTES);
+    return holds_no_record || tl_file_zero(file, span);
+}
+
 // After a failed sync Linux keeps the pages and calls them clean, so the next open would find a
 // submit that was refused, and send it. Take back what is not committed, as far as the disk allows.
 static tillonce_error file_fail(tillonce_file *file, const char *action) {
     snprintf(file->failure, sizeof file->failure, "%s failed: %s", action, strerror(errno));
+    bool blanked = true;
     for (size_t i = 0; i < file->unsynced_count; i++) {
-        tl_file_zero(file, file->unsynced[i]);
+        blanked = take_back(file, file->unsynced[i]) && blanked;
     }
+    file->took_back = (fdatasync(file->fd) == 0 && blanked) || file->unsynced_count == 0;
     file->unsynced_count = 0;
     file->cached.size = 0;
-    fdatasync(file->fd);
     posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
+    return TILLONCE_ERR_STORAGE;
+}
+
+static bool landmark_stands(const tillonce_file *file) {
+    const tl_landmark *landmark = &file->landmark;
+    uint8_t bytes[sizeof landmark->bytes];
+    return landmark->offset == 0 || (tl_file_read(file, landmark->offset, bytes, sizeof bytes) &&
+                                     memcmp(bytes, landmark->bytes, sizeof bytes) == 0);
+}
+
+// Whether the next open would find what is written now. A draft has no place yet.
+static bool is_in_place(const tillonce_file *file) {
+    if (!file->path) {
+        return true;
+    }
+    struct stat named;
+    // A process that has dropped its privileges may no longer look.
+    bool is_named = stat(file->path, &named) == 0
+                        ? named.st_dev == file->device && named.st_ino == file->inode &&
+                              named.st_size == (off_t)file->size
+                        : errno != ENOENT && errno != ENOTDIR;
+    return is_named && landmark_stands(file);
+}
+
+// The file may be another store by now, so nothing in it is taken back.
+static tillonce_error file_lose(tillonce_file *file) {
+    snprintf(file->failure, sizeof file->failure, "it was removed or replaced while it was open");
+    file->took_back = !file->in_commit;
     return TILLONCE_ERR_STORAGE;
 }
 
@@ -135,6 +199,9 @@ static tillonce_error storage_sync(void *context) {
     if (fdatasync(file->fd) != 0) {
         return file_fail(file, "a sync");
     }
+    if (!is_in_place(file)) {
+        return file_lose(file);
+    }
     file->syncs++;
     file->unsynced_count = 0;
     return TILLONCE_OK;
@@ -159,24 +226,17 @@ static tillonce_error unsynced_note(tillonce_file *file, tl_span span) {
 static tillonce_error storage_program(void *context, uint32_t offset, const void *data,
                                       uint32_t size) {
     tillonce_file *file = context;
-    if (!is_writable(file, offset, size) ||
-        unsynced_note(file, (tl_span){offset, size}) != TILLONCE_OK) {
+    if (!is_writable(file, offset, size)) {
         return TILLONCE_ERR_STORAGE;
     }
-    return file_write(file, offset, data, size) ? TILLONCE_OK : file_fail(file, "a write");
-}
-
-// A span that cannot be read is not blank.
-static bool is_blank(tillonce_file *file, tl_span span) {
-    file->cached.size = 0;
-    for (uint32_t done = 0; done < span.size; done += TL_FILE_WINDOW) {
-        uint32_t size = smaller(span.size - done, TL_FILE_WINDOW);
-        if (!tl_file_read(file, span.offset + done, file->window, size) || file->window[0] != 0 ||
-            memcmp(file->window, file->window + 1, size - 1) != 0) {
-            return false;
-        }
+    if (!is_in_place(file)) {
+        return file_lose(file);
     }
-    return true;
+    if (unsynced_note(file, (tl_span){offset, size}) != TILLONCE_OK) {
+        return TILLONCE_ERR_STORAGE;
+    }
+    file->in_commit = true;
+    return file_write(file, offset, data, size) ? TILLONCE_OK : file_fail(file, "a write");
 }
 
 static tillonce_error storage_erase(void *context, uint32_t block) {
@@ -185,7 +245,11 @@ static tillonce_error storage_erase(void *context, uint32_t block) {
     if (block >= file->storage.block_count || !is_writable(file, span.offset, span.size)) {
         return TILLONCE_ERR_STORAGE;
     }
-    if (is_blank(file, span)) {
+    if (!is_in_place(file)) {
+        return file_lose(file);
+    }
+    span = written_part(file, span);
+    if (span.size == 0) {
         return TILLONCE_OK;
     }
     return tl_file_zero(file, span) ? storage_sync(file) : file_fail(file, "a write");
@@ -197,10 +261,31 @@ static uint32_t storage_crc32(uint32_t crc, const void *data, size_t size) {
 }
 
 static void storage_vouch(void *context) {
-    const tillonce_file *file = context;
+    tillonce_file *file = context;
     if (is_writable(file, 0, 0)) {
         tl_mark_set(file->fd);
+        tl_witness_vouch(&file->witness);
     }
+}
+
+// A position's low half is the offset at which the committed records end.
+static void landmark_move(tillonce_file *file, uint64_t position) {
+    landmark_take(file, (uint32_t)position - (uint32_t)sizeof file->landmark.bytes);
+}
+
+static uint32_t storage_ask_witness(void *context, uint64_t position, uint32_t next_id) {
+    tillonce_file *file = context;
+    landmark_move(file, position);
+    uint32_t first_id = tl_witness_ask(&file->witness, position, next_id);
+    file->storage.restored = file->storage.restored || file->witness.is_void;
+    return first_id;
+}
+
+static void storage_tell_witness(void *context, uint64_t position) {
+    tillonce_file *file = context;
+    file->in_commit = false;
+    landmark_move(file, position);
+    tl_witness_tell(&file->witness, position);
 }
 
 void tl_file_attach(tillonce_file *file, uint32_t size) {
@@ -213,6 +298,8 @@ void tl_file_attach(tillonce_file *file, uint32_t size) {
         .sync = storage_sync,
         .crc32 = storage_crc32,
         .vouch = storage_vouch,
+        .ask_witness = storage_ask_witness,
+        .tell_witness = storage_tell_witness,
         .block_size = block_size_for(size),
         .block_count = size / block_size_for(size),
         .unit = TL_FILE_UNIT,

@@ -1,8 +1,10 @@
 // The file port's inside: file.c reads and writes, file_open.c locks and creates, and file_mark.c
-// tells a store from a copy of it.
+// and file_witness.c tell a store from a copy of it.
 #ifndef TILLONCE_POSIX_FILE_H
 #define TILLONCE_POSIX_FILE_H
 
+#include <sys/stat.h>
+#include <sys/types.h>
 #include <tillonce/posix.h>
 
 #define TL_FILE_UNIT 4096U
@@ -14,15 +16,50 @@ typedef struct tl_span {
     uint32_t size;
 } tl_span;
 
+typedef struct tl_testimony {
+    uint64_t position; // 0: the witness is missing
+    uint64_t first_id; // of the intents that it has watched from their submit on
+} tl_testimony;
+
+typedef struct tl_witness {
+    char name[48];
+    int fd;
+    bool is_open;
+    bool may_write;
+    bool has_vouched;
+    // It was ahead of the store. It stays so until the core has given up the store's old proofs.
+    bool is_void;
+    tl_testimony seen;
+    // The store's.
+    uid_t owner;
+    gid_t group;
+    mode_t mode;
+} tl_witness;
+
+// The last bytes that were committed. A copy that is written over the store lacks them.
+typedef struct tl_landmark {
+    uint32_t offset; // 0: there is none yet
+    uint8_t bytes[8];
+} tl_landmark;
+
 struct tillonce_file {
     tillonce_storage storage;
     int fd;
+    pid_t opener;
+    char *path;      // absolute, as the next open will follow it
+    char *real_path; // with symbolic links followed
+    dev_t device;
+    ino_t inode;
+    tl_landmark landmark;
+    tl_witness witness;
     uint32_t size;
     uint8_t *snapshot; // the whole file, for a reader
     tl_span unsynced[TL_FILE_SPANS];
     size_t unsynced_count;
+    bool in_commit; // something has been written since the last one ended
     uint64_t syncs; // that succeeded
     char failure[128];
+    bool took_back; // after that failure, nothing is left of what was not synced
     tl_span cached; // what the window holds
     uint8_t window[TL_FILE_WINDOW];
 };
@@ -38,5 +75,14 @@ bool tl_file_zero(tillonce_file *file, tl_span span);
 
 void tl_mark_set(int fd);
 bool tl_mark_holds(int fd);
+
+// Reads the witness, so do this before reading the store.
+void tl_witness_open(tl_witness *witness, const char *real_path, const struct stat *store,
+                     bool read_only);
+void tl_witness_close(tl_witness *witness);
+// As the members of tillonce_storage.
+uint32_t tl_witness_ask(tl_witness *witness, uint64_t position, uint32_t next_id);
+void tl_witness_tell(tl_witness *witness, uint64_t position);
+void tl_witness_vouch(tl_witness *witness);
 
 #endif

@@ -65,11 +65,38 @@ static tillonce_error lock(opening *job, const char *name) {
 
 static void release(tillonce_file *file) {
     if (file->fd >= 0) {
-        // Closing alone would leave the lock with any child that has forked and not yet exec'd.
-        flock(file->fd, LOCK_UN);
+        // A forked child shares the lock. So the opener must unlock, and the child must not.
+        if (file->opener == getpid()) {
+            flock(file->fd, LOCK_UN);
+        }
         close(file->fd);
     }
     file->fd = -1;
+}
+
+static char *absolute(const char *path) {
+    char folder[PATH_MAX];
+    char *whole = NULL;
+    if (path[0] == '/') {
+        return strdup(path);
+    }
+    return getcwd(folder, sizeof folder) && asprintf(&whole, "%s/%s", folder, path) > 0 ? whole
+                                                                                        : NULL;
+}
+
+// Notes which file the path leads to, and hears its witness.
+static tillonce_error identify(const opening *job) {
+    tillonce_file *file = job->file;
+    struct stat status;
+    file->path = absolute(job->options->path);
+    file->real_path = realpath(job->options->path, NULL);
+    if (!file->path || !file->real_path || fstat(file->fd, &status) != 0) {
+        return system_fail(job, "examine it");
+    }
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    tl_witness_open(&file->witness, file->real_path, &status, job->options->read_only);
+    return TILLONCE_OK;
 }
 
 static int folder_open(const opening *job) {
@@ -179,7 +206,8 @@ static tillonce_error create(opening *job) {
         unlink(draft);
         return error;
     }
-    return folder_sync(job);
+    error = identify(job);
+    return error == TILLONCE_OK ? folder_sync(job) : error;
 }
 
 static tillonce_error measure(const opening *job) {
@@ -250,9 +278,13 @@ static tillonce_error adopt(opening *job) {
         return error;
     }
     if (job->options->read_only) {
-        return snapshot_take(job);
+        error = identify(job);
+        return error == TILLONCE_OK ? snapshot_take(job) : error;
     }
     error = lock(job, job->options->path);
+    if (error == TILLONCE_OK && !job->again) {
+        error = identify(job);
+    }
     if (error != TILLONCE_OK || job->again) {
         return error;
     }
@@ -308,6 +340,7 @@ tillonce_error tillonce_file_open(const tillonce_file_options *options, tillonce
     if (!job.file) {
         return TL_FAIL_MEMORY();
     }
+    job.file->opener = getpid();
     tillonce_error error = try_open(&job);
     while (error == TILLONCE_OK && job.again) {
         release(job.file);
@@ -327,6 +360,9 @@ void tillonce_file_close(tillonce_file *file) {
         return;
     }
     release(file);
+    tl_witness_close(&file->witness);
+    free(file->path);
+    free(file->real_path);
     free(file->snapshot);
     free(file);
 }

@@ -7,7 +7,9 @@ void tl_client_fail(tillonce_client *client, tillonce_error error) {
     if (client->failure != TILLONCE_OK) {
         return;
     }
+    error = error == TILLONCE_ERR_IN_DOUBT ? TILLONCE_ERR_STORAGE : error;
     client->failure = error;
+    client->took_back = client->file->took_back;
     tl_log(client, TILLONCE_LOG_ERROR, "%s: %s; nothing more is sent until it is opened again. %s",
            client->store, tillonce_strerror(error), tillonce_file_failure(client->file));
     tl_events_wake_all(client);

@@ -19,6 +19,12 @@ void tillonce_close(tillonce_client *client) {
     if (!client) {
         return;
     }
+    // The rest is the parent's, and one of its threads may have held the mutex at the fork.
+    if (tl_client_is_inherited(client)) {
+        tillonce_file_close(client->file);
+        client->file = NULL;
+        return;
+    }
     tillonce_error status = tl_client_enter(client);
     if (status == TILLONCE_ERR_CLOSED) {
         tl_client_release(client); // a callback, while another thread closes

@@ -9,10 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static bool is_storage_failure(tillonce_error error) {
+    return error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_IN_DOUBT;
+}
+
 static void error_describe(const tillonce_client *client, tillonce_error error, const char *ref,
                            const tillonce_operation *operation, const tillonce_intent *intent) {
     char detail[TL_DETAIL_BYTES] = "";
-    if (error == TILLONCE_ERR_STORAGE && client->file) {
+    if (is_storage_failure(error) && client->file) {
         snprintf(detail, sizeof detail, "%s", tillonce_file_failure(client->file));
     } else if (error == TILLONCE_ERR_BAD_URL && !client->url) {
         snprintf(detail, sizeof detail, "the client was opened without one");
@@ -59,7 +63,7 @@ void tl_client_release(tillonce_client *client) {
 tillonce_error tl_client_leave_refused(tillonce_client *client, tillonce_error error,
                                        const char *ref, const tillonce_operation *operation,
                                        const tillonce_intent *intent) {
-    if ((error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_DAMAGED) && !client->closed) {
+    if ((is_storage_failure(error) || error == TILLONCE_ERR_DAMAGED) && !client->closed) {
         tl_client_fail(client, error);
     }
     if (error != TILLONCE_OK) {

@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SNAPSHOT_TRIES 50
 
@@ -20,6 +21,7 @@ static tillonce_client *client_new(const tillonce_config *config) {
         return NULL;
     }
     client->config = *config;
+    client->opener = getpid();
     client->headers.profile = config->profile;
     client->token.profile = config->profile;
     client->paused = config->start_paused;

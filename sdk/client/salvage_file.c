@@ -274,6 +274,7 @@ tillonce_error tillonce_salvage(const tillonce_config *config, bool key_is_lost,
     job.original = calloc(1, sizeof *job.original);
     if (job.original) {
         job.original->fd = -1;
+        job.original->opener = getpid();
     }
     error = name && job.original ? run(&job) : refuse(&job, TILLONCE_ERR_MEMORY);
     tillonce_file_close(job.target);

@@ -1,7 +1,13 @@
 #include "state.h"
 
+#include <unistd.h>
+
+bool tl_client_is_inherited(const tillonce_client *client) {
+    return client->opener != getpid();
+}
+
 tillonce_error tl_client_status(const tillonce_client *client) {
-    return client->closed ? TILLONCE_ERR_CLOSED : client->failure;
+    return client->closed || tl_client_is_inherited(client) ? TILLONCE_ERR_CLOSED : client->failure;
 }
 
 void tl_client_wake(tillonce_client *client) {

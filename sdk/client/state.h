@@ -67,6 +67,7 @@ typedef struct tl_log_line {
 struct tillonce_client {
     // Fixed at the open. Of `config`, the strings are not to be used.
     tillonce_config config;
+    pid_t opener;
     char *store;
     char *url;
     char *account;
@@ -83,6 +84,7 @@ struct tillonce_client {
     void *core_memory;
     tillonce_core *core;
     tillonce_error failure; // stops all work, until the store is opened again
+    bool took_back;         // that failure left nothing of the submits that were not committed
     bool closed;
     bool paused;
 
@@ -108,6 +110,8 @@ struct tillonce_client {
     pthread_cond_t hook_done;
 };
 
+// Whether this is a forked child, which shares the store and the sockets but has no threads.
+bool tl_client_is_inherited(const tillonce_client *client);
 // CLOSED, the failure that stopped the client, or OK.
 tillonce_error tl_client_status(const tillonce_client *client);
 // Asks the worker for a step.

@@ -41,6 +41,21 @@ static tillonce_error submit_prepare(tillonce_client *client, const tillonce_ope
     return error == TILLONCE_OK && !client->url ? TILLONCE_ERR_BAD_URL : error;
 }
 
+// The core cannot know that the file has taken a failed write back. A sync since `syncs` may have
+// committed the intent before that.
+static tillonce_error doubt_narrow(const tillonce_client *client, tillonce_error error,
+                                   uint64_t syncs) {
+    bool is_gone = client->file->took_back && client->file->syncs == syncs;
+    return error == TILLONCE_ERR_IN_DOUBT && is_gone ? TILLONCE_ERR_STORAGE : error;
+}
+
+// What becomes of a submit whose commit has failed.
+static tillonce_error result_uncommitted(const tillonce_client *client, tillonce_error added) {
+    bool may_be_stored =
+        added == TILLONCE_ERR_IN_DOUBT || (added == TILLONCE_OK && !client->took_back);
+    return may_be_stored ? TILLONCE_ERR_IN_DOUBT : tl_client_status(client);
+}
+
 static tillonce_error add(tillonce_client *client, const tillonce_time *now,
                           const tillonce_operation *operation, tillonce_intent *intent) {
     *intent = (tillonce_intent){0};
@@ -54,7 +69,7 @@ static tillonce_error add(tillonce_client *client, const tillonce_time *now,
     if (client->file->syncs != syncs) {
         client->committed = client->tickets - 1;
     }
-    return error;
+    return doubt_narrow(client, error, syncs);
 }
 
 // Gives the index of the first that was refused, or `count`.
@@ -70,7 +85,7 @@ static size_t submit_all(tillonce_client *client, const tillonce_operation *oper
     size_t refused = count;
     for (size_t i = count; i-- > 0;) {
         if (first_ticket + i > client->committed) {
-            results[i] = tl_client_status(client);
+            results[i] = result_uncommitted(client, results[i]);
         }
         refused = results[i] != TILLONCE_OK ? i : refused;
     }
@@ -160,7 +175,9 @@ tillonce_error tillonce_forward(tillonce_client *client, const tillonce_operatio
     tillonce_error error = submit_prepare(client, operation);
     if (error == TILLONCE_OK) {
         tillonce_time now = tillonce_now();
+        uint64_t syncs = client->file->syncs;
         error = tillonce_core_forward(client->core, &now, operation, limits, intent);
+        error = doubt_narrow(client, error, syncs);
         tl_client_changed(client);
     }
     return submit_leave(client, error, operation, intent);

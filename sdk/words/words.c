@@ -62,6 +62,8 @@ static const char *const errors[] = {
     [TILLONCE_ERR_SEALED] = "the store is sealed and no key was given",
     [TILLONCE_ERR_NOT_SEALED] = "a key was given and the store is not sealed",
     [TILLONCE_ERR_SOUND] = "the store is sound and needs no salvage",
+    [TILLONCE_ERR_IN_DOUBT] =
+        "the store failed, and may hold this sale and send it later; take no other payment",
     [TILLONCE_ERR_HISTORY] = "the store's history cannot be used",
     [TILLONCE_ERR_INCOMPLETE] = "the store does not know every sale of that period",
     [TILLONCE_ERR_READ_ONLY] = "the store is read-only",

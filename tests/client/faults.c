@@ -39,6 +39,9 @@ WRAP(int, fdatasync, (int fd)) {
         rig_pause(1);
     }
     if (faults.syncs_until_failure > 0 && --faults.syncs_until_failure == 0) {
+        if (faults.failed_sync_is_fatal) {
+            faults.writes_until_full = 1;
+        }
         errno = EIO;
         return -1;
     }

@@ -6,9 +6,10 @@
 #include <stdatomic.h>
 
 typedef struct fault_switches {
-    atomic_int writes_until_full;   // then ENOSPC, from that write on; 0 for never
-    atomic_int syncs_until_failure; // then EIO, once; 0 for never
-    atomic_int syncs;               // that have begun
+    atomic_int writes_until_full;     // then ENOSPC, from that write on; 0 for never
+    atomic_int syncs_until_failure;   // then EIO, once; 0 for never
+    atomic_bool failed_sync_is_fatal; // from then on every write fails too
+    atomic_int syncs;                 // that have begun
     atomic_bool syncs_stall;
     atomic_bool no_entropy;
     atomic_int clock_state; // what adjtimex() answers, plus one; 0 for the truth

@@ -74,6 +74,13 @@ void rig_await_log(const char *text);
 
 void rig_check(tillonce_error error, tillonce_error expected, const char *words, const char *file,
                int line);
+// In the words that tests/faults/run looks for.
+#define rig_promise(holds, promise)                                                                \
+    do {                                                                                           \
+        if (!(holds)) {                                                                            \
+            fail_msg("broken promise: %s", promise);                                               \
+        }                                                                                          \
+    } while (0)
 #define assert_ok(call) rig_check(call, TILLONCE_OK, NULL, __FILE__, __LINE__)
 // The call gives this error, and tillonce_last_error() has these words.
 #define assert_refused(call, error, words) rig_check(call, error, words, __FILE__, __LINE__)

@@ -1,4 +1,5 @@
 // The file, the clock and the entropy under a client, when they go wrong.
+#include "../../ports/posix/file.h"
 #include "faults.h"
 #include "rig.h"
 
@@ -231,6 +232,31 @@ static void a_submit_refused_by_a_failed_sync_is_never_sent(void **state) {
     assert_refused_submit_stays_unsent(&faults.syncs_until_failure, "Input/output error");
 }
 
+static void a_submit_that_cannot_be_taken_back_is_not_called_refused(void **state) {
+    static const tillonce_forward_limits limits = {
+        .count = 9, .age_ms = PATIENCE_MS, .amount = 99999, .total = 99999};
+    tillonce_config config = small_config(rig_server());
+    for (size_t way = 0; way < 4; way++) {
+        bool stays = way & 1;
+        tillonce_client *client = rig_open(&config);
+        sale made;
+        tillonce_intent intent;
+        sale_numbered(&made, way);
+        faults.failed_sync_is_fatal = stays;
+        faults.syncs_until_failure = 1;
+        assert_refused(way & 2 ? tillonce_forward(client, &made.operation, &limits, &intent)
+                               : tillonce_submit(client, &made.operation, &intent),
+                       stays ? TILLONCE_ERR_IN_DOUBT : TILLONCE_ERR_STORAGE, "Input/output error");
+        tillonce_close(client);
+        faults.failed_sync_is_fatal = false;
+        faults.writes_until_full = 0;
+        client = rig_open(&config);
+        assert_ok(tillonce_drain(client, PATIENCE_MS, NULL));
+        tillonce_close(client);
+        assert_int_equal(rig_charges(made.ref), stays);
+    }
+}
+
 // The repeat in the middle makes the core commit early, so some failures come between two syncs.
 static void whichever_write_fails_the_store_holds_just_what_was_accepted(void **state) {
     tillonce_config config = small_config(rig_nowhere());
@@ -250,7 +276,9 @@ static void whichever_write_fails_the_store_holds_just_what_was_accepted(void **
         faults.writes_until_full = 0;
         tillonce_close(client);
         client = rig_client(NULL);
-        assert_int_equal(rig_count(client, NULL), !results[0] + !results[2]);
+        assert_in_range(rig_count(client, NULL), !results[0] + !results[2],
+                        (results[0] != TILLONCE_ERR_STORAGE) +
+                            (results[2] != TILLONCE_ERR_STORAGE));
         tillonce_close(client);
     }
 }
@@ -355,6 +383,170 @@ static void a_restored_copy_cannot_prove_that_a_sale_never_left(void **state) {
         assert_int_equal(state_at_open(), TILLONCE_UNKNOWN);
         assert_int_equal(state_at_open(), TILLONCE_UNKNOWN);
     }
+}
+
+// As a restore of the whole disk does, this brings back the inode and the mark.
+static void disk_roll_back(const image *copy) {
+    image_put(copy, false);
+    int fd = open(STORE, O_RDWR);
+    while (!tl_mark_holds(fd)) {
+        tl_mark_set(fd);
+    }
+    close(fd);
+}
+
+static void witness_lose(void) {
+    tillonce_file *file;
+    assert_ok(tillonce_file_open(&(tillonce_file_options){.path = STORE}, &file));
+    assert_int_equal(unlink(file->witness.name), 0);
+    tillonce_file_close(file);
+}
+
+static void sale_store(void) {
+    tillonce_config config = small_config(rig_server());
+    config.start_paused = true;
+    tillonce_client *client = rig_open(&config);
+    rig_submit(client, "sale", NULL);
+    tillonce_close(client);
+}
+
+static tillonce_state state_after_offline_cancel(void) {
+    tillonce_config config = small_config(rig_server());
+    config.start_paused = true;
+    tillonce_client *client = rig_open(&config);
+    tillonce_intent intent = rig_find(client, "sale");
+    assert_ok(tillonce_cancel(client, &intent));
+    tillonce_close(client);
+    return intent.state;
+}
+
+static void sale_pay_off(void) {
+    tillonce_client *client = rig_client(rig_server());
+    tillonce_intent intent = rig_find(client, "sale");
+    assert_ok(tillonce_wait(client, &intent, PATIENCE_MS));
+    tillonce_close(client);
+    rig_promise(intent.state == TILLONCE_SUCCEEDED && rig_charges("sale") == 1,
+                "a stored sale is paid once, and shown as paid");
+}
+
+static void a_disk_that_is_rolled_back_shows_to_its_witness(void **state) {
+    sale_store();
+    assert_int_equal(state_at_open(), TILLONCE_QUEUED);
+    image_take(&original);
+    sale_pay_off();
+    // The first open after it may die before it has written anything.
+    for (int opens = 0; opens < 2; opens++) {
+        disk_roll_back(&original);
+        rig_promise(state_at_open() == TILLONCE_UNKNOWN, "a sale that was sent is not `queued`");
+    }
+    sale_pay_off();
+}
+
+static void a_rollback_and_a_reboot_do_not_fail_a_paid_sale(void **state) {
+    sale_store();
+    image_take(&original);
+    sale_pay_off();
+    disk_roll_back(&original);
+    witness_lose();
+    // The witness that this open makes knows nothing of the sale's past.
+    assert_int_equal(state_at_open(), TILLONCE_QUEUED);
+    rig_promise(state_after_offline_cancel() == TILLONCE_UNKNOWN, "a paid sale does not fail");
+    sale_pay_off();
+}
+
+static void a_reboot_does_not_cost_a_stored_sale(void **state) {
+    sale_store();
+    witness_lose();
+    assert_int_equal(state_at_open(), TILLONCE_QUEUED);
+    sale_pay_off();
+}
+
+static void a_witnessed_sale_fails_offline_after_a_restart(void **state) {
+    tillonce_config config = small_config(rig_nowhere());
+    tillonce_client *client = rig_open(&config);
+    tillonce_intent intent = rig_submit(client, "sale", NULL);
+    rig_await(client, &intent, TILLONCE_QUEUED, TILLONCE_REASON_OFFLINE);
+    tillonce_close(client);
+    client = rig_open(&config);
+    assert_ok(tillonce_cancel(client, &intent));
+    rig_await(client, &intent, TILLONCE_FAILED, TILLONCE_REASON_CANCELLED);
+    tillonce_close(client);
+}
+
+enum {
+    REMOVED,
+    MOVED,
+    REPLACED,
+    OVERWRITTEN,
+    EMPTIED,
+    LOSSES
+};
+
+static void store_lose(int way) {
+    if (way == REMOVED || way == REPLACED) {
+        assert_int_equal(remove(STORE), 0);
+    }
+    if (way == MOVED) {
+        assert_int_equal(rename(STORE, "moved"), 0);
+    } else if (way == EMPTIED) {
+        assert_int_equal(truncate(STORE, 0), 0);
+    } else if (way != REMOVED) {
+        image_put(&original, true);
+    }
+}
+
+static void a_store_that_is_removed_or_replaced_accepts_nothing_more(void **state) {
+    tillonce_config config = small_config(rig_server());
+    for (int way = 0; way < LOSSES; way++) {
+        sale made;
+        tillonce_intent intent;
+        remove(STORE);
+        tillonce_client *client = rig_open(&config);
+        image_take(&original);
+        rig_pay(client, sale_numbered(&made, (size_t)way)->ref);
+        store_lose(way);
+        tillonce_error error = tillonce_submit(client, sale_make(&made, "late", NULL), &intent);
+        rig_promise(error != TILLONCE_OK, "no sale goes into a store that is lost");
+        assert_refused(error, TILLONCE_ERR_STORAGE, way == EMPTIED ? "" : "removed or replaced");
+        tillonce_close(client);
+        if (way == REPLACED || way == OVERWRITTEN) {
+            image_take(&current);
+            assert_memory_equal(current.bytes, original.bytes, SMALL);
+        }
+    }
+    assert_int_equal(rig_charges("late"), 0);
+}
+
+static void a_change_of_folder_or_mode_does_not_lose_the_store(void **state) {
+    tillonce_client *client = rig_client(rig_server());
+    assert_int_equal(mkdir("inner", 0700) + chmod(STORE, 0640) + chdir("inner"), 0);
+    rig_pay(client, "sale");
+    assert_int_equal(chdir("..") + rmdir("inner"), 0);
+    tillonce_close(client);
+}
+
+static void a_forked_childs_close_leaves_the_parent_its_store(void **state) {
+    tillonce_config config = small_config(rig_server());
+    config.start_paused = true;
+    tillonce_client *client = rig_open(&config);
+    tillonce_intent intent = rig_submit(client, "sale", NULL);
+    image_take(&original);
+    pid_t child = fork();
+    if (child == 0) {
+        tillonce_close(client);
+        _exit(0);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    image_take(&current);
+    assert_memory_equal(current.bytes, original.bytes, SMALL);
+    config.lock_wait_ms = 0;
+    tillonce_client *second;
+    rig_promise(tillonce_open(&config, &second) == TILLONCE_ERR_BUSY, "a store has one writer");
+    tillonce_start(client);
+    rig_await(client, &intent, TILLONCE_SUCCEEDED, TILLONCE_REASON_COMPLETED);
+    tillonce_close(client);
 }
 
 static atomic_bool churning;
@@ -479,12 +671,20 @@ int main(void) {
         RIG_TEST(a_disk_that_fills_during_creation_leaves_nothing_behind),
         RIG_TEST(a_submit_refused_by_a_full_disk_is_never_sent),
         RIG_TEST(a_submit_refused_by_a_failed_sync_is_never_sent),
+        RIG_TEST(a_submit_that_cannot_be_taken_back_is_not_called_refused),
         RIG_TEST(whichever_write_fails_the_store_holds_just_what_was_accepted),
         RIG_TEST(an_outcome_that_cannot_be_synced_is_not_shown_and_not_lost),
         RIG_TEST(a_store_without_write_permission_can_only_be_read),
         RIG_TEST(a_foreign_file_is_left_as_it_is),
         RIG_TEST(a_damaged_store_is_left_as_it_is),
         RIG_TEST(a_restored_copy_cannot_prove_that_a_sale_never_left),
+        RIG_TEST(a_disk_that_is_rolled_back_shows_to_its_witness),
+        RIG_TEST(a_rollback_and_a_reboot_do_not_fail_a_paid_sale),
+        RIG_TEST(a_reboot_does_not_cost_a_stored_sale),
+        RIG_TEST(a_witnessed_sale_fails_offline_after_a_restart),
+        RIG_TEST(a_store_that_is_removed_or_replaced_accepts_nothing_more),
+        RIG_TEST(a_change_of_folder_or_mode_does_not_lose_the_store),
+        RIG_TEST(a_forked_childs_close_leaves_the_parent_its_store),
         RIG_TEST(a_reader_sees_every_intent_beside_a_writer_that_compacts),
         RIG_TEST(a_snapshot_that_a_compaction_overtakes_is_taken_again),
         RIG_TEST(without_entropy_no_key_is_made),

@@ -270,7 +270,7 @@ STORY(statuses_of_a_failed_core_touch_no_memory_out_of_range) {
     tillonce_core *core = rig_core();
     core->ledger.filter.bits = filter;
     medium_plan(store.medium, MEDIUM_ERROR, 0);
-    expect_error(rig_submit(rig_sale("A105")), STORAGE);
+    expect_error(rig_submit(rig_sale("A105")), IN_DOUBT);
     uint32_t writes = store_writes();
     tlo_slot *slot = tlo_slot_find(core, id);
     for (unsigned i = 0; i < 100000; i++) {

@@ -104,7 +104,7 @@ STORY(forwarded_sale_is_in_the_file_only_if_it_was_accepted) {
     }
 }
 
-STORY(submit_that_flash_has_half_refused_can_be_cancelled_before_it_leaves) {
+STORY(submit_that_flash_has_left_in_doubt_can_be_cancelled_before_it_leaves) {
     uint32_t kept = 0;
     for (uint32_t turn = 0; turn < 40; turn++) {
         rig_case("turn %lu", (unsigned long)turn);
@@ -112,7 +112,7 @@ STORY(submit_that_flash_has_half_refused_can_be_cancelled_before_it_leaves) {
         rig_settle(rig_pay("before"));
         store.medium->chance += turn;
         medium_plan(store.medium, MEDIUM_ERROR, turn % 2);
-        expect_error(rig_submit(rig_sale("A104")), STORAGE);
+        expect_error(rig_submit(rig_sale("A104")), IN_DOUBT);
         rig_reboot(SECOND);
         if (tillonce_core_find(rig_core(), "A104", NULL, &rig.intent) == TILLONCE_OK) {
             uint32_t id = rig.intent.id;

@@ -38,6 +38,7 @@ typedef struct sale {
     bool delayed; // a send is still on its way
 
     // The till's side. A `tried` call may or may not have taken effect.
+    bool submit_tried;
     bool accepted;
     uint32_t id;
     char key[TILLONCE_KEY_LENGTH + 1];

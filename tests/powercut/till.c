@@ -120,8 +120,8 @@ void till_fail(const till *self, const sale *about, const char *broken) {
 
 bool till_check(till *self, tillonce_error error, const char *call) {
     bool may_fail = self->faulty || self->damaged || self->store->counters.haunted != 0;
-    if ((error == TILLONCE_ERR_STORAGE && may_fail) ||
-        (error == TILLONCE_ERR_DAMAGED && self->damaged)) {
+    bool failed = error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_IN_DOUBT;
+    if ((failed && may_fail) || (error == TILLONCE_ERR_DAMAGED && self->damaged)) {
         self->down = true;
     } else if (error != TILLONCE_OK) {
         char broken[96];
@@ -258,12 +258,18 @@ tillonce_error till_submit(till *self, sale *item, tillonce_durability durabilit
         sale_ref(ledger_relative(&self->books, item), payment_ref);
         operation.parent_ref = payment_ref;
     }
+    bool is_first_try = !item->submit_tried;
+    item->submit_tried = true;
     tillonce_intent intent;
     tillonce_error error =
         tillonce_core_submit(self->core, &self->now, &operation, durability, &intent);
     if (error == TILLONCE_ERR_FULL && !item->accepted) {
         forget(self, item);
         return error;
+    }
+    // The ledger forgets a sale that was refused, so it fails the test by coming back.
+    if (error == TILLONCE_ERR_STORAGE && is_first_try) {
+        forget(self, item);
     }
     if (error == TILLONCE_ERR_ACKNOWLEDGED && item->acknowledge_tried) {
         error = TILLONCE_OK;

@@ -44,7 +44,7 @@ static void outcome_count(bench *rig, tally *count) {
 static void power_cut_suffer(bench *rig) {
     tillonce_intent intent;
     medium_plan(rig->source, MEDIUM_CUT, 0);
-    assert_int_equal(shop_sell(rig->till, SHOP_PAID, true, &intent), TILLONCE_ERR_STORAGE);
+    assert_int_equal(shop_sell(rig->till, SHOP_PAID, true, &intent), TILLONCE_ERR_IN_DOUBT);
     medium_reboot(rig->source);
     assert_int_equal(shop_open(rig->till, rig->config.source, rig->config.seal, false),
                      TILLONCE_OK);

@@ -296,7 +296,7 @@ static void test_each_key_mistake_has_its_error_and_changes_nothing(void **state
         // A torn tail, which an open that succeeded would write after.
         tillonce_intent intent;
         medium_plan(rig.source, MEDIUM_CUT, 0);
-        assert_int_equal(shop_sell(rig.till, SHOP_PAID, false, &intent), TILLONCE_ERR_STORAGE);
+        assert_int_equal(shop_sell(rig.till, SHOP_PAID, false, &intent), TILLONCE_ERR_IN_DOUBT);
         medium_reboot(rig.source);
         medium_counters before = rig.source->counters;
         assert_int_equal(shop_open(rig.till, rig.config.source, opened_with[i % 3], true),

@@ -89,7 +89,8 @@ static void go_down(world *w, bool power_lost) {
 bool device_died(world *w, tillonce_error error) {
     const device *d = &w->device;
     // On flash with ECC, a program may fail where an earlier cut left a trace that does not show.
-    bool haunted = error == TILLONCE_ERR_STORAGE && d->store->counters.haunted > d->haunted;
+    bool failed = error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_IN_DOUBT;
+    bool haunted = failed && d->store->counters.haunted > d->haunted;
     if (!d->store->off && !haunted) {
         return false;
     }

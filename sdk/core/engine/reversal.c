@@ -51,7 +51,11 @@ tillonce_error tillonce_core_cancel_or_reverse(tillonce_core *core, const tillon
     memcpy(operation.reserved, undo->reserved, sizeof operation.reserved);
     // It is stored first, so that no crash leaves a cancel without it.
     error = tlo_submit(core, now, &operation, NULL, TILLONCE_SYNC, reversal);
-    return error == TILLONCE_OK ? tillonce_core_cancel(core, id) : error;
+    if (error != TILLONCE_OK) {
+        return error;
+    }
+    error = tillonce_core_cancel(core, id);
+    return error == TILLONCE_ERR_STORAGE ? TILLONCE_ERR_IN_DOUBT : error;
 }
 
 tillonce_error tillonce_core_find_reversal(tillonce_core *core, uint32_t id,

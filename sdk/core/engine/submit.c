@@ -99,8 +99,13 @@ tillonce_error tlo_submit(tillonce_core *core, const tillonce_time *now,
     if (error != TILLONCE_OK) {
         return error;
     }
+    uint32_t next_id = core->ledger.next_id;
     error = tlo_core_error_or(core, submit_operation(core, operation, forward, intent));
-    return error == TILLONCE_OK && durability == TILLONCE_SYNC ? tlo_core_commit(core) : error;
+    if (error == TILLONCE_OK && durability == TILLONCE_SYNC) {
+        error = tlo_core_commit(core);
+    }
+    // A write that failed may have taken all the same, and only a mount can tell.
+    return error != TILLONCE_OK && core->ledger.next_id != next_id ? TILLONCE_ERR_IN_DOUBT : error;
 }
 
 tillonce_error tillonce_core_submit(tillonce_core *core, const tillonce_time *now,
