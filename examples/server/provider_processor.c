@@ -6,13 +6,12 @@
 #include "provider_processor.h"
 
 #include "payments.h"
+#include "scratch.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tillonce/core.h>
 #include <tillonce/tillonce.h>
-#include <unistd.h>
 
 enum {
     WAIT_MS = 2000, // and then the till is told "pending"
@@ -23,6 +22,7 @@ enum {
 struct provider {
     struct processor processor;
     struct provider_options options;
+    struct scratch scratch;
     tillonce_client *client;
 };
 
@@ -158,16 +158,11 @@ static void outcome_release(void *context, const tillonce_intent *changed) {
     }
 }
 
-// The journal loses its name as soon as it is open, so no crash leaves a request behind.
 static bool client_open(struct provider *provider) {
-    char folder[] = P_tmpdir "/tillonce-server-XXXXXX";
-    if (!mkdtemp(folder)) {
-        log_line("cannot make a folder in " P_tmpdir " for the provider's journal");
+    if (!scratch_open(&provider->scratch)) {
         return false;
     }
-    char journal[sizeof folder + sizeof "/journal"];
-    snprintf(journal, sizeof journal, "%s/journal", folder);
-    tillonce_config config = tillonce_defaults(journal, provider->options.url);
+    tillonce_config config = tillonce_defaults(provider->scratch.journal, provider->options.url);
     config.token = provider->options.token;
     config.settings.key_ttl_ms = (uint32_t)provider->options.key_ttl_seconds * 1000;
     config.settings.transit_ms = PROVIDER_TRANSIT_SECONDS * 1000;
@@ -176,9 +171,8 @@ static bool client_open(struct provider *provider) {
     bool opened = tillonce_open(&config, &provider->client) == TILLONCE_OK;
     if (!opened) {
         log_line("cannot use --provider: %s", tillonce_last_error());
+        scratch_close(&provider->scratch);
     }
-    unlink(journal);
-    rmdir(folder);
     return opened;
 }
 
@@ -196,5 +190,6 @@ struct processor *provider_open(const struct provider_options *options) {
 void provider_close(struct processor *processor) {
     struct provider *provider = (struct provider *)processor;
     tillonce_close(provider->client);
+    scratch_close(&provider->scratch);
     free(provider);
 }

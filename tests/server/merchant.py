@@ -220,6 +220,7 @@ class ServerTest(unittest.TestCase):
         self.store = new_store(STORE_KIND, self.folder)
 
     def start(self, *options, **settings):
+        settings["env"] = {"TMPDIR": str(self.folder)} | (settings.get("env") or {})
         server = Server(self.store, *options, **settings)
         self.addCleanup(server.stop)
         return server
@@ -236,7 +237,7 @@ class ServerTest(unittest.TestCase):
         """What a server says when it will not start."""
         result = subprocess.run(
             [os.environ["TILLONCE_SERVER"], "--port", "0", "--store", self.store, *options],
-            capture_output=True, text=True, timeout=PATIENCE, env=environment(),
+            capture_output=True, text=True, timeout=PATIENCE, env=environment(TMPDIR=str(self.folder)),
         )
         self.assertEqual((result.returncode, result.stdout), (status, ""), result.stderr)
         return result.stderr

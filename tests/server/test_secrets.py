@@ -60,3 +60,20 @@ class Secrets(ServerTest):
             server.pay(key := new_key(), source=TOKEN, simulate={"pending_ms": 1500})
             self.assertEqual((server.settled(key)["status"], self.on_disk(TOKEN)), (201, True))
         eventually(lambda: not self.on_disk(TOKEN))
+
+    def test_the_providers_journal_goes_at_the_stop_or_at_the_next_start(self):
+        def journals():
+            return set(self.folder.glob("tillonce-provider-*"))
+
+        living = self.start_forwarding()
+        kept = journals()
+        self.start_forwarding().kill()
+        crashed = journals() - kept
+        successor = self.start_forwarding()
+        self.assertEqual((len(crashed), crashed & journals(), len(journals())), (1, set(), 2))
+        self.assertEqual(living.pay(key := new_key()).body["amount"], 1250)
+        self.assertEqual(living.settled(key)["status"], 201)
+        for server in living, successor:
+            server.process.terminate()
+            server.process.wait()
+        self.assertEqual(journals(), set())
