@@ -18,6 +18,8 @@ TILLONCE_API tillonce_time tillonce_now(void);
 // Random UUIDs. It refuses until the kernel's generator is seeded.
 TILLONCE_API extern const tillonce_entropy tillonce_system_entropy;
 
+#define TILLONCE_RUNTIME_FOLDER_MAX 200
+
 // A store in a preallocated file. One thread at a time may use it.
 typedef struct tillonce_file tillonce_file;
 
@@ -32,6 +34,7 @@ typedef struct tillonce_file_options {
     // For a new store: its seal, or NULL, and its entropy.
     const tillonce_seal *seal;
     const tillonce_entropy *entropy;
+    const char *runtime_folder; // as in tillonce_config
     uint32_t reserved[4];
 } tillonce_file_options;
 

@@ -80,7 +80,10 @@ typedef struct tillonce_config {
     // Keeps finished intents for good, in "<store>.history": see history.h. SQLite. With NULL only
     // the journal remembers them, and only the newest.
     const struct tillonce_history_port *history;
-    void *reserved[7];
+    // For the witness that shows a rolled-back store; NULL for /dev/shm. At most 200 bytes. No
+    // restore may bring back what it holds, and every writer of the store must name the same one.
+    const char *runtime_folder;
+    void *reserved[6];
 } tillonce_config;
 
 TILLONCE_API tillonce_config tillonce_defaults(const char *store, const char *url);

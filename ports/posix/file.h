@@ -22,7 +22,7 @@ typedef struct tl_testimony {
 } tl_testimony;
 
 typedef struct tl_witness {
-    char name[48];
+    char name[TILLONCE_RUNTIME_FOLDER_MAX + sizeof "/tillonce-0123456789abcdef"];
     int fd;
     bool is_open;
     bool may_write;
@@ -78,7 +78,7 @@ bool tl_mark_holds(int fd);
 
 // Reads the witness, so do this before reading the store.
 void tl_witness_open(tl_witness *witness, const char *real_path, const struct stat *store,
-                     bool read_only);
+                     const tillonce_file_options *options);
 void tl_witness_close(tl_witness *witness);
 // As the members of tillonce_storage.
 uint32_t tl_witness_ask(tl_witness *witness, uint64_t position, uint32_t next_id);

@@ -95,7 +95,7 @@ static tillonce_error identify(const opening *job) {
     }
     file->device = status.st_dev;
     file->inode = status.st_ino;
-    tl_witness_open(&file->witness, file->real_path, &status, job->options->read_only);
+    tl_witness_open(&file->witness, file->real_path, &status, job->options);
     return TILLONCE_OK;
 }
 
@@ -325,6 +325,10 @@ tillonce_error tillonce_file_open(const tillonce_file_options *options, tillonce
     }
     if (!TLO_RESERVED_IS_ZERO(options)) {
         return TL_FAIL_RESERVED("tillonce_file_options");
+    }
+    if (options->runtime_folder && strlen(options->runtime_folder) > TILLONCE_RUNTIME_FOLDER_MAX) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "runtime_folder is longer than %d bytes",
+                       TILLONCE_RUNTIME_FOLDER_MAX);
     }
     uint32_t size = options->create_bytes;
     if (size != 0 && (size < TILLONCE_STORE_MIN || size > TILLONCE_STORE_MAX)) {

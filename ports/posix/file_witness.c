@@ -43,13 +43,15 @@ void tl_witness_close(tl_witness *witness) {
 }
 
 void tl_witness_open(tl_witness *witness, const char *real_path, const struct stat *store,
-                     bool read_only) {
+                     const tillonce_file_options *options) {
+    bool read_only = options->read_only;
     tl_witness_close(witness);
     *witness = (tl_witness){.owner = store->st_uid,
                             .group = store->st_gid,
                             .mode = store->st_mode & DEFFILEMODE,
                             .may_write = !read_only};
-    snprintf(witness->name, sizeof witness->name, RUNTIME_FOLDER "/tillonce-%016" PRIx64,
+    snprintf(witness->name, sizeof witness->name, "%s/tillonce-%016" PRIx64,
+             options->runtime_folder ? options->runtime_folder : RUNTIME_FOLDER,
              hash_of(real_path));
     witness->fd = open(witness->name, (read_only ? O_RDONLY : O_RDWR) | OPEN_FLAGS);
     witness->is_open = witness->fd >= 0;

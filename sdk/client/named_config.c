@@ -41,6 +41,7 @@ static const tl_member members[] = {
     TL_FUNCTION(tillonce_config, log),
     TL_VALUE(tillonce_config, own_loop),
     TL_POINTER(tillonce_config, history),
+    TL_VALUE(tillonce_config, runtime_folder),
     {.name = NULL},
 };
 

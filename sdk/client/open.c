@@ -75,6 +75,7 @@ static tillonce_error store_open(tillonce_client *client) {
         .read_only = config->read_only,
         .seal = config->seal,
         .entropy = config->entropy ? config->entropy : &tillonce_system_entropy,
+        .runtime_folder = config->runtime_folder,
     };
     tillonce_error error = tillonce_file_open(&options, &client->file);
     if (error != TILLONCE_OK) {

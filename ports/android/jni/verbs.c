@@ -26,6 +26,7 @@ static void config_take(tla_message *in, tillonce_config *config) {
     config->url = tla_take_text(in);
     config->account = tla_take_text(in);
     config->token = tla_take_text(in);
+    config->runtime_folder = tla_take_text(in);
     config->start_paused = tla_take_number(in) != 0;
     tillonce_settings *settings = &config->settings;
     uint32_t *numbers[] = {

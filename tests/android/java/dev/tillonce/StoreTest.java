@@ -16,6 +16,7 @@ import java.security.InvalidKeyException;
 import java.security.KeyStoreException;
 import java.security.SecureRandom;
 import java.security.UnrecoverableKeyException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import javax.crypto.KeyGenerator;
@@ -102,6 +103,45 @@ public class StoreTest extends Shop {
         assertEquals(State.QUEUED, open(config().startPaused()).find("sale").state);
         store = file("copy");
         assertEquals(State.UNKNOWN, open(config().startPaused()).find("sale").state);
+    }
+
+    private void parkASale() throws Exception {
+        try (Till till = open(config().cacheFolder(file("cache")))) {
+            till.submit(sale("sale"));
+            until(till, intent -> intent.reason == Reason.OFFLINE);
+        }
+    }
+
+    private State reopenAndCancel() throws Exception {
+        Till till = open(config().cacheFolder(file("cache")));
+        till.cancel(till.find("sale"));
+        return until(till, intent -> intent.state != State.QUEUED).state;
+    }
+
+    @Test
+    public void theWitnessOutlivesTheTill() throws Exception {
+        behindProxy();
+        goOffline();
+        parkASale();
+        assertEquals(State.FAILED, reopenAndCancel());
+    }
+
+    @Test
+    public void theWitnessOfAnotherBootProvesNothing() throws Exception {
+        behindProxy();
+        goOffline();
+        parkASale();
+        File earlier = file("cache/tillonce-witnesses/earlier");
+        assertTrue(earlier.getParentFile().listFiles()[0].renameTo(earlier));
+        assertEquals(1, earlier.list().length);
+        assertEquals(State.UNKNOWN, reopenAndCancel());
+        assertFalse(earlier.exists());
+    }
+
+    @Test
+    public void aCacheWithTooLongANameIsRefused() {
+        File cache = file(String.join("", Collections.nCopies(200, "x")));
+        assertRefused(TillException.Code.CONFIG, () -> open(config().cacheFolder(cache)));
     }
 
     @Test

@@ -38,6 +38,7 @@ public final class TillConfig {
     private String account;
     private String token;
     private Profile profile = new Profile("generic");
+    private File cache;
     private boolean paused;
     private long storeBytes = UNSET;
     private Level logLevel = Level.WARNING;
@@ -88,6 +89,15 @@ public final class TillConfig {
             throw TillException.of(Code.CONFIG, "a seal key is 32 bytes, not " + key.length);
         }
         sealKey = new SecretKeySpec(key, "AES");
+        return this;
+    }
+
+    /**
+     * The app's cache, for the witness that shows a rolled-back store. It must be the same at each
+     * open. AndroidTills sets this itself.
+     */
+    public TillConfig cacheFolder(File folder) {
+        cache = folder;
         return this;
     }
 
@@ -146,6 +156,7 @@ public final class TillConfig {
                 .put(url, Code.BAD_URL, "the URL")
                 .put(account, Code.CONFIG, "the account")
                 .put(token, Code.BAD_HEADER, "the token")
+                .put(cache == null ? null : RuntimeFolder.makeIn(cache), Code.CONFIG, "the cache")
                 .put(paused)
                 .put(storeBytes);
         for (long time : times) {

@@ -57,7 +57,7 @@ public final class AndroidTills {
             throw new IllegalStateException(
                     app.getClass().getName() + " must implement AndroidTills.Provider");
         }
-        return ((Provider) app).tillConfig(account);
+        return ((Provider) app).tillConfig(account).cacheFolder(app.getCacheDir());
     }
 
     /** Tells a till of new networks, and has work scheduled while it has open intents. */
