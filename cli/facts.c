@@ -96,7 +96,11 @@ static tillonce_error part_add(json_t *facts, const char *name, tillonce_client 
 
 tillonce_error facts_add_response(json_t *facts, tillonce_client *client,
                                   const tillonce_intent *intent) {
-    return part_add(facts, "response", client, intent, TILLONCE_PART_RESPONSE);
+    tillonce_error error = part_add(facts, "response", client, intent, TILLONCE_PART_RESPONSE);
+    if (error == TILLONCE_OK && intent->reason == TILLONCE_REASON_REFERENCE_TAKEN) {
+        error = part_add(facts, "earlier_id", client, intent, TILLONCE_PART_EARLIER_ID);
+    }
+    return error;
 }
 
 static tillonce_error follow_ups_add(json_t *facts, tillonce_client *client,

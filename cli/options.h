@@ -45,6 +45,7 @@ enum option_id {
     OPTION_WAIT,
     OPTION_PROFILE,
     OPTION_KEY_TTL,
+    OPTION_QUIET_TIME,
     OPTION_ACCOUNT,
     OPTION_HEADER,
     OPTION_CACERT,
@@ -67,8 +68,9 @@ _Static_assert(OPTION_COUNT <= 64, "an option_set has one bit for each option");
 // What every verb that opens a store may take, and what those that reach a server take besides.
 #define OPTIONS_COMMON (OPTION(SEAL_KEY) | OPTION(JSON) | OPTION(VERBOSE))
 #define OPTIONS_ENDPOINT                                                                           \
-    (OPTION(WAIT) | OPTION(PROFILE) | OPTION(KEY_TTL) | OPTION(ACCOUNT) | OPTION(HEADER) |         \
-     OPTION(CACERT) | OPTION(CERT) | OPTION(KEY) | OPTION(PINNEDPUBKEY) | OPTION(PROXY))
+    (OPTION(WAIT) | OPTION(PROFILE) | OPTION(KEY_TTL) | OPTION(QUIET_TIME) | OPTION(ACCOUNT) |     \
+     OPTION(HEADER) | OPTION(CACERT) | OPTION(CERT) | OPTION(KEY) | OPTION(PINNEDPUBKEY) |         \
+     OPTION(PROXY))
 
 enum {
     HEADERS_MAX = 32
@@ -112,6 +114,7 @@ struct options {
     uint32_t store_bytes;
     uint32_t wait_ms;
     uint32_t key_ttl_ms;
+    uint32_t quiet_ms;
     char currency[4];
 };
 

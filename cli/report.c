@@ -114,6 +114,7 @@ static void outcome_print(const tillonce_intent *intent, const json_t *facts) {
     }
     fact_print("key", json_object_get(facts, "key"));
     fact_print("provider_id", json_object_get(facts, "provider_id"));
+    fact_print("earlier_id", json_object_get(facts, "earlier_id"));
     if (intent->reason == TILLONCE_REASON_ACTION_REQUIRED) {
         fact_print("action", json_object_get(facts, "response"));
     } else if (intent->state == TILLONCE_FAILED || intent->state == TILLONCE_REVIEW) {

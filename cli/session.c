@@ -129,6 +129,9 @@ static tillonce_config config_make(struct session *session) {
     if (options_have(options, OPTION(STORE_SIZE))) {
         config.store_bytes = options->store_bytes;
     }
+    if (options_have(options, OPTION(QUIET_TIME))) {
+        config.settings.quiet_ms = options->quiet_ms;
+    }
     if (options_have(options, OPTION(KEY_TTL))) {
         config.settings.key_ttl_ms = options->key_ttl_ms;
     }

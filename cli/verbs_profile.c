@@ -240,7 +240,7 @@ const struct verb verb_check_server = {
     .required = OPTION(URL) | OPTION(DATA),
     .optional = OPTION(PATH) | OPTION(METHOD) | OPTION(KIND) | OPTION(CONFIRM_SANDBOX) |
                 OPTION(OUTPUT) | OPTION(JSON) |
-                (OPTIONS_ENDPOINT & ~(OPTION(KEY_TTL) | OPTION(ACCOUNT))),
+                (OPTIONS_ENDPOINT & ~(OPTION(KEY_TTL) | OPTION(QUIET_TIME) | OPTION(ACCOUNT))),
     .access = STORE_NONE,
     .run = check_server_run,
 };

@@ -1,5 +1,6 @@
 // The verbs that record a decision about one intent: ack and resolve.
 #include "report.h"
+#include "text.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,15 @@ static int resolve_run(struct session *session) {
     const struct options *options = &session->options;
     tillonce_intent intent;
     int code = session_find(session, &intent);
+    // The verdict may be a repeat of the one for the attempt before.
+    if (code == EXIT_SUCCESS && intent.follows_resolved &&
+        !options_have(options, OPTION(ATTEMPT))) {
+        complain(
+            "%s: an earlier attempt was resolved already. If you mean the new one, add --attempt "
+            "%s",
+            intent.ref, intent.key);
+        return EXIT_ERROR;
+    }
     if (code == EXIT_SUCCESS) {
         code = session_check(
             session, tillonce_resolve(session->client, &intent, options->as, options->note));
@@ -42,7 +52,8 @@ const struct verb verb_resolve = {
     .summary = "settle an intent in review, on a person's word",
     .details =
         "Settles an intent in review. Look its key or provider id up in the provider's own\n"
-        "records first: the verdict cannot be changed.",
+        "records first: the verdict cannot be changed. It cannot be called failed while a\n"
+        "request may still arrive. Once an attempt has been resolved, the next needs --attempt.",
     .required = OPTION(STORE) | OPTION(REF) | OPTION(AS) | OPTION(NOTE),
     .optional = OPTIONS_COMMON | OPTION(ATTEMPT) | OPTION(WAIT),
     .bare = OPTION(REF),

@@ -39,8 +39,8 @@ typedef struct tillonce_limits {
 } tillonce_limits;
 
 #define TILLONCE_CORE_FIXED_BYTES (512 + 24 * sizeof(void *))
-#define TILLONCE_CORE_INTENT_BYTES (136 + 3 * sizeof(void *))
-#define TILLONCE_CORE_EXCHANGE_BYTES (768 + 4 * sizeof(void *))
+#define TILLONCE_CORE_INTENT_BYTES (152 + 3 * sizeof(void *))
+#define TILLONCE_CORE_EXCHANGE_BYTES (848 + 4 * sizeof(void *))
 
 // The memory for a tillonce_limits with these members, as a constant expression.
 #define TILLONCE_CORE_MEMORY(intents, exchanges, record_bytes, write_bytes, filter_bytes)          \
@@ -53,12 +53,18 @@ TILLONCE_API size_t tillonce_core_memory(uint32_t intents, uint32_t exchanges,
                                          uint32_t record_bytes, uint32_t write_bytes,
                                          uint32_t filter_bytes);
 
+#define TILLONCE_SELECTORS_MAX 2
+
 // An intent goes only to the URL, account and profile that it was submitted for. The core drives
 // one endpoint, and leaves the store's intents for any other as they are.
 typedef struct tillonce_endpoint {
     const char *url;
-    const char *account; // may be NULL
+    // Optional: your word that every credential belongs to the account of this name.
+    const char *account;
     const tillonce_profile *profile;
+    // Headers that the profile's `account_selectors` names, from the first entry on. An intent
+    // keeps those of its submit, and the core adds them to its requests.
+    tillonce_header selectors[TILLONCE_SELECTORS_MAX];
     uintptr_t reserved[4];
 } tillonce_endpoint;
 
@@ -183,7 +189,8 @@ TILLONCE_API tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint3
 
 // Settles an intent in review as succeeded or failed, on a person's word. For a payment whose
 // reversal has failed, `failed` says that the money was given back, and `succeeded` that it stays.
-// Resolving the reversal says the opposite of each.
+// Resolving the reversal says the opposite of each. `failed` is TOO_SOON while a request may still
+// reach the server, which is for the setting `transit_ms` after the last one was lost.
 TILLONCE_API tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now,
                                                   uint32_t id, tillonce_state as, const char *note);
 
@@ -192,7 +199,8 @@ TILLONCE_API tillonce_error tillonce_core_resolve(tillonce_core *core, const til
 TILLONCE_API tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, uint32_t id);
 
 // Points the unacknowledged intents of `old_url`, with this core's account and profile, at this
-// core's URL. Both URLs must lead to the same record of keys.
+// core's URL. One that may have been sent is never sent again, and only a result that is found
+// there settles it.
 TILLONCE_API tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_url,
                                                         uint32_t *moved);
 

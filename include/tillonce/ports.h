@@ -91,7 +91,7 @@ typedef struct tillonce_header {
     const char *value;
 } tillonce_header;
 
-#define TILLONCE_REQUEST_HEADERS_MAX 5
+#define TILLONCE_REQUEST_HEADERS_MAX 8
 
 typedef struct tillonce_request {
     tillonce_purpose purpose;
@@ -127,6 +127,13 @@ typedef struct tillonce_transport {
     uint32_t (*parse_date)(const char *text);
     uintptr_t reserved[6];
 } tillonce_transport;
+
+// Call for each header of your own that says who is calling, such as the token, before
+// tillonce_exchange_may_send(). An intent is resent, and "absent" believed, only under the
+// credential of its first send, or another that the server says is the same account's. If the
+// endpoint has an `account`, only the profile's `account_selectors` count. Only a checksum is kept.
+TILLONCE_API void tillonce_exchange_credential(tillonce_exchange *exchange, const char *name,
+                                               const char *value);
 
 // Call once, as late as possible before the request's first byte leaves: after connecting and
 // after the TLS handshake. On false send nothing, and finish the exchange. An exchange that never

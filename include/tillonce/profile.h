@@ -43,6 +43,9 @@ typedef enum tillonce_proof {
     TILLONCE_PROOF_REQUEST = 0, // this one request had no effect
     TILLONCE_PROOF_KEY = 1,     // it is stored under the key, so no other request had one either
     TILLONCE_PROOF_NONE = 2,    // sending again is pointless, but the key must be closed
+    // Some servers say it after they have acted. As REQUEST if the profile says `atomic` or
+    // `rejections_are_final`; otherwise the key must be closed.
+    TILLONCE_PROOF_IF_DECLARED = 3,
 } tillonce_proof;
 
 // Holds when the field has one of the words, in any letter case.
@@ -190,8 +193,7 @@ typedef struct tillonce_profile {
     // For a server that is not atomic, the integrator's word that it stores a key at most this
     // long after the request was lost. A replay waits so long. 0: it is never replayed to.
     uint32_t quiet_ms;
-    // The server never rejects a request that it has acted on, so TILLONCE_PROOF_NONE counts as
-    // TILLONCE_PROOF_REQUEST for a JSON 400, 404 or 422.
+    // The server never rejects a request that it has acted on. `atomic` says this too.
     bool rejections_are_final;
 
     uintptr_t reserved[16];

@@ -46,7 +46,7 @@ typedef struct tillonce_config {
     const char *store; // the journal's file
     // https://, or http:// for loopback. NULL to only list, acknowledge and resolve.
     const char *url;
-    const char *account;             // keeps one account's intents from another's credential
+    const char *account;             // your word that every credential is this account's
     const tillonce_profile *profile; // tillonce_profile_generic
     tillonce_settings settings;
 

@@ -79,6 +79,7 @@ typedef enum tillonce_error {
     TILLONCE_ERR_EXCEEDS_BALANCE = 33, // a void or refund of more than is left of its payment
     TILLONCE_ERR_OTHER_CURRENCY = 34,  // a capture, void or refund in another than its payment's
     TILLONCE_ERR_FOLLOW_UP_COUNT = 35, // its payment has TILLONCE_FOLLOW_UPS_MAX already
+    TILLONCE_ERR_TOO_SOON = 36,        // to resolve it as failed: a request may still arrive
 
     TILLONCE_ERR_STORAGE = 40,    // a read, write or sync failed; close and open again
     TILLONCE_ERR_UNREADABLE = 41, // from a storage port: these bytes failed their ECC check
@@ -265,8 +266,9 @@ typedef struct tillonce_intent {
     bool other_endpoint;   // this client shows it and does not drive it
     // A person must see it: it is in review, or it failed and that is money lost or owed.
     bool needs_attention;
-    bool is_reversal; // it is part of its payment's outcome, and is acknowledged with that
-    bool given_back;  // a payment that has been, or is being, wholly voided or refunded
+    bool is_reversal;      // it is part of its payment's outcome, and is acknowledged with that
+    bool follows_resolved; // it replaces an attempt that a person resolved
+    bool given_back;       // a payment that has been, or is being, wholly voided or refunded
     char key[TILLONCE_KEY_LENGTH + 1];
     char ref[TILLONCE_REF_MAX + 1];
     char tag[TILLONCE_TAG_MAX + 1];
@@ -285,6 +287,7 @@ typedef enum tillonce_part {
     TILLONCE_PART_URL = 4,
     TILLONCE_PART_ACCOUNT = 5,
     TILLONCE_PART_PROFILE = 6,
+    TILLONCE_PART_EARLIER_ID = 7, // the provider's id of the payment that had taken its reference
 } tillonce_part;
 
 typedef enum tillonce_durability {
@@ -302,7 +305,9 @@ typedef struct tillonce_settings {
     uint32_t key_ttl_ms;
     // The longest that a request may be on its way. 2 minutes.
     uint32_t transit_ms;
-    // The pause before a replay to a server that may store keys late. 10 seconds.
+    // Your word that a server which stores keys late has done so this long after a request was
+    // lost. A replay waits so long, or for the profile's figure if that is longer. With neither,
+    // only an atomic server is replayed to. TILLONCE_UNSTATED.
     uint32_t quiet_ms;
     uint32_t connect_timeout_ms; // 10 seconds
     uint32_t request_timeout_ms; // 30 seconds, or the profile's if that is longer

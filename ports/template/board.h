@@ -53,7 +53,8 @@ typedef struct board_http_event {
 } board_http_event;
 
 // Copies the request and starts to connect. Nothing of it is sent before board_http_send().
-void board_http_begin(const tillonce_request *request);
+// Returns the credential that it will carry, or "".
+const char *board_http_begin(const tillonce_request *request);
 void board_http_send(void);
 board_http_event board_http_next(void);
 // After this, no byte of the request may leave.

@@ -15,7 +15,7 @@ static void transport_start(void *context, tillonce_exchange *exchange,
     (void)context;
     current.exchange = exchange;
     current.kept_size = 0;
-    board_http_begin(request);
+    tillonce_exchange_credential(exchange, "Authorization", board_http_begin(request));
 }
 
 static void transport_abort(void *context, tillonce_exchange *exchange) {

@@ -227,15 +227,22 @@ static bool credentials_ask(tillonce_call *call) {
 }
 
 // Of two headers with one name, the hook's wins, then the token, the configured and the core's.
+// Any but the core's may say who is calling.
 static bool headers_gather(tillonce_call *call) {
-    const tl_headers *layers[] = {&call->client->token, &call->client->headers,
-                                  &call->core_headers};
-    for (size_t i = 0; i < 3; i++) {
-        if (!tl_headers_fill(&call->headers, layers[i]->items, layers[i]->count)) {
-            return false;
-        }
+    const tillonce_client *client = call->client;
+    tl_headers *headers = &call->headers;
+    if (!tl_headers_fill(headers, client->token.items, client->token.count) ||
+        !tl_headers_fill(headers, client->headers.items, client->headers.count)) {
+        return false;
     }
-    return true;
+    for (size_t i = 0; i < headers->count; i++) {
+        tillonce_exchange_credential(call->exchange, headers->items[i].name,
+                                     headers->items[i].value);
+    }
+    if (client->cert_file) {
+        tillonce_exchange_credential(call->exchange, "", client->cert_file);
+    }
+    return tl_headers_fill(headers, call->core_headers.items, call->core_headers.count);
 }
 
 static void call_start(tillonce_call *call) {

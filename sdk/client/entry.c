@@ -89,6 +89,7 @@ void tl_client_free(tillonce_client *client) {
     tl_events_free(&client->events);
     tl_headers_clear(&client->headers);
     tl_headers_clear(&client->token);
+    tl_headers_clear(&client->selectors);
     tillonce_file_close(client->file);
     pthread_cond_destroy(&client->commit_done);
     pthread_cond_destroy(&client->work_due);
@@ -98,5 +99,6 @@ void tl_client_free(tillonce_client *client) {
     free(client->store);
     free(client->url);
     free(client->account);
+    free(client->cert_file);
     free(client);
 }

@@ -38,6 +38,7 @@ static const tl_member members[] = {
     TL_VALUE(tillonce_intent, other_endpoint),
     TL_VALUE(tillonce_intent, needs_attention),
     TL_VALUE(tillonce_intent, is_reversal),
+    TL_VALUE(tillonce_intent, follows_resolved),
     TL_VALUE(tillonce_intent, given_back),
     TL_VALUE(tillonce_intent, key),
     TL_VALUE(tillonce_intent, ref),

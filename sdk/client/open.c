@@ -1,3 +1,4 @@
+#include "../core/text/text.h"
 #include "calls.h"
 #include "changes.h"
 #include "config.h"
@@ -24,6 +25,7 @@ static tillonce_client *client_new(const tillonce_config *config) {
     client->opener = getpid();
     client->headers.profile = config->profile;
     client->token.profile = config->profile;
+    client->selectors.profile = config->profile;
     client->paused = config->start_paused;
     client->events.fd = -1;
     atomic_init(&client->references, 1);
@@ -35,18 +37,33 @@ static tillonce_client *client_new(const tillonce_config *config) {
     tl_cond_init(&client->events.posted);
     client->store = strdup(config->store);
     client->account = config->account ? strdup(config->account) : NULL;
-    if (!client->store || (config->account && !client->account)) {
+    client->cert_file = config->http.cert_file ? strdup(config->http.cert_file) : NULL;
+    if (!client->store || (config->account && !client->account) ||
+        (config->http.cert_file && !client->cert_file)) {
         tl_client_free(client);
         return NULL;
     }
     return client;
 }
 
+// One that chooses an account goes to the core, which keeps it with each intent.
+static tillonce_error header_add(tillonce_client *client, const char *line) {
+    tlo_text name = {line, (uint32_t)strcspn(line, ":")};
+    if (tlo_place_in(client->config.profile->account_selectors, name) == 0) {
+        return tl_headers_add_line(&client->headers, line);
+    }
+    if (client->selectors.count == TILLONCE_SELECTORS_MAX) {
+        return TL_FAIL(TILLONCE_ERR_BAD_HEADER, "at most %d headers may choose an account",
+                       TILLONCE_SELECTORS_MAX);
+    }
+    return tl_headers_add_line(&client->selectors, line);
+}
+
 static tillonce_error network_open(tillonce_client *client, const tillonce_config *config) {
     bool loopback;
     tillonce_error error = tl_url_normalise(config->url, &client->url, &loopback);
     for (size_t i = 0; error == TILLONCE_OK && config->headers && config->headers[i]; i++) {
-        error = tl_headers_add_line(&client->headers, config->headers[i]);
+        error = header_add(client, config->headers[i]);
     }
     if (error == TILLONCE_OK && config->token && config->token[0]) {
         error = tillonce_credentials_token(&client->token, config->token);
@@ -63,6 +80,9 @@ static tillonce_error network_open(tillonce_client *client, const tillonce_confi
     client->core_config.transport = &client->transport;
     client->core_config.endpoint = (tillonce_endpoint){
         .url = client->url, .account = client->account, .profile = config->profile};
+    for (size_t i = 0; i < client->selectors.count; i++) {
+        client->core_config.endpoint.selectors[i] = client->selectors.items[i];
+    }
     return error;
 }
 

@@ -71,6 +71,7 @@ struct tillonce_client {
     char *store;
     char *url;
     char *account;
+    char *cert_file;
     tl_headers headers;
     tillonce_link link;
     tillonce_transport transport;
@@ -94,6 +95,7 @@ struct tillonce_client {
     pthread_cond_t commit_done;
 
     tl_headers token;
+    tl_headers selectors; // the configured headers that choose an account
 
     tl_thread worker;
     tillonce_call *calls;   // oldest first

@@ -25,8 +25,8 @@
         RESULT(ALL_KINDS, "partially_approved|partially_authorized", PARTIAL),                     \
         ANSWER(TO(SEND), ALL_KINDS, 409, 409, REFERENCE_TAKEN, KEY, {"error", "reference_taken"}), \
         ANY_BODY(TO(SEND), OF(ACTION), 204, 204, COMPLETED), REFUSAL(402, 402, DECLINED, REQUEST), \
-        REFUSAL(400, 400, REJECTED, REQUEST), REFUSAL(404, 404, REJECTED, REQUEST),                \
-        REFUSAL(422, 422, REJECTED, REQUEST), REFUSAL(405, 406, REJECTED, NONE),                   \
+        REFUSAL(400, 400, REJECTED, IF_DECLARED), REFUSAL(404, 404, REJECTED, IF_DECLARED),        \
+        REFUSAL(422, 422, REJECTED, IF_DECLARED), REFUSAL(405, 406, REJECTED, NONE),               \
         REFUSAL(410, 415, REJECTED, NONE)
 
 #define PLAIN_MONEY                                                                                \

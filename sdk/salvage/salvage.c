@@ -55,8 +55,9 @@ static void header_note(survey *seen, const tlo_record *header) {
 // With every header gone, the requests tell whether the store is sealed, and with this key.
 static void request_note(survey *seen, const tlo_record *record) {
     seen->requests++;
-    seen->plain_requests += record->secret.bytes[0] == '/' &&
-                            memchr(record->secret.bytes, 0, record->secret.size) != NULL;
+    tlo_text request = record->secret;
+    tlo_take_kept_headers(&request);
+    seen->plain_requests += memchr(request.bytes, 0, request.size) != NULL;
     seen->opened = seen->opened || (seen->newest == 0 && tlr_secret_opens(seen->job, record));
 }
 

@@ -50,6 +50,8 @@ static const char *const errors[] = {
     [TILLONCE_ERR_OTHER_CURRENCY] = "a capture, void or refund must be in its payment's currency",
     [TILLONCE_ERR_FOLLOW_UP_COUNT] =
         "a payment can have no more than 64 captures, voids and refunds",
+    [TILLONCE_ERR_TOO_SOON] =
+        "a request may still reach the server: wait a few minutes, and look again",
     [TILLONCE_ERR_STORAGE] = "the store cannot be read or written",
     [TILLONCE_ERR_UNREADABLE] = "part of the store failed its error check",
     [TILLONCE_ERR_FULL] = "the store is full; acknowledge finished intents to make room",

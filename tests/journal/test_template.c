@@ -64,9 +64,10 @@ uint32_t board_trusted_time(void) {
     return 0;
 }
 
-void board_http_begin(const tillonce_request *request) {
+const char *board_http_begin(const tillonce_request *request) {
     assert_int_equal(request->purpose, TILLONCE_SEND);
     board.next_event = 0;
+    return "Bearer token";
 }
 
 void board_http_send(void) {

@@ -189,7 +189,7 @@ void till_connect(const struct model *model, struct world *world, size_t index) 
             end_request(model, world, index, SILENCE, true);
             return;
         }
-        carry_out(world, tlo_on_send(&world->facts, scene->now));
+        carry_out(world, tlo_on_send(&world->facts, 0, scene->now));
         history_note_send(model, scene);
         for (size_t i = 0; i < scene->request_count; i++) {
             scene->requests[i].overtaken = scene->requests[i].purpose != TILLONCE_SEND;

@@ -93,6 +93,9 @@ static tlh_ending request_begin(tillonce_https *https, const tillonce_request *r
         return (tlh_ending){.failure = TILLONCE_REASON_CREDENTIALS,
                             .detail = "the credential is missing, or is no valid header"};
     }
+    for (size_t i = request->header_count; i < whole.header_count; i++) {
+        tillonce_exchange_credential(https->exchange, headers[i].name, headers[i].value);
+    }
     uint64_t idle_ms = time_now(https).monotonic_ms - https->connection.idle_since_ms;
     if (request->fresh_connection || idle_ms > (config->idle_ms != 0 ? config->idle_ms : IDLE_MS)) {
         tlh_connection_close(&https->connection);

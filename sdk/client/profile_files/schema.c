@@ -63,6 +63,6 @@ const char *const tl_meaning_words[] = {
     "nothing",  "processing", "action_required", "completed",       "authorized", "declined",
     "rejected", "review",     "partial",         "absent",          "running",    "closed",
     "wrapped",  "no_route",   "unauthorized",    "reference_taken", NULL};
-const char *const tl_proof_words[] = {"request", "key", "none", NULL};
+const char *const tl_proof_words[] = {"request", "key", "none", "if_declared", NULL};
 const char *const tl_method_words[] = {"POST", "PATCH", "PUT", "DELETE", "GET", NULL};
 const char *const tl_unit_words[] = {"minor", "major", NULL};

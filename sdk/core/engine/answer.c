@@ -1,6 +1,7 @@
 #include "answer.h"
 
 #include "../text/text.h"
+#include "caller.h"
 #include "times.h"
 
 // A count is read no further once it passes this, so that it cannot overflow.
@@ -111,6 +112,9 @@ static void read_document_field(tlo_answer *answer, const char *field, const cha
     if (tlo_one_of(profile->retention_field, field) && tlo_is_digit((uint8_t)text[0])) {
         answer->retention_ms = tlo_min(answer->retention_ms, tlo_milliseconds(read_count(text)));
     }
+    if (tlo_one_of(profile->guard_field, field) && tlo_one_of("true", text)) {
+        answer->guards_references = true;
+    }
     if (tlo_one_of(profile->wrapped_status, field)) {
         answer->wrapped_status = read_count(text);
     }
@@ -120,6 +124,9 @@ static void read_result_field(tlo_answer *answer, const char *field, const char 
     const tillonce_profile *profile = answer->question.profile;
     if (tlo_one_of(profile->id_field, field) && is_plain_id(text)) {
         take_provider_id(answer, text);
+    }
+    if (tlo_one_of(profile->earlier_id_field, field) && is_plain_id(text)) {
+        tlo_text_copy(answer->earlier_id, tlo_text_of(text));
     }
     if (tlo_one_of(profile->sale_id_field, field)) {
         take_sale_id(answer, text);
@@ -166,6 +173,9 @@ void tlo_answer_header(tlo_answer *answer, const char *name, const char *value,
     match_field(answer, &answer->in_headers, name, value);
     if (tlo_one_of(answer->question.profile->replay_header, name) && tlo_one_of("true", value)) {
         answer->replayed = true;
+    }
+    if (tlo_one_of(answer->question.profile->account_header, name) && value[0] != '\0') {
+        answer->account = tlo_print_with(0, 0, value);
     }
     bool may_be_date = parse_date != NULL && !tlo_is_digit((uint8_t)value[0]);
     if (tlo_one_of("retry-after", name)) {

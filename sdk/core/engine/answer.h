@@ -42,7 +42,9 @@ typedef struct tlo_answer {
     uint32_t wrapped_status;
 
     bool replayed;
-    bool other_id; // a poll's answer is about something else
+    bool guards_references;
+    uint32_t account; // a print of the one that it states, or 0
+    bool other_id;    // a poll's answer is about something else
     bool other_sale;
     tlo_figure amount;
     tlo_figure approved;
@@ -53,6 +55,7 @@ typedef struct tlo_answer {
     uint32_t retry_seconds;
     uint32_t retry_date;
     char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+    char earlier_id[TILLONCE_PROVIDER_ID_MAX + 1];
 } tlo_answer;
 
 // `provider_id` is that of the intent's open result, or "".

@@ -4,6 +4,8 @@
 #define CLOSE_TRIES_FOR_UNSENT 3
 // So many requests follow a refusal at once. Later ones wait.
 #define PROMPT_TRIES_AFTER_REFUSAL 8
+// A credential that is new at so many sends in a row is a signature, and will never be the same.
+#define STRAYS_MAX 3
 
 static void succeed(tlo_change *change, tillonce_reason reason) {
     tlo_change_conclude(change, (tlo_verdict){TILLONCE_SUCCEEDED, reason},
@@ -30,6 +32,7 @@ static void show_obstacle(tlo_change *change, tillonce_reason obstacle) {
 
 static void lose_send(tlo_facts *facts, uint32_t now) {
     facts->send_lost = true;
+    facts->send_adrift = true;
     if (tlo_is_due(facts->last_lost_at, now)) {
         facts->last_lost_at = now;
     }
@@ -40,6 +43,11 @@ static void apply_unanswered_send(tlo_change *change, const tlo_evidence *eviden
     tlo_facts *facts = change->facts;
     if (evidence->obstacle == TILLONCE_REASON_CREDENTIALS) {
         facts->needs_close = true;
+        // A credential may stay expired for longer than the key is kept, and over a restart.
+        if (tlo_can_wait(facts) && !tlo_may_have_run(facts, situation) &&
+            facts->status.refusal == TILLONCE_REASON_NONE) {
+            facts->sent = false;
+        }
         return;
     }
     lose_send(facts, situation->now);
@@ -50,11 +58,23 @@ static void apply_unanswered_send(tlo_change *change, const tlo_evidence *eviden
     }
 }
 
+// The server's next answer may show that the new credential is the same account's.
+static void apply_stray_send(tlo_facts *facts) {
+    facts->strayed = true;
+    if (facts->strays < STRAYS_MAX) {
+        facts->strays++;
+        facts->ask_first = true;
+    }
+}
+
 // For a request that has proved nothing, unless that it never left.
 static void apply_obstacle(tlo_change *change, const tlo_evidence *evidence,
                            const tlo_situation *situation) {
     tlo_facts *facts = change->facts;
     if (evidence->trip.withheld) {
+        if (evidence->trip.elsewhere && tlo_may_have_run(facts, situation)) {
+            apply_stray_send(facts);
+        }
         return;
     }
     change->pause = TLO_PAUSE_AFTER_FAILURE;
@@ -67,16 +87,26 @@ static void apply_obstacle(tlo_change *change, const tlo_evidence *evidence,
     } else {
         facts->network_fault = true;
     }
+    if (evidence->trip.left && evidence->purpose == TILLONCE_SEND) {
+        apply_unanswered_send(change, evidence, situation);
+    } else if (evidence->trip.left && evidence->purpose == TILLONCE_CLOSE && !unauthorized &&
+               !facts->sent && facts->tries > CLOSE_TRIES_FOR_UNSENT) {
+        facts->needs_close = false;
+    }
     show_obstacle(change, evidence->obstacle);
     tlo_change_park(change);
-    if (!evidence->trip.left) {
-        return;
+}
+
+// A proxy may have written a rejection, and some servers reject what they have acted on.
+static void doubt_rejection(tlo_facts *facts, tillonce_proof proof,
+                            const tlo_situation *situation) {
+    const tillonce_profile *profile = situation->profile;
+    if (proof == TILLONCE_PROOF_IF_DECLARED && !profile->atomic && !profile->rejections_are_final) {
+        facts->send_lost = true;
     }
-    if (evidence->purpose == TILLONCE_SEND) {
-        apply_unanswered_send(change, evidence, situation);
-    } else if (evidence->purpose == TILLONCE_CLOSE && !unauthorized && !facts->sent &&
-               facts->tries > CLOSE_TRIES_FOR_UNSENT) {
-        facts->needs_close = false;
+    // Any other close may be only an abort, which confirms nothing.
+    if (profile->atomic_with_lookup && tlo_can_close(facts, situation)) {
+        facts->needs_close = true;
     }
 }
 
@@ -87,8 +117,14 @@ static void apply_refusal(tlo_change *change, tillonce_reason refusal, const tlo
     if (evidence->proof == TILLONCE_PROOF_NONE) {
         lose_send(facts, situation->now);
     }
-    bool only_send = !facts->send_lost && !facts->needs_close && !situation->send_out;
-    if (evidence->proof == TILLONCE_PROOF_KEY || only_send) {
+    bool speaks_for_key = evidence->proof == TILLONCE_PROOF_KEY;
+    if (refusal == TILLONCE_REASON_REJECTED) {
+        // If the key was forgotten and sent again, the server may not have come to its guard.
+        speaks_for_key = speaks_for_key && !(facts->status.guarded && facts->send_lost &&
+                                             !tlo_key_lasts(facts, situation));
+        doubt_rejection(facts, evidence->proof, situation);
+    }
+    if (speaks_for_key || (!tlo_may_have_run(facts, situation) && !facts->needs_close)) {
         fail(change, refusal, TLO_WRITE_STATUS_AND_ANSWER);
         return;
     }
@@ -106,6 +142,10 @@ static void apply_running(tlo_change *change, const tlo_evidence *evidence, uint
     tlo_change_show(change, TILLONCE_PENDING,
                     facts->action_required ? TILLONCE_REASON_ACTION_REQUIRED
                                            : TILLONCE_REASON_PROCESSING);
+    if (!facts->status.seen && change->write == TLO_WRITE_NOTHING) {
+        change->write = TLO_WRITE_STATUS;
+    }
+    facts->status.seen = true;
     facts->ask_first = true;
     facts->send_lost = true;
     facts->tries = 1;
@@ -176,15 +216,18 @@ static void apply_known(tlo_change *change, const tlo_evidence *evidence,
     }
 }
 
+// Whether the server may have dropped the key, so that its "absent" says nothing of past sends.
+static bool may_be_forgotten(const tlo_facts *facts, const tlo_situation *situation) {
+    bool guard_covers = facts->guard_holds && tlo_may_send(facts, situation);
+    return facts->send_lost && !tlo_key_lasts(facts, situation) && !guard_covers;
+}
+
 // "Absent" is never a failure: the first request may still be on its way.
 static void apply_absent(tlo_change *change, const tlo_evidence *evidence,
                          const tlo_situation *situation) {
     tlo_facts *facts = change->facts;
-    if (facts->send_lost && !tlo_key_lasts(facts, situation)) {
-        review(change, TILLONCE_REASON_KEY_FORGOTTEN, TLO_WRITE_STATUS_AND_ANSWER);
-        return;
-    }
     if (!facts->sent) {
+        facts->status.guarded = evidence->guards_references;
         return;
     }
     facts->network_fault = true;
@@ -192,9 +235,16 @@ static void apply_absent(tlo_change *change, const tlo_evidence *evidence,
     if (facts->close_answered && !situation->profile->atomic_with_lookup) {
         facts->close_spent = true;
     }
-    // It is old news if a send has left since, and a lagging replica's if there is a result.
-    if (evidence->trip.overtaken || facts->status.has_result) {
-        change->pause = TLO_PAUSE_AFTER_NO_NEWS;
+    if (evidence->trip.overtaken) {
+        change->pause = TLO_PAUSE_AFTER_NO_NEWS; // it is old news
+        return;
+    }
+    facts->strayed = facts->strays == STRAYS_MAX;
+    facts->guard_holds = facts->status.guarded && evidence->guards_references;
+    if (facts->status.seen || may_be_forgotten(facts, situation)) {
+        // An open result is the answer to keep.
+        review(change, TILLONCE_REASON_KEY_FORGOTTEN,
+               facts->status.has_result ? TLO_WRITE_STATUS : TLO_WRITE_STATUS_AND_ANSWER);
         return;
     }
     facts->ask_first = false;
@@ -215,12 +265,11 @@ static void apply_absent(tlo_change *change, const tlo_evidence *evidence,
 static void apply_closed(tlo_change *change, const tlo_evidence *evidence,
                          const tlo_situation *situation) {
     const tlo_facts *facts = change->facts;
-    bool may_have_run = facts->send_lost || situation->send_out;
-    bool close_is_proof = !facts->status.has_result && tlo_key_lasts(facts, situation) &&
+    bool close_is_proof = !facts->status.seen && tlo_key_lasts(facts, situation) &&
                           tlo_key_outlasts_rollback(facts, situation) &&
                           facts->key_ttl >= situation->settings->transit_ms;
     tillonce_reason stop = tlo_stop_reason(facts, situation);
-    if (may_have_run && !close_is_proof) {
+    if (tlo_may_have_run(facts, situation) && !close_is_proof) {
         review(change, TILLONCE_REASON_KEY_FORGOTTEN, TLO_WRITE_STATUS_AND_ANSWER);
     } else if (facts->status.refusal != TILLONCE_REASON_NONE) {
         fail(change, stop, TLO_WRITE_STATUS); // the refusal is the answer to keep
@@ -241,6 +290,15 @@ static void apply_answer(tlo_change *change, const tlo_evidence *evidence,
     change->pause = TLO_PAUSE_NONE;
     if (evidence->meaning == TILLONCE_MEANS_NO_ROUTE) {
         tlo_change_spend(change, evidence->purpose);
+        return;
+    }
+    // In another record of keys, only what is found counts.
+    bool is_missing =
+        evidence->meaning == TILLONCE_MEANS_ABSENT || evidence->meaning == TILLONCE_MEANS_CLOSED;
+    if (is_missing && evidence->trip.elsewhere && tlo_may_have_run(facts, situation)) {
+        facts->strayed = true;
+        facts->lookup_spent = true;
+        facts->close_spent = true;
         return;
     }
     if (evidence->purpose != TILLONCE_SEND) {
@@ -275,6 +333,12 @@ tlo_change tlo_apply(tlo_facts *facts, const tlo_evidence *evidence,
         apply_obstacle(&change, evidence, situation);
     } else {
         apply_answer(&change, evidence, situation);
+    }
+    // An atomic server that has a result for the key runs no late request.
+    bool is_deduplicated =
+        tlo_is_result(evidence->meaning) && tlo_server_is_atomic(facts, situation);
+    if (facts->status.state == TILLONCE_REVIEW && !is_deduplicated) {
+        tlo_change_note_last_arrival(&change, situation);
     }
     return change;
 }

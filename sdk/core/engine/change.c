@@ -1,5 +1,7 @@
 #include "change.h"
 
+#include "caller.h"
+
 // At its cap the count of tries still alternates, for a close and a query to take turns.
 #define TRIES_MAX 32
 
@@ -18,6 +20,16 @@ void tlo_change_conclude(tlo_change *change, tlo_verdict verdict, tlo_writing wr
     tlo_change_show(change, verdict.state, verdict.reason);
     change->facts->status.parked = false;
     change->write = write;
+}
+
+void tlo_change_note_last_arrival(tlo_change *change, const tlo_situation *situation) {
+    tlo_facts *facts = change->facts;
+    if (facts->send_adrift || situation->send_out) {
+        uint32_t lost_at = situation->send_out ? situation->now : facts->last_lost_at;
+        // No send leaves after the deadline, whatever the clocks can tell.
+        uint32_t age = tlo_min(lost_at - facts->submitted_earliest, facts->send_within);
+        facts->status.unsure_until = age + situation->settings->transit_ms;
+    }
 }
 
 void tlo_change_park(tlo_change *change) {
@@ -49,6 +61,7 @@ void tlo_change_spend(tlo_change *change, tillonce_purpose purpose) {
 
 static tlo_change change_from_terms(tlo_facts *facts, const tlo_terms *terms, uint32_t now) {
     *facts = (tlo_facts){
+        .status.record = terms->record,
         .kind = terms->kind,
         .money_kind = terms->money_kind,
         .is_reversal = tlo_is_reversal(terms),
@@ -66,6 +79,7 @@ static tlo_change change_from_terms(tlo_facts *facts, const tlo_terms *terms, ui
 static void assume_sent(tlo_facts *facts) {
     facts->sent = true;
     facts->send_lost = true;
+    facts->send_adrift = true;
     facts->ask_first = true;
 }
 
@@ -103,6 +117,9 @@ tlo_change tlo_on_reload(tlo_facts *facts, const tlo_terms *terms, const tlo_sta
                          tlo_trust trust, uint32_t now) {
     tlo_change change = change_from_terms(facts, terms, now);
     facts->status = *status;
+    if (status->record == 0) {
+        facts->status.record = terms->record;
+    }
     if (tillonce_is_over(status->state)) {
         return change;
     }
@@ -147,6 +164,12 @@ tlo_change tlo_on_start(tlo_facts *facts, tillonce_purpose purpose) {
         facts->status.abandoned = true;
         change.write = TLO_WRITE_STATUS;
     }
+    // The intent is not given up before this request has had its chance.
+    if (purpose == TILLONCE_CLOSE && facts->status.state == TILLONCE_PENDING &&
+        !facts->close_tried) {
+        facts->close_tried = true;
+        facts->tried = false;
+    }
     facts->tries = facts->tries < TRIES_MAX ? (uint8_t)(facts->tries + 1) : TRIES_MAX - 1;
     if (facts->status.state == TILLONCE_SENDING) {
         tlo_change_show(&change, TILLONCE_UNKNOWN, TILLONCE_REASON_NO_ANSWER);
@@ -164,8 +187,15 @@ tlo_change tlo_on_unbuildable(tlo_facts *facts, tillonce_purpose purpose) {
     return change;
 }
 
-tlo_change tlo_on_send(tlo_facts *facts, uint32_t now) {
+tlo_change tlo_on_send(tlo_facts *facts, uint32_t record, uint32_t now) {
     tlo_change change = {.facts = facts};
+    if (record != facts->status.record) {
+        facts->status.record = record;
+        change.write = TLO_WRITE_STATUS;
+    }
+    facts->strayed = false;
+    facts->strays = 0;
+    facts->guard_holds = false;
     if (!facts->sent) {
         facts->status.age_at_first_send = now - facts->submitted_latest;
         tlo_change_show(&change, TILLONCE_SENDING, TILLONCE_REASON_NONE);
@@ -188,7 +218,21 @@ tlo_change tlo_on_send(tlo_facts *facts, uint32_t now) {
 
 void tlo_on_send_dropped(tlo_facts *facts, uint32_t deadline) {
     facts->send_lost = true;
+    facts->send_adrift = true;
     facts->last_lost_at = deadline;
+}
+
+void tlo_on_account_stated(tlo_facts *facts, uint32_t record) {
+    facts->status.record = record;
+}
+
+tlo_change tlo_on_move(tlo_facts *facts) {
+    tlo_change change = {.facts = facts, .announce = true};
+    if (!tillonce_is_over(facts->status.state) && (facts->sent || facts->unwitnessed)) {
+        facts->status.record = TLO_RECORD_LOST;
+        change.write = TLO_WRITE_STATUS;
+    }
+    return change;
 }
 
 tlo_change tlo_on_wait_offline(tlo_facts *facts) {
@@ -206,9 +250,23 @@ tlo_change tlo_on_shutdown(tlo_facts *facts) {
     return change;
 }
 
+tlo_change tlo_on_planned_verdict(tlo_facts *facts, tlo_verdict verdict,
+                                  const tlo_situation *situation) {
+    tlo_change change = tlo_on_verdict(facts, verdict);
+    if (verdict.state == TILLONCE_REVIEW) {
+        tlo_change_note_last_arrival(&change, situation);
+    }
+    return change;
+}
+
+bool tlo_may_still_arrive(const tlo_facts *facts, uint32_t now) {
+    return now - facts->submitted_latest < facts->status.unsure_until;
+}
+
 tlo_change tlo_on_verdict(tlo_facts *facts, tlo_verdict verdict) {
     tlo_change change = {.facts = facts};
     tlo_change_conclude(&change, verdict, TLO_WRITE_STATUS);
+    facts->status.unsure_until = 0;
     return change;
 }
 

@@ -55,18 +55,27 @@ tlo_change tlo_on_doubt(tlo_facts *facts);
 void tlo_on_age(tlo_facts *facts, tlo_age age, bool server_answered, uint32_t now);
 void tlo_on_parent_settled(tlo_facts *facts, bool succeeded);
 
-// A request has been started; it cannot be built; a send is about to leave.
+// A request has been started; it cannot be built; a send is about to leave for this record of keys.
 tlo_change tlo_on_start(tlo_facts *facts, tillonce_purpose purpose);
 tlo_change tlo_on_unbuildable(tlo_facts *facts, tillonce_purpose purpose);
-tlo_change tlo_on_send(tlo_facts *facts, uint32_t now);
+tlo_change tlo_on_send(tlo_facts *facts, uint32_t record, uint32_t now);
 // A send that has left was dropped for another request. The server may work on it until `deadline`.
 void tlo_on_send_dropped(tlo_facts *facts, uint32_t deadline);
+// The server has named the record of keys that it is bound to.
+void tlo_on_account_stated(tlo_facts *facts, uint32_t record);
+// Its endpoint has a new URL, which may lead to another record of keys.
+tlo_change tlo_on_move(tlo_facts *facts);
 // It waits its turn while the network is down.
 tlo_change tlo_on_wait_offline(tlo_facts *facts);
 // The store is being closed.
 tlo_change tlo_on_shutdown(tlo_facts *facts);
 
-// The plan has reached a verdict, or a person has.
+// The plan has reached a verdict.
+tlo_change tlo_on_planned_verdict(tlo_facts *facts, tlo_verdict verdict,
+                                  const tlo_situation *situation);
+// Whether a send of an intent in review may still reach the server. Nobody may then call it failed.
+bool tlo_may_still_arrive(const tlo_facts *facts, uint32_t now);
+// A person has, or its family has decided.
 tlo_change tlo_on_verdict(tlo_facts *facts, tlo_verdict verdict);
 // For a reversal that did not wholly work: a person says whether the money is back.
 tlo_change tlo_on_reversal_resolved(tlo_facts *facts, bool given_back);
@@ -79,6 +88,8 @@ void tlo_on_fresh_credentials(tlo_facts *facts);
 // The steps that these share with tlo_apply().
 void tlo_change_show(tlo_change *change, tillonce_state state, tillonce_reason reason);
 void tlo_change_conclude(tlo_change *change, tlo_verdict verdict, tlo_writing write);
+// For an intent that has just gone to review: notes how long a send may still arrive.
+void tlo_change_note_last_arrival(tlo_change *change, const tlo_situation *situation);
 // An intent record alone means "may have been sent". This writes down that it was not, if so.
 void tlo_change_park(tlo_change *change);
 // Another request with this purpose can tell nothing.

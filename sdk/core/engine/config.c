@@ -2,6 +2,8 @@
 #include "config.h"
 
 #include "../ledger/ledger.h"
+#include "../text/header.h"
+#include "../text/text.h"
 #include "profile_check.h"
 
 #define STORAGE_UNIT_MAX (64U * 1024)
@@ -18,7 +20,7 @@ tillonce_settings tillonce_default_settings(void) {
         .give_up_ms = 24 * 60 * 60 * 1000,
         .key_ttl_ms = TILLONCE_UNSTATED,
         .transit_ms = 2 * 60 * 1000,
-        .quiet_ms = 10 * 1000,
+        .quiet_ms = TILLONCE_UNSTATED,
         .connect_timeout_ms = 10 * 1000,
         .request_timeout_ms = 30 * 1000,
     };
@@ -33,7 +35,8 @@ static bool has_sound_durations(const tillonce_settings *settings) {
     return is_duration(settings->give_up_ms) && is_duration(settings->connect_timeout_ms) &&
            is_duration(settings->request_timeout_ms) &&
            settings->transit_ms <= TILLONCE_DURATION_MAX_MS &&
-           settings->quiet_ms <= TILLONCE_DURATION_MAX_MS;
+           (settings->quiet_ms <= TILLONCE_DURATION_MAX_MS ||
+            settings->quiet_ms == TILLONCE_UNSTATED);
 }
 
 static bool leaves_room_to_grow(const tillonce_core_config *config) {
@@ -78,6 +81,19 @@ static bool has_matching_ports(const tillonce_core_config *config) {
     return config->endpoint.profile != NULL && config->entropy != NULL;
 }
 
+static bool has_sound_selectors(const tillonce_endpoint *endpoint) {
+    for (size_t i = 0; i < TILLONCE_SELECTORS_MAX; i++) {
+        const tillonce_header *selector = &endpoint->selectors[i];
+        if (selector->name != NULL &&
+            (endpoint->profile == NULL ||
+             !tlo_one_of(endpoint->profile->account_selectors, selector->name) ||
+             !tlo_is_header_value(selector->value))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memory_size) {
     if (!has_sound_durations(&config->settings)) {
         return TILLONCE_ERR_BAD_DURATION;
@@ -93,6 +109,9 @@ tillonce_error tlo_config_check(const tillonce_core_config *config, size_t memor
     }
     if (config->endpoint.profile != NULL && !tlo_profile_is_sound(config->endpoint.profile)) {
         return TILLONCE_ERR_BAD_PROFILE;
+    }
+    if (!has_sound_selectors(&config->endpoint)) {
+        return TILLONCE_ERR_BAD_HEADER;
     }
     return memory_size < memory_needed(&config->limits) ? TILLONCE_ERR_MEMORY : TILLONCE_OK;
 }

@@ -1,4 +1,5 @@
 // What the application can say about an open intent, or about the network.
+#include "pause.h"
 #include "slots.h"
 
 tillonce_error tillonce_core_cancel(tillonce_core *core, uint32_t id) {
@@ -33,11 +34,7 @@ void tillonce_core_network_is_back(tillonce_core *core) {
 
 void tillonce_core_credentials_ready(tillonce_core *core) {
     core->credentials_renewals++;
+    core->credentials_retries = 0;
     tlo_pace_refill(&core->pace);
-    for (tlo_slot *slot = core->slots; slot < tlo_slots_end(core); slot++) {
-        if (slot->entry != NULL) {
-            tlo_on_fresh_credentials(&slot->facts);
-            slot->wake_at = core->clock.now;
-        }
-    }
+    tlo_pause_end(core);
 }

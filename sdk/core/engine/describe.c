@@ -29,6 +29,7 @@ void tlo_describe_terms(const tillonce_core *core, const tlo_terms *terms,
     intent->created_at = terms->submitted.wall_is_floor ? 0 : terms->submitted.wall;
     intent->forwarded = terms->forwarded;
     intent->moved = terms->moved;
+    intent->follows_resolved = terms->follows_resolved;
     intent->other_endpoint = terms->endpoint != core->ledger.endpoint;
     tlo_format_key(tlo_terms_key(terms), intent->key);
     tlo_text_copy(intent->ref, tlo_ref_in(terms->name));

@@ -29,6 +29,8 @@ static bool move_intent_here(tillonce_core *core, tlo_slot *slot) {
     tlo_ledger *ledger = &core->ledger;
     tlo_endpoint_record here = tlo_endpoint_at(core, core->config->endpoint.url);
     tlo_terms terms;
+    // This is written first, so that no power cut leaves it moved and still trusted.
+    tlo_slot_adopt(core, slot, tlo_on_move(&slot->facts));
     if (!tlo_ledger_record_endpoint(ledger, &here) ||
         !tlo_ledger_reload_terms(ledger, slot->entry, MOVE_BYTES, &terms)) {
         return false;
@@ -36,7 +38,6 @@ static bool move_intent_here(tillonce_core *core, tlo_slot *slot) {
     terms.endpoint = ledger->endpoint;
     terms.moved = true;
     tlo_ledger_rewrite_terms(ledger, &terms);
-    tlo_slot_announce(core, slot);
     return tlo_core_error(core) == TILLONCE_OK;
 }
 

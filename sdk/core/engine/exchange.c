@@ -1,5 +1,6 @@
 #include "exchange.h"
 
+#include "../text/text.h"
 #include "outcome.h"
 #include "outgoing.h"
 #include "slots.h"
@@ -48,6 +49,7 @@ static tillonce_exchange *claim_exchange(tillonce_core *core, tlo_slot *slot,
     exchange->purpose = purpose;
     exchange->deadline = core->clock.now + core->config->settings.connect_timeout_ms;
     exchange->attempts = slot->facts.status.attempts;
+    exchange->seen = slot->facts.status.seen;
     exchange->tries = slot->facts.tries;
     exchange->credentials_renewals = core->credentials_renewals;
     // A first try is paid for only if it fails.
@@ -133,6 +135,35 @@ static void note_leaving(tillonce_exchange *exchange, uint32_t open_requests) {
     slot->wake_at = now;
 }
 
+void tillonce_exchange_credential(tillonce_exchange *exchange, const char *name,
+                                  const char *value) {
+    const tillonce_core *core = exchange->core;
+    if (tlo_length(core->config->endpoint.account) == 0 ||
+        tlo_one_of(core->profile->account_selectors, name)) {
+        exchange->credential = tlo_print_with(exchange->credential, core->ledger.home, value);
+    }
+}
+
+// What the journal must say of a send is durable when this returns true.
+static bool let_send_out(tillonce_exchange *exchange, const tlo_situation *situation) {
+    tillonce_core *core = exchange->core;
+    tlo_facts *facts = &exchange->slot->facts;
+    tlo_caller caller = tlo_caller_of(core->caller, exchange->credential);
+    bool is_bound = tlo_may_have_run(facts, situation) && facts->status.record != 0;
+    if (!tlo_may_send(facts, situation) ||
+        (is_bound && !tlo_caller_holds(caller, facts->status.record))) {
+        return false;
+    }
+    tlo_timing_learn_caller(core, caller);
+    uint32_t record = is_bound ? facts->status.record : tlo_caller_record(caller);
+    tlo_change change = tlo_on_send(facts, record, situation->now);
+    tlo_slot_adopt(core, exchange->slot, change);
+    if (change.write != TLO_WRITE_NOTHING) {
+        tlo_core_flush(core);
+    }
+    return true;
+}
+
 bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time *now) {
     tillonce_core *core = exchange->core;
     tlo_slot *slot = exchange->slot;
@@ -142,16 +173,9 @@ bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time
     }
     core->pace.offline = false;
     tlo_situation situation = tlo_slot_situation(core, slot);
-    if (exchange->purpose == TILLONCE_SEND) {
-        if (!tlo_may_send(&slot->facts, &situation)) {
-            exchange->withheld = true;
-            return false;
-        }
-        bool was_parked = slot->facts.status.parked;
-        tlo_slot_adopt(core, slot, tlo_on_send(&slot->facts, situation.now));
-        if (was_parked) {
-            tlo_core_flush(core);
-        }
+    if (exchange->purpose == TILLONCE_SEND && !let_send_out(exchange, &situation)) {
+        exchange->withheld = true;
+        return false;
     }
     if (tlo_core_error(core) != TILLONCE_OK) {
         return false;

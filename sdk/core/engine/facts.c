@@ -32,6 +32,27 @@ tillonce_reason tlo_stop_reason(const tlo_facts *facts, const tlo_situation *sit
     return withdrawal(facts, situation);
 }
 
+bool tlo_may_have_run(const tlo_facts *facts, const tlo_situation *situation) {
+    return facts->send_lost || situation->send_out;
+}
+
+bool tlo_can_wait(const tlo_facts *facts) {
+    return facts->stored_sale || tlo_is_follow_up(facts->money_kind);
+}
+
+uint32_t tlo_quiet_time(const tlo_situation *situation) {
+    uint32_t setting = situation->settings->quiet_ms;
+    uint32_t profiles = situation->profile->quiet_ms;
+    if (setting == TILLONCE_UNSTATED) {
+        return profiles != 0 ? profiles : TILLONCE_UNSTATED;
+    }
+    return tlo_max(setting, profiles);
+}
+
+bool tlo_replay_is_proven(const tlo_facts *facts, const tlo_situation *situation) {
+    return tlo_server_is_atomic(facts, situation) || tlo_quiet_time(situation) != TILLONCE_UNSTATED;
+}
+
 bool tlo_may_send(const tlo_facts *facts, const tlo_situation *situation) {
     if (!facts->dated || facts->awaits_parent ||
         withdrawal(facts, situation) != TILLONCE_REASON_NONE) {
@@ -39,12 +60,21 @@ bool tlo_may_send(const tlo_facts *facts, const tlo_situation *situation) {
     }
     uint32_t key_age_on_arrival =
         greatest_key_age(facts, situation) + situation->settings->transit_ms;
-    if (facts->sent && key_age_on_arrival >= tlo_key_retention(facts)) {
+    if (facts->sent && key_age_on_arrival >= tlo_key_retention(facts) && !facts->guard_holds) {
         return false;
     }
-    // One replay may show that a refusal was stored under the key.
-    return facts->status.refusal == TILLONCE_REASON_NONE ||
-           (!facts->replay_spent && situation->profile->replay_header != NULL);
+    if (tlo_may_have_run(facts, situation) &&
+        (facts->strayed || !tlo_replay_is_proven(facts, situation))) {
+        return false;
+    }
+    if (facts->status.refusal == TILLONCE_REASON_NONE) {
+        return true;
+    }
+    // One replay may show that a refusal was stored under the key. A server that stores keys late
+    // may have charged, rejected the request and stored nothing.
+    return !facts->replay_spent && situation->profile->replay_header != NULL &&
+           (facts->status.refusal == TILLONCE_REASON_DECLINED ||
+            tlo_server_is_atomic(facts, situation));
 }
 
 uint32_t tlo_key_retention(const tlo_facts *facts) {

@@ -32,10 +32,16 @@ typedef struct tlo_facts {
     bool send_lost;   // a send has ended that may have had an effect
     bool needs_close; // no send is lost, yet the key should be closed before a failure
     bool unwitnessed; // the journal said "never sent", but it may have been rolled back
+    bool send_adrift; // one ended unanswered, so it may yet reach the server
     uint32_t last_lost_at;
     bool ask_first; // the server has not called it absent since the last send
     bool query_answered;
     bool close_answered;
+    bool close_tried; // since the server has been at work on it
+    bool
+        guard_holds; // the server that called it absent guards references, as before the first send
+    bool strayed; // the latest credential may lead to another record of keys than its sends went to
+    uint8_t strays; // sends that were held back for that, since the last one left
 
     // Another request of this sort can tell nothing.
     bool replay_spent; // after a refusal
@@ -74,6 +80,14 @@ typedef struct tlo_verdict {
 
 // Why it must fail if it turns out to have had no effect; NONE while it is still wanted.
 tillonce_reason tlo_stop_reason(const tlo_facts *facts, const tlo_situation *situation);
+// Whether a send may have had an effect, or may yet have one.
+bool tlo_may_have_run(const tlo_facts *facts, const tlo_situation *situation);
+// No customer waits for it, so it outlasts an outage.
+bool tlo_can_wait(const tlo_facts *facts);
+// The pause before a replay to a server that stores keys late, or TILLONCE_UNSTATED.
+uint32_t tlo_quiet_time(const tlo_situation *situation);
+// Whether the server is known to charge once for a key, or someone has vouched for that.
+bool tlo_replay_is_proven(const tlo_facts *facts, const tlo_situation *situation);
 // Whether the operation may leave at this instant.
 bool tlo_may_send(const tlo_facts *facts, const tlo_situation *situation);
 // How long the server keeps the key, as stated or else as assumed.

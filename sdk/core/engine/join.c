@@ -1,5 +1,7 @@
 #include "join.h"
 
+#include "kept_headers.h"
+
 // A parent counts by its reference, which may have a newer attempt by now. A forgotten one cannot
 // be compared.
 static bool has_same_parent(tillonce_core *core, const char *parent_ref, uint32_t parent_id) {
@@ -30,12 +32,18 @@ static bool has_same_price(const tlo_submission *given, const tlo_terms *known) 
            (given->currency[0] == '\0' || strcmp(given->currency, known->currency) == 0);
 }
 
+static bool has_same_account(const tillonce_core *core, const tlo_terms *known) {
+    return known->endpoint == core->ledger.endpoint &&
+           (!known->keeps_selectors || known->request.size == 0 ||
+            tlo_kept_headers_select(known->headers, &core->config->endpoint));
+}
+
 static bool has_same_terms(tillonce_core *core, const tlo_submission *given, uint32_t id) {
     tlo_terms known;
     return tlo_ledger_load_terms(&core->ledger, tlo_ledger_locate(&core->ledger, NULL, id).terms_at,
                                  TLO_OPENED, &known) &&
            known.kind == given->operation->kind && known.method == given->operation->method &&
-           has_same_price(given, &known) && known.endpoint == core->ledger.endpoint &&
+           has_same_price(given, &known) && has_same_account(core, &known) &&
            has_same_bytes(given, known.request);
 }
 

@@ -83,10 +83,18 @@ static void judge_part(tlo_evidence *evidence, const tlo_question *question,
     }
 }
 
-static tillonce_meaning meaning_without_rule(const tlo_answer *answer, uint32_t status) {
+// A web page comes from a firewall or a portal, which may have passed the request on.
+static bool is_page(const tlo_answer *answer, const tillonce_ending *ending) {
+    return !answer->is_json && ending->kept_size != 0 &&
+           memchr(ending->kept, '<', ending->kept_size) != NULL;
+}
+
+static tillonce_meaning meaning_without_rule(const tlo_answer *answer,
+                                             const tillonce_ending *ending) {
     tillonce_purpose purpose = answer->question.purpose;
+    uint32_t status = ending->http_status;
     if (status == 401 || status == 403) {
-        return TILLONCE_MEANS_UNAUTHORIZED;
+        return is_page(answer, ending) ? TILLONCE_MEANS_NOTHING : TILLONCE_MEANS_UNAUTHORIZED;
     }
     if (purpose != TILLONCE_SEND && (status == 404 || status == 405 || status == 501)) {
         return TILLONCE_MEANS_NO_ROUTE;
@@ -97,12 +105,13 @@ static tillonce_meaning meaning_without_rule(const tlo_answer *answer, uint32_t 
     return TILLONCE_MEANS_NOTHING;
 }
 
-static void judge_whole(tlo_evidence *evidence, const tlo_answer *answer, uint32_t status) {
+static void judge_whole(tlo_evidence *evidence, const tlo_answer *answer,
+                        const tillonce_ending *ending) {
     if (evidence->purpose == TILLONCE_PROBE) {
         evidence->meaning = TILLONCE_MEANS_NO_ROUTE;
     } else if (!answer->too_long && !answer->other_id) {
-        evidence->meaning = meaning_without_rule(answer, status);
-        judged_part whole = {evidence->purpose, status, &answer->in_headers,
+        evidence->meaning = meaning_without_rule(answer, ending);
+        judged_part whole = {evidence->purpose, ending->http_status, &answer->in_headers,
                              answer->is_json ? &answer->in_body : NULL};
         judge_part(evidence, &answer->question, &whole);
     }
@@ -182,7 +191,10 @@ static tillonce_reason verify_amount(tlo_kept_answer *kept, const tlo_answer *an
 // A result counts only if it is about this sale and this amount.
 static void verify_result(tlo_evidence *evidence, const tlo_answer *answer) {
     tillonce_meaning meaning = evidence->meaning;
-    if (answer->other_sale && tlo_is_result(meaning)) {
+    if (meaning == TILLONCE_MEANS_REFERENCE_TAKEN) {
+        evidence->kept.names_earlier = true;
+        evidence->kept.provider_id = tlo_text_of(answer->earlier_id);
+    } else if (answer->other_sale && tlo_is_result(meaning)) {
         evidence->misfit = TILLONCE_REASON_OTHER_SALE;
         evidence->kept.provider_id = tlo_text_of("");
     } else if (meaning == TILLONCE_MEANS_COMPLETED || meaning == TILLONCE_MEANS_AUTHORIZED ||
@@ -200,7 +212,7 @@ static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
                            const tillonce_ending *ending) {
     uint32_t status = ending->http_status;
     evidence->date_is_trusted = true;
-    judge_whole(evidence, answer, status);
+    judge_whole(evidence, answer, ending);
     bool wrapped = evidence->meaning == TILLONCE_MEANS_WRAPPED;
     if (wrapped) {
         judge_wrapped(evidence, answer);
@@ -226,6 +238,7 @@ static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
         evidence->date_is_trusted = false;
     }
     evidence->retention_ms = answer->retention_ms;
+    evidence->guards_references = answer->guards_references;
 }
 
 static tillonce_reason obstacle_before_leaving(tillonce_reason failure) {

@@ -7,9 +7,10 @@
 
 // What the engine itself knows of a request that has ended.
 typedef struct tlo_trip {
-    bool left;                // it had leave to send, so it may have arrived
-    bool withheld;            // it connected too late to get that leave
-    bool overtaken;           // a send has left since it was started
+    bool left;      // it had leave to send, so it may have arrived
+    bool withheld;  // it connected too late to get that leave
+    bool overtaken; // since it was started a send has left, or the server has shown the key
+    bool elsewhere; // it was for another record of keys than the intent is bound to
     bool credentials_renewed; // since it was started
 } tlo_trip;
 
@@ -22,9 +23,10 @@ typedef struct tlo_evidence {
     tillonce_proof proof;
     tillonce_reason misfit; // why a result is not this sale's, for this amount; or NONE
     bool date_is_trusted;   // nothing but the server can have written the answer
-    uint32_t retention_ms;  // as the answer states it, or TILLONCE_UNSTATED
-    uint32_t action_hash;   // of a pending action's payload
-    tlo_kept_answer kept;   // it points into the answer and the ending
+    bool guards_references;
+    uint32_t retention_ms; // as the answer states it, or TILLONCE_UNSTATED
+    uint32_t action_hash;  // of a pending action's payload
+    tlo_kept_answer kept;  // it points into the answer and the ending
 } tlo_evidence;
 
 // The answer has been ended, if it is complete.

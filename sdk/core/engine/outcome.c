@@ -1,6 +1,7 @@
 #include "outcome.h"
 
 #include "apply.h"
+#include "pause.h"
 #include "slots.h"
 #include "timing.h"
 
@@ -124,16 +125,28 @@ static void save_retention(tillonce_core *core, const tlo_slot *slot) {
 void tlo_outcome_take(tillonce_exchange *exchange, const tillonce_ending *ending) {
     tillonce_core *core = exchange->core;
     tlo_slot *slot = exchange->slot;
+    tlo_caller caller = tlo_caller_of(core->caller, exchange->credential);
+    if (exchange->answer.account != 0) {
+        caller.stated = exchange->answer.account;
+    }
     tlo_trip trip = {
         .left = exchange->left,
         .withheld = exchange->withheld,
-        .overtaken = exchange->attempts != slot->facts.status.attempts,
+        .overtaken = exchange->attempts != slot->facts.status.attempts ||
+                     exchange->seen != slot->facts.status.seen,
+        .elsewhere = !tlo_caller_holds(caller, slot->facts.status.record),
         .credentials_renewed = exchange->credentials_renewals != core->credentials_renewals,
     };
     tlo_answer_end(&exchange->answer);
     tlo_evidence evidence = tlo_judge(trip, &exchange->answer, ending);
 
     learn_about_endpoint(core, exchange, ending, &evidence);
+    if (evidence.obstacle == TILLONCE_REASON_NONE) {
+        tlo_timing_learn_caller(core, caller);
+        if (!trip.elsewhere && caller.stated != 0) {
+            tlo_on_account_stated(&slot->facts, caller.stated);
+        }
+    }
     if (evidence.obstacle == TILLONCE_REASON_NONE && !slot->facts.dated) {
         tlo_slot_date(core, slot, true);
     }
@@ -143,6 +156,9 @@ void tlo_outcome_take(tillonce_exchange *exchange, const tillonce_ending *ending
 
     if (change.first_result) {
         learn_from_first_result(core, exchange);
+    }
+    if (slot->facts.paused) {
+        tlo_pause_begin(core);
     }
     set_pause(core, exchange, change.pause, evidence.obstacle);
     tlo_slot_adopt_answer(core, slot, &change, &evidence.kept);

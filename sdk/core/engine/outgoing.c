@@ -1,13 +1,17 @@
 #include "outgoing.h"
 
+#include "kept_headers.h"
+
 // The most that precedes an intent's request when its record is loaded.
 #define BEFORE_REQUEST_BYTES 280
 
 char *tlo_outgoing_copy(tillonce_core *core, const tlo_submission *given) {
-    char *request = (char *)core->ledger.journal.work.bytes;
+    char *headers = (char *)core->ledger.journal.work.bytes;
+    char *request = headers + tlo_kept_headers_write(headers, &core->config->endpoint,
+                                                     given->operation->replaces);
     tlo_text_copy(request, given->path);
     memcpy(request + given->path.size + 1, given->body.bytes, given->body.size);
-    return request;
+    return headers;
 }
 
 bool tlo_outgoing_can_be_built(tillonce_core *core, const tlo_submission *given,
@@ -21,9 +25,9 @@ bool tlo_outgoing_can_be_built(tillonce_core *core, const tlo_submission *given,
         .method = given->operation->method,
         .key = tlo_key_for_provider(core->profile, uuid),
         .ref = tlo_text_of(given->operation->ref),
-        .operation = tlo_outgoing_copy(core, given),
+        .operation = tlo_outgoing_copy(core, given) + given->header_bytes,
         .operation_size = tlo_submission_size(given),
-        .capacity = core->ledger.journal.work.capacity - BEFORE_REQUEST_BYTES,
+        .capacity = core->ledger.journal.work.capacity - BEFORE_REQUEST_BYTES - given->header_bytes,
     };
     char key_header[TLO_KEY_HEADER_BYTES];
     tillonce_request request;
@@ -86,6 +90,9 @@ bool tlo_outgoing_build(tillonce_exchange *exchange, tillonce_request *request) 
         .operation_size = terms.request.size,
         .capacity = (size_t)(work_end - operation),
         .parent_id = terms.parent != 0 ? &terms.parent_provider_id : NULL,
+        .kept_headers = terms.headers,
+        // An intent of format version 1 has kept none.
+        .selectors = terms.keeps_selectors ? NULL : core->config->endpoint.selectors,
         .provider_id = provider_id,
         .nonce = next_nonce(core, &terms),
         // A held answer must not take the exchange that a new sale would need.

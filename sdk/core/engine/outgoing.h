@@ -6,7 +6,7 @@
 #include "state.h"
 #include "submission.h"
 
-// Puts the path, a NUL and the body at the start of the work buffer.
+// Puts the kept headers, the path, a NUL and the body at the start of the work buffer.
 char *tlo_outgoing_copy(tillonce_core *core, const tlo_submission *given);
 // A dry run, with the room that the real request will have at the least.
 bool tlo_outgoing_can_be_built(tillonce_core *core, const tlo_submission *given,

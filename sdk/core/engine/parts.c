@@ -4,6 +4,9 @@
 static tlo_text part_of_status(tlo_ledger *ledger, uint32_t at, tillonce_part part) {
     tlo_status_record stored;
     tlo_ledger_load_status(ledger, at, TLO_OPENED, &stored);
+    if (part == TILLONCE_PART_EARLIER_ID) {
+        return stored.answer.names_earlier ? stored.long_provider_id : tlo_text_of("");
+    }
     return part == TILLONCE_PART_NOTE ? stored.note : stored.answer.body;
 }
 
@@ -26,7 +29,8 @@ static tlo_text part_of_endpoint(tlo_ledger *ledger, uint32_t hash, tillonce_par
 
 // Empty if the store keeps it no more.
 static tlo_text load_part(tlo_ledger *ledger, tlo_places places, tillonce_part part) {
-    if (part == TILLONCE_PART_RESPONSE || part == TILLONCE_PART_NOTE) {
+    if (part == TILLONCE_PART_RESPONSE || part == TILLONCE_PART_NOTE ||
+        part == TILLONCE_PART_EARLIER_ID) {
         return part_of_status(ledger, places.status_at, part);
     }
     tlo_terms terms;
@@ -42,7 +46,7 @@ static tlo_text load_part(tlo_ledger *ledger, tlo_places places, tillonce_part p
 tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_part part,
                                   const char **text, size_t *size) {
     tlo_places places = tlo_ledger_locate(&core->ledger, NULL, id);
-    bool found = places.terms_at != 0 && (unsigned)part <= TILLONCE_PART_PROFILE;
+    bool found = places.terms_at != 0 && (unsigned)part <= TILLONCE_PART_EARLIER_ID;
     tlo_text loaded = tlo_text_of("");
     if (found) {
         tlo_core_flush(core);

@@ -21,8 +21,8 @@ enum plan_condition {
     HAS_RESULT = 1 << 16,
     SERVER_WORKS = 1 << 17,
     ATOMIC = 1 << 18,
-    UNKEYED = 1 << 19,
-    KEY_LASTS = 1 << 20,
+    UNPROVEN = 1 << 19,
+    KEY_EXPIRED = 1 << 20,
     OFFLINE = 1 << 21,
     PAUSED = 1 << 22,
     CONNECTING = 1 << 23,
@@ -30,7 +30,9 @@ enum plan_condition {
     TRIED = 1 << 25,
     TRY_IS_DUE = 1 << 26,
     UNWITNESSED = 1 << 27,
-    QUERY_ANSWERED = 1 << 28,
+    LOOKS_FIRST = 1 << 28,
+    STRAYED = 1 << 29,
+    OWES_CLOSE = 1 << 30,
 };
 
 typedef enum plan_step {
@@ -63,14 +65,22 @@ static const plan_rule plan_rules[] = {
     {.all = STOPPED | PAUSED, .none = SENT, .then = FAIL},
 
     // After a long time switched off, one question is still worth asking.
-    {.all = TIME_IS_UP | SENT | TRIED, .then = REVIEW, .reason = TILLONCE_REASON_OVERDUE},
+    {.all = TIME_IS_UP | SENT | TRIED,
+     .none = OWES_CLOSE,
+     .then = REVIEW,
+     .reason = TILLONCE_REASON_OVERDUE},
 
     {.all = PAUSED, .then = WAIT},
     {.all = CONNECTING, .then = WAIT},
     {.none = TRY_IS_DUE, .then = WAIT},
     {.all = AWAITS_PARENT, .none = STOPPED, .then = WAIT},
 
-    {.all = UNWITNESSED | HAS_QUERY, .none = SENT | QUERY_ANSWERED, .then = ASK},
+    // A person may call an open result failed only after a try at closing it.
+    {.all = OWES_CLOSE, .then = CLOSE},
+
+    // A store that was rolled back may have sent it, and a stored sale must not be lost in an
+    // outage.
+    {.all = LOOKS_FIRST | HAS_QUERY, .none = SENT | STOPPED, .then = ASK},
     // The first send must know the intent's age, which any answer's Date can tell.
     {.all = STOPPED, .none = SENT, .then = CLOSE},
     {.all = DATED, .none = SENT, .then = SEND},
@@ -105,9 +115,13 @@ static const plan_rule plan_rules[] = {
     // Every send was turned away for its credential.
     {.none = SEND_LOST, .then = FAIL, .reason = TILLONCE_REASON_REJECTED},
     // A person must look.
+    {.all = STRAYED, .then = REVIEW, .reason = TILLONCE_REASON_OTHER_ACCOUNT},
     {.all = SAW_500, .then = REVIEW, .reason = TILLONCE_REASON_SERVER_ERROR},
-    {.all = UNKEYED, .then = REVIEW, .reason = TILLONCE_REASON_UNCONFIRMED},
-    {.all = KEY_LASTS, .then = REVIEW, .reason = TILLONCE_REASON_UNCONFIRMED},
+    {.all = UNPROVEN,
+     .none = CANCELLED | KEY_EXPIRED,
+     .then = REVIEW,
+     .reason = TILLONCE_REASON_UNPROVEN_SERVER},
+    {.none = KEY_EXPIRED, .then = REVIEW, .reason = TILLONCE_REASON_UNCONFIRMED},
     {.then = REVIEW, .reason = TILLONCE_REASON_KEY_FORGOTTEN},
 };
 #define PLAN_RULE_COUNT (sizeof plan_rules / sizeof plan_rules[0])
@@ -138,12 +152,13 @@ static bool find_query(const tlo_facts *facts, const tillonce_profile *profile,
 static uint32_t give_up_age(const tlo_facts *facts, const tlo_situation *situation) {
     uint32_t give_up_ms = situation->settings->give_up_ms;
     uint32_t usual = facts->status.age_at_first_send + give_up_ms;
-    if (!tlo_is_follow_up(facts->money_kind) || facts->status.has_result ||
-        facts->status.cancelled) {
+    if (!tlo_can_wait(facts) || facts->status.has_result || facts->status.cancelled) {
         return usual;
     }
-    // Nobody waits for a follow-up. It outlasts an outage while it may be sent and its key is kept.
-    uint32_t key_end = facts->status.age_at_first_send + tlo_key_retention(facts);
+    // It outlasts an outage while it may be sent, and its key is kept or its reference guarded.
+    uint32_t key_end = facts->status.guarded
+                           ? UINT32_MAX
+                           : facts->status.age_at_first_send + tlo_key_retention(facts);
     return tlo_max(usual, tlo_min(facts->send_within + give_up_ms, key_end));
 }
 
@@ -166,6 +181,9 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
     // A decline shows that the server had not run the key before. Nor has a failed parent's child.
     bool unwitnessed =
         facts->unwitnessed && status->refusal != TILLONCE_REASON_DECLINED && !facts->parent_failed;
+    bool is_keyed = facts->key_ttl != 0;
+    bool owes_close = time_is_up && server_works && tlo_can_close(facts, situation) &&
+                      !facts->close_tried && !facts->paused;
     // clang-format off
     return holds_if(tlo_stop_reason(facts, situation) != TILLONCE_REASON_NONE, STOPPED) |
            holds_if(status->cancelled, CANCELLED) |
@@ -186,15 +204,17 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
            holds_if(status->has_result, HAS_RESULT) |
            holds_if(server_works, SERVER_WORKS) |
            holds_if(tlo_server_is_atomic(facts, situation), ATOMIC) |
-           holds_if(facts->key_ttl == 0, UNKEYED) |
-           holds_if(tlo_key_lasts(facts, situation), KEY_LASTS) |
+           holds_if(is_keyed && !tlo_replay_is_proven(facts, situation), UNPROVEN) |
+           holds_if(is_keyed && !tlo_key_lasts(facts, situation), KEY_EXPIRED) |
            holds_if(situation->offline, OFFLINE) |
            holds_if(facts->paused, PAUSED) |
            holds_if(situation->connecting, CONNECTING) |
            holds_if(situation->requests != 0, REQUEST_OPEN) |
            holds_if(facts->tried || stays_silent, TRIED) |
            holds_if(unwitnessed, UNWITNESSED) |
-           holds_if(facts->query_answered, QUERY_ANSWERED) |
+           holds_if((unwitnessed || facts->stored_sale) && !facts->query_answered, LOOKS_FIRST) |
+           holds_if(facts->strayed, STRAYED) |
+           holds_if(owes_close, OWES_CLOSE) |
            holds_if(situation->try_is_due, TRY_IS_DUE);
     // clang-format on
 }
@@ -214,7 +234,7 @@ static tlo_plan plan_query(const tlo_facts *facts, const tlo_situation *situatio
 }
 
 static tlo_plan plan_quiet_send(const tlo_facts *facts, const tlo_situation *situation) {
-    uint32_t quiet_until = facts->last_lost_at + situation->settings->quiet_ms;
+    uint32_t quiet_until = facts->last_lost_at + tlo_quiet_time(situation);
     if (tlo_is_due(quiet_until, situation->now)) {
         return plan_request(TILLONCE_SEND);
     }

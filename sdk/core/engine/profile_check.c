@@ -326,7 +326,7 @@ static bool vet_rule(tillonce_profile_fault *fault, const tillonce_profile *prof
     if (rule->meaning > TILLONCE_MEANS_REFERENCE_TAKEN) {
         return vet(fault, "rules[].meaning", TILLONCE_PROFILE_OUT_OF_RANGE);
     }
-    if (rule->proof > TILLONCE_PROOF_NONE) {
+    if (rule->proof > TILLONCE_PROOF_IF_DECLARED) {
         return vet(fault, "rules[].proof", TILLONCE_PROFILE_OUT_OF_RANGE);
     }
     bool has_query = profile->lookup.path != NULL || profile->close.path != NULL;

@@ -1,6 +1,9 @@
 #include "request.h"
 
+#include "../text/header.h"
+#include "../text/text.h"
 #include "draft.h"
+#include "kept_headers.h"
 
 static const char *const method_names[] = {
     [TILLONCE_POST] = "POST",     [TILLONCE_PATCH] = "PATCH", [TILLONCE_PUT] = "PUT",
@@ -11,10 +14,9 @@ const char *tlo_key_for_provider(const tillonce_profile *profile, const char *uu
     return profile->key_length != 0 ? uuid + TILLONCE_KEY_LENGTH - profile->key_length : uuid;
 }
 
-// One that lacks a name or a value is left out.
+// One that lacks a name or a value is left out. Only a made-up store has too many.
 static void add_header(tillonce_request *request, const char *name, const char *value) {
-    if (name != NULL && value != NULL) {
-        TLO_INVARIANT(request->header_count < TILLONCE_REQUEST_HEADERS_MAX);
+    if (name != NULL && value != NULL && request->header_count < TILLONCE_REQUEST_HEADERS_MAX) {
         request->headers[request->header_count++] = (tillonce_header){name, value};
     }
 }
@@ -27,6 +29,47 @@ static void spell_key_header(char header[TLO_KEY_HEADER_BYTES], const char *key,
         tlo_text_copy(header + 1 + text.size, tlo_text_of("\""));
     } else {
         tlo_text_copy(header, text);
+    }
+}
+
+// Percent-encodes the reference, into the end of the draft's room. NULL if it does not fit.
+static const char *spell_reference(const tillonce_draft *draft, tlo_text ref) {
+    static const char digits[] = "0123456789ABCDEF";
+    const char *draft_end = draft->text + draft->size + 1;
+    char *at = draft->text + draft->capacity - 1;
+    if (at < draft_end) {
+        return NULL;
+    }
+    *at = '\0';
+    for (uint32_t i = ref.size; i-- > 0;) {
+        uint8_t byte = (uint8_t)ref.bytes[i];
+        bool is_plain =
+            tlo_is_letter(byte) || tlo_is_digit(byte) || memchr("-._~/", byte, 5) != NULL;
+        if (at - draft_end < (is_plain ? 1 : 3)) {
+            return NULL;
+        }
+        if (is_plain) {
+            *--at = (char)byte;
+        } else {
+            *--at = digits[byte % 16];
+            *--at = digits[byte / 16];
+            *--at = '%';
+        }
+    }
+    return at;
+}
+
+static void add_kept_headers(tillonce_request *request, const tlo_request_source *source) {
+    tlo_text kept = source->kept_headers;
+    tillonce_header header;
+    while (tlo_kept_headers_take(&kept, &header)) {
+        if (source->purpose == TILLONCE_SEND ||
+            !tlo_is_same_header(header.name, source->profile->replaces_header)) {
+            add_header(request, header.name, header.value);
+        }
+    }
+    for (size_t i = 0; source->selectors != NULL && i < TILLONCE_SELECTORS_MAX; i++) {
+        add_header(request, source->selectors[i].name, source->selectors[i].value);
     }
 }
 
@@ -94,5 +137,11 @@ bool tlo_request_build(const tlo_request_source *source, char key_header[TLO_KEY
         .body_size = draft.size - path_size,
     };
     add_headers(request, source, key_header);
+    add_kept_headers(request, source);
+    if (source->purpose == TILLONCE_SEND && profile->reference_header != NULL) {
+        const char *reference = spell_reference(&draft, source->ref);
+        add_header(request, profile->reference_header, reference);
+        return reference != NULL;
+    }
     return true;
 }

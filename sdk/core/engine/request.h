@@ -25,7 +25,9 @@ typedef struct tlo_request_source {
     size_t operation_size;
     size_t capacity;
     const tlo_text *parent_id; // NULL: there is no "{parent}" to fill in
-    const char *provider_id;   // of an open result, or NULL
+    tlo_text kept_headers;
+    const tillonce_header *selectors; // TILLONCE_SELECTORS_MAX to add as well, or NULL
+    const char *provider_id;          // of an open result, or NULL
     uint32_t nonce;
     bool may_hold_answer;
 } tlo_request_source;

@@ -124,6 +124,10 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     }
     // Its reference is remembered from now, however long the review has taken.
     tlo_slot_date(core, slot, false);
+    if (reversal == NULL && as == TILLONCE_FAILED &&
+        tlo_may_still_arrive(&slot->facts, core->clock.now)) {
+        return tlo_core_error_or(core, TILLONCE_ERR_TOO_SOON);
+    }
     tlo_change change;
     if (reversal == NULL) {
         change = tlo_on_verdict(&slot->facts, (tlo_verdict){as, TILLONCE_REASON_RESOLVED});

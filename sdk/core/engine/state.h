@@ -6,6 +6,7 @@
 
 #include "../ledger/ledger.h"
 #include "answer.h"
+#include "caller.h"
 #include "clock.h"
 #include "facts.h"
 #include "network.h"
@@ -32,8 +33,10 @@ struct tillonce_exchange {
     bool withheld;
     uint32_t left_at;
     uint32_t deadline;
+    uint32_t credential; // its print
     // As they stood at its start.
     uint32_t attempts;
+    bool seen;
     uint8_t tries;
     uint8_t unanswered;
     uint8_t credentials_renewals;
@@ -47,6 +50,7 @@ struct tillonce_core {
     tlo_clock clock;
     tlo_pace pace;
     tlo_network network;
+    tlo_caller caller; // of the latest request
     tillonce_counters counters;
 
     tlo_slot *slots;
@@ -59,6 +63,9 @@ struct tillonce_core {
     tillonce_exchange *exchanges;
     uint8_t open_exchanges;
     uint8_t credentials_renewals;
+    uint8_t credentials_retries; // since the application last said that it had fresh ones
+    bool some_paused;
+    uint32_t pause_ends_at;
     bool requests_moved; // one has left or ended since the step began
 };
 

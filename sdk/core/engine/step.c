@@ -1,6 +1,7 @@
 // The calls of the main loop: what is due now, and what can be done between checkouts.
 #include "chain.h"
 #include "exchange.h"
+#include "pause.h"
 #include "plan.h"
 #include "slots.h"
 #include "timing.h"
@@ -34,7 +35,7 @@ static void drive_intent(tillonce_core *core, tlo_slot *slot) {
     }
     set_wake(slot, &situation);
     if (plan.action == TLO_CONCLUDE) {
-        tlo_slot_conclude(core, slot, plan.verdict);
+        tlo_slot_adopt(core, slot, tlo_on_planned_verdict(&slot->facts, plan.verdict, &situation));
     } else if (plan.action == TLO_REQUEST) {
         if (tlo_turn_take(core, slot, situation.requests)) {
             tlo_exchange_start(core, slot, plan.purpose);
@@ -90,7 +91,8 @@ tillonce_error tillonce_core_step(tillonce_core *core, const tillonce_time *now,
     }
     tlo_exchanges_reap(core);
     core->requests_moved = false;
-    uint32_t intents_wait = step_intents(core);
+    tlo_pause_step(core);
+    uint32_t intents_wait = tlo_min(step_intents(core), tlo_pause_left(core));
     uint32_t requests_wait = tlo_exchanges_reap(core);
     tlo_core_flush(core);
     if (tlo_core_error(core) == TILLONCE_OK) {

@@ -4,6 +4,7 @@
 #include "../text/text.h"
 #include "../text/utf8.h"
 #include "currency.h"
+#include "kept_headers.h"
 
 static tillonce_kind money_kind_of(const tillonce_profile *profile, tillonce_kind kind,
                                    tlo_text path) {
@@ -30,7 +31,8 @@ static tillonce_error read_request(tlo_submission *given, uint32_t request_max) 
     }
     given->path = tlo_text_of(path);
     size_t body_size = tlo_body_size(operation);
-    if (body_size > request_max || given->path.size + body_size > request_max) {
+    if (body_size > request_max ||
+        given->header_bytes + given->path.size + body_size > request_max) {
         return TILLONCE_ERR_TOO_LARGE;
     }
     given->body = (tlo_text){body_size != 0 ? operation->body : "", (uint32_t)body_size};
@@ -54,6 +56,7 @@ tillonce_error tlo_submission_read(tlo_submission *given, const tillonce_operati
     *given = (tlo_submission){
         .operation = operation,
         .amount = operation->amount,
+        .header_bytes = tlo_kept_headers_write(NULL, &config->endpoint, operation->replaces),
         .forward = forward,
     };
     if (!TLO_RESERVED_IS_ZERO(operation) || (forward != NULL && !TLO_RESERVED_IS_ZERO(forward))) {

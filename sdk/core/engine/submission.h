@@ -10,6 +10,8 @@ typedef struct tlo_submission {
     const tillonce_operation *operation;
     tlo_text path;
     tlo_text body;
+    uint32_t header_bytes; // of those that it keeps
+    bool follows_resolved;
     tillonce_kind money_kind;
     int64_t amount;   // as stated
     char currency[4]; // in capitals, or empty
@@ -29,7 +31,7 @@ static inline size_t tlo_body_size(const tillonce_operation *operation) {
     return operation->body_size != 0 ? operation->body_size : strlen(operation->body);
 }
 
-// Of the path, a NUL and the body.
+// Of the path, a NUL and the body. The kept headers come on top.
 static inline uint32_t tlo_submission_size(const tlo_submission *given) {
     return given->path.size + 1 + given->body.size;
 }

@@ -86,6 +86,8 @@ static tillonce_error submit_operation(tillonce_core *core, const tillonce_opera
     if (error != TILLONCE_OK) {
         return error;
     }
+    given.follows_resolved =
+        is_new && operation->replaces != NULL && intent->reason == TILLONCE_REASON_RESOLVED;
     // A second tap adds no risk, so it joins its sale before any limit is asked.
     return is_new ? admit_new(core, &given, intent) : tlo_join(core, &given, intent);
 }

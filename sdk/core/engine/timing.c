@@ -10,6 +10,13 @@ void tlo_timing_advance(tillonce_core *core, const tillonce_time *now) {
     tlo_pace_elapse(&core->pace, tlo_clock_advance(&core->clock, now));
 }
 
+void tlo_timing_learn_caller(tillonce_core *core, tlo_caller caller) {
+    if (caller.credential != core->caller.credential || caller.stated != core->caller.stated) {
+        core->caller = caller;
+        core->network.unsaved = true;
+    }
+}
+
 void tlo_timing_save(tillonce_core *core) {
     tlo_network *network = &core->network;
     if (!network->unsaved) {
@@ -21,6 +28,8 @@ void tlo_timing_save(tillonce_core *core) {
         .patience_ms = network->patience_ms,
         .loss = network->loss,
         .hold_ms = core->pace.retry_after_ms,
+        .credential = core->caller.credential,
+        .stated_account = core->caller.stated,
     };
     if (tlo_ledger_save_network(&core->ledger, &record)) {
         network->unsaved = false;
@@ -36,6 +45,7 @@ static void recall_network(tillonce_core *core, const tlo_record *record) {
         return;
     }
     tlo_network_recall(&core->network, &saved);
+    core->caller = (tlo_caller){saved.credential, saved.stated_account};
     // Only the monotonic clock is exact enough to tell what is left of a Retry-After.
     tlo_age age = tlo_clock_age_of(&core->clock, &saved.saved);
     uint32_t hold = tlo_min(saved.hold_ms, SAVED_RETRY_AFTER_MAX_MS);

@@ -28,7 +28,10 @@ enum status_flag {
     FLAG_PAYMENT_UNDONE = 0x400,
     FLAG_ABANDONED = 0x800,
     FLAG_WAS_HOLD = 0x1000,
-    KNOWN_STATUS_FLAGS = 0x1FFF,
+    FLAG_SEEN = 0x2000,
+    FLAG_GUARDED = 0x4000,
+    FLAG_NAMES_EARLIER = 0x8000,
+    KNOWN_STATUS_FLAGS = 0xFFFF,
 };
 
 static uint32_t flag_if(bool condition, uint32_t flag) {
@@ -161,6 +164,16 @@ bool tlo_record_is_plausible(const tlo_record *record) {
     return true;
 }
 
+// A path starts with a slash, and no header's name does.
+tlo_text tlo_take_kept_headers(tlo_text *request) {
+    tlo_text whole = *request;
+    while (request->size != 0 && request->bytes[0] != '/') {
+        tlo_text_take_until(request, '\0');
+        tlo_text_take_until(request, '\0');
+    }
+    return (tlo_text){whole.bytes, request->size != 0 ? whole.size - request->size : 0};
+}
+
 uint32_t tlo_endpoint_in(const tlo_record *record, uint32_t home) {
     return record->value[TLO_ENDPOINT_HASH] ^ home;
 }
@@ -181,6 +194,9 @@ void tlo_terms_decode(tlo_terms *terms, const tlo_record *record, uint32_t home)
         .awaits_parent = (traits & TLO_AWAITS_PARENT) != 0,
         .is_old = tlo_holds_old_follow_up(record),
         .keeps_hold = (traits & TLO_KEEPS_HOLD) != 0,
+        .keeps_selectors = (traits & TLO_KEEPS_SELECTORS) != 0,
+        .follows_resolved = (traits & TLO_FOLLOWS_RESOLVED) != 0,
+        .record = value[TLO_RECORD_OF_KEYS],
         .parent = value[TLO_PARENT],
         .payment = tlo_payment_in(record),
         .parent_provider_id = record->extra,
@@ -210,7 +226,9 @@ void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home)
                         flag_if(terms->forwarded, TLO_FORWARDED) |
                         flag_if(terms->moved, TLO_MOVED) |
                         flag_if(terms->awaits_parent, TLO_AWAITS_PARENT) |
-                        flag_if(terms->keeps_hold, TLO_KEEPS_HOLD);
+                        flag_if(terms->keeps_hold, TLO_KEEPS_HOLD) |
+                        flag_if(terms->keeps_selectors, TLO_KEEPS_SELECTORS) |
+                        flag_if(terms->follows_resolved, TLO_FOLLOWS_RESOLVED);
     if (terms->money_kind != terms->kind) {
         value[TLO_TRAITS] |= (uint32_t)terms->money_kind << TLO_ACTION_KIND_SHIFT;
     }
@@ -224,6 +242,7 @@ void tlo_terms_encode(tlo_record *record, const tlo_terms *terms, uint32_t home)
     put_amount(record, TLO_AMOUNT, TLO_AMOUNT_HIGH, terms->amount);
     value[TLO_CURRENCY] = tlo_get32((const uint8_t *)terms->currency);
     value[TLO_ENDPOINT_HASH] = terms->endpoint ^ home;
+    value[TLO_RECORD_OF_KEYS] = terms->record;
     value[TLO_PARENT] = terms->parent;
     value[TLO_ACKNOWLEDGES] = terms->acknowledges;
     put_later(record, TLO_TRAITS, &terms->later);
@@ -258,16 +277,21 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
         .cancelled = (flags & FLAG_CANCELLED) != 0,
         .abandoned = (flags & FLAG_ABANDONED) != 0,
         .has_result = (flags & FLAG_HAS_RESULT) != 0,
+        .seen = (flags & (FLAG_SEEN | FLAG_HAS_RESULT)) != 0,
+        .guarded = (flags & FLAG_GUARDED) != 0,
         .saw_500 = (flags & FLAG_SAW_500) != 0,
         .fulfilling = (flags & FLAG_FULFILLING) != 0,
         .attempts = value[TLO_ATTEMPTS],
         .age_at_first_send = value[TLO_FIRST_SENT],
+        .record = value[TLO_RECORD_OF_KEYS],
+        .unsure_until = value[TLO_UNSURE_UNTIL],
     };
     stored->answer = (tlo_kept_answer){
         .approved = get_amount(record, TLO_APPROVED, TLO_APPROVED_HIGH),
         .tip = get_amount(record, TLO_TIP, TLO_TIP_HIGH),
         .confirmed = (flags & FLAG_CONFIRMED) != 0,
         .was_hold = (flags & FLAG_WAS_HOLD) != 0,
+        .names_earlier = (flags & FLAG_NAMES_EARLIER) != 0,
         .http_status = value[TLO_HTTP_STATUS],
         .provider_id = record->name,
         .body = record->secret,
@@ -302,10 +326,17 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
         flag_if(status->refusal == TILLONCE_REASON_REJECTED, FLAG_REJECTED) |
         flag_if(status->saw_500, FLAG_SAW_500) | flag_if(stored->answer.confirmed, FLAG_CONFIRMED) |
         flag_if(stored->answer.was_hold, FLAG_WAS_HOLD) |
+        flag_if(stored->answer.names_earlier, FLAG_NAMES_EARLIER) |
         flag_if(status->payment_resolved_as == TILLONCE_SUCCEEDED, FLAG_PAYMENT_STANDS) |
         flag_if(status->payment_resolved_as == TILLONCE_FAILED, FLAG_PAYMENT_UNDONE);
-    // A verdict has no more use for it, and on flash every byte is wear.
-    value[TLO_FIRST_SENT] = tlo_is_settled(status->state) ? 0 : status->age_at_first_send;
+    // A verdict has no more use for these, and on flash every byte is wear.
+    if (!tlo_is_settled(status->state)) {
+        value[TLO_FLAGS] |= flag_if(status->seen && !status->has_result, FLAG_SEEN) |
+                            flag_if(status->guarded, FLAG_GUARDED);
+        value[TLO_FIRST_SENT] = status->age_at_first_send;
+        value[TLO_RECORD_OF_KEYS] = status->record;
+    }
+    value[TLO_UNSURE_UNTIL] = status->unsure_until;
     value[TLO_AGE] = stored->age_units;
     put_amount(record, TLO_APPROVED, TLO_APPROVED_HIGH, stored->answer.approved);
     put_amount(record, TLO_TIP, TLO_TIP_HIGH, stored->answer.tip);
@@ -322,6 +353,8 @@ void tlo_network_decode(tlo_network_record *network, const tlo_record *record) {
         .patience_ms = record->value[TLO_PATIENCE],
         .loss = record->value[TLO_LOSS],
         .hold_ms = record->value[TLO_HOLD],
+        .credential = record->value[TLO_CREDENTIAL],
+        .stated_account = record->value[TLO_STATED_ACCOUNT],
     };
 }
 
@@ -332,4 +365,6 @@ void tlo_network_encode(tlo_record *record, const tlo_network_record *network) {
     record->value[TLO_PATIENCE] = network->patience_ms;
     record->value[TLO_LOSS] = network->loss;
     record->value[TLO_HOLD] = network->hold_ms;
+    record->value[TLO_CREDENTIAL] = network->credential;
+    record->value[TLO_STATED_ACCOUNT] = network->stated_account;
 }

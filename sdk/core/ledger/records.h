@@ -30,6 +30,7 @@ enum tlo_intent_value {
     TLO_PARENT = 15,
     TLO_ACKNOWLEDGES = 16,
     TLO_PAYMENT = 17,
+    TLO_RECORD_OF_KEYS = 18, // in a status too
 };
 
 enum tlo_trait {
@@ -45,7 +46,9 @@ enum tlo_trait {
     TLO_KEEPS_HOLD = 0x800,
     TLO_ACTION_KIND_SHIFT = 12,
     TLO_ACTION_KIND_MASK = 0x3000,
-    TLO_KNOWN_TRAITS = 0x3FFF,
+    TLO_KEEPS_SELECTORS = 0x4000,
+    TLO_FOLLOWS_RESOLVED = 0x8000,
+    TLO_KNOWN_TRAITS = 0xFFFF,
 };
 
 enum tlo_status_value {
@@ -62,6 +65,7 @@ enum tlo_status_value {
     TLO_APPROVED_CURRENCY = 15,
     TLO_STATUS_PAYMENT = 16,
     TLO_REVISION = 17,
+    TLO_UNSURE_UNTIL = 19,
 };
 
 // It is stamped as an intent is.
@@ -69,10 +73,12 @@ enum tlo_network_value {
     TLO_PATIENCE = 9,
     TLO_LOSS = 10,
     TLO_HOLD = 11,
+    TLO_CREDENTIAL = 12,
+    TLO_STATED_ACCOUNT = 13,
 };
 
 // What a later release has put in an intent or a status. A record that is written again keeps it.
-#define TLO_FIRST_LATER_VALUE 18
+#define TLO_FIRST_LATER_VALUE 20
 typedef struct tlo_later_fields {
     uint32_t flags;
     uint32_t value[TLO_VALUES - TLO_FIRST_LATER_VALUE];
@@ -92,15 +98,19 @@ typedef struct tlo_terms {
     tlo_text name; // the key's bytes, then the reference
     tlo_text tag;
     tlo_text request; // the path, a NUL and the body; sealed, if the store is, until it is opened
+    tlo_text headers; // those that it keeps; they are part of `request` until that is opened
     tillonce_kind kind;
     tillonce_kind money_kind; // see tillonce_intent
     tillonce_method method;
     bool forwarded;
     bool moved;
     bool awaits_parent;
-    bool for_all;    // a follow-up that takes all that is left of its payment
-    bool is_old;     // a follow-up that format version 1 wrote
-    bool keeps_hold; // a payment whose hold outlives a partial capture
+    bool for_all;          // a follow-up that takes all that is left of its payment
+    bool is_old;           // a follow-up that format version 1 wrote
+    bool keeps_hold;       // a payment whose hold outlives a partial capture
+    bool keeps_selectors;  // its account's headers are those that it keeps, even if that is none
+    bool follows_resolved; // it replaces an attempt that a person resolved
+    uint32_t record;       // of keys, that its first send was expected to go to
     uint32_t parent;
     uint32_t payment; // a follow-up's, if the store knows it
     tlo_text parent_provider_id;
@@ -149,10 +159,15 @@ typedef struct tlo_status {
     bool cancelled;
     bool abandoned;  // its key was to be closed before it was ever sent
     bool has_result; // the server has given an open result
+    bool seen;       // the server has said that it knows the key
+    bool guarded;    // before the first send, the server showed that it guards references
     bool saw_500;
     bool fulfilling;
     uint32_t attempts;
     uint32_t age_at_first_send; // the least, in milliseconds
+    uint32_t record;            // of keys, that it is bound to; 0 for that of its terms
+    // In review: the age up to which a request may still reach the server.
+    uint32_t unsure_until;
 } tlo_status;
 
 // The answer that is kept with a status.
@@ -162,6 +177,9 @@ typedef struct tlo_kept_answer {
     char currency[4]; // only where the intent has none
     bool confirmed;   // `approved` was verified as what this intent moved
     bool was_hold;    // it said `authorized`, and the status has another reason since
+    // `provider_id` is an earlier payment's. It is stored as the long id, so nothing finds or
+    // reverses that payment through this intent.
+    bool names_earlier;
     uint32_t http_status;
     tlo_text provider_id;
     tlo_text body; // sealed, if the store is, until it is opened
@@ -191,6 +209,9 @@ typedef struct tlo_network_record {
     uint32_t patience_ms;
     uint32_t loss;
     uint32_t hold_ms;
+    // Prints of the latest credential, and of the account that the server stated for it.
+    uint32_t credential;
+    uint32_t stated_account;
 } tlo_network_record;
 
 typedef struct tlo_endpoint_record {
@@ -223,6 +244,9 @@ bool tlo_holds_old_follow_up(const tlo_record *record);
 bool tlo_says_parked(const tlo_record *record);
 // Whether a writer could have made it. A checksum proves nothing about a store that is made up.
 bool tlo_record_is_plausible(const tlo_record *record);
+
+// Takes the kept headers off the start of an opened request, and returns them.
+tlo_text tlo_take_kept_headers(tlo_text *request);
 
 // An intent's endpoint is stored relative to the store's `home`, so the usual one takes no room.
 uint32_t tlo_endpoint_in(const tlo_record *record, uint32_t home);

@@ -102,6 +102,10 @@ void tlo_ledger_write_status(tlo_ledger *ledger, const tlo_entry *entry,
         ledger->checkout_bytes = entry->terms_bytes + room;
         TLO_INVARIANT(update->answer->body.bytes == (const char *)ledger->journal.work.bytes);
         stored = (tlo_status_record){.answer = *update->answer};
+        if (stored.answer.names_earlier) {
+            stored.long_provider_id = stored.answer.provider_id;
+            stored.answer.provider_id.size = 0;
+        }
     } else {
         draft_with_old_answer(ledger, entry, update->note, room, &stored);
     }

@@ -13,6 +13,9 @@ bool tlo_ledger_load_terms(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy,
         return false;
     }
     tlo_terms_decode(terms, &record, ledger->home);
+    if (secrecy == TLO_OPENED) {
+        terms->headers = tlo_take_kept_headers(&terms->request);
+    }
     return true;
 }
 
