@@ -218,7 +218,7 @@ static const struct {
           UNRECOGNISED),
     MEANS("checkout-com", PAYMENT, 503, "<h1>Unavailable</h1>", REVIEW, SERVER_ERROR),
     MEANS("checkout-com", PAYMENT, 524, "<h1>A timeout occurred</h1>", REVIEW, SERVER_ERROR),
-    MEANS("checkout-com", PAYMENT, 511, "<h1>Sign in</h1>", UNKNOWN, UNCLEAR_ANSWER),
+    MEANS("checkout-com", PAYMENT, 511, "<h1>Sign in</h1>", REVIEW, UNPROVEN_SERVER),
     MEANS("checkout-com", ACTION, 202, "{'action_id':'act_1'}", SUCCEEDED, COMPLETED),
     MEANS("checkout-com", PAYMENT, 202, "{'status':'Pending','_links':{'redirect':{'href':'/1'}}}",
           PENDING, ACTION_REQUIRED),

@@ -53,6 +53,17 @@ static bool is(const char *name) {
     return strcmp(rig.config.endpoint.profile->name, name) == 0;
 }
 
+static bool repeat_is_harmless(void) {
+    return bank.habits.claims_keys && bank.habits.error_habit != FORGETS_KEY;
+}
+
+// Without the integrator's word, the others get no replay for a course to try.
+static void allow_replays(void) {
+    if (!repeat_is_harmless()) {
+        rig.config.settings.quiet_ms = 10 * SECOND;
+    }
+}
+
 STORY(every_profile_but_generic_has_a_provider_here) {
     assert_non_null(tillonce_profile_at(provider_count));
     assert_null(tillonce_profile_at(provider_count + 1));
@@ -66,15 +77,27 @@ COURSE(success) {
 }
 
 COURSE(lost_request) {
+    allow_replays();
     net_once(TILLONCE_SEND, LOSE_REQUEST);
     expect_paid_once(pay());
     assert_int_equal(net_sent(TILLONCE_SEND), 2);
 }
 
 COURSE(lost_answer) {
+    allow_replays();
     net_once(TILLONCE_SEND, LOSE_ANSWER);
     expect_paid_once(pay());
     assert_int_equal(net_sent(TILLONCE_SEND), bank.habits.has_lookup ? 1 : 2);
+}
+
+COURSE(replay_by_default_only_where_it_is_harmless) {
+    net_once(TILLONCE_SEND, LOSE_REQUEST);
+    if (repeat_is_harmless()) {
+        expect_paid_once(pay());
+    } else {
+        expect_review(pay(), UNPROVEN_SERVER);
+        assert_int_equal(net_sent(TILLONCE_SEND), 1);
+    }
 }
 
 COURSE(decline) {
@@ -84,6 +107,7 @@ COURSE(decline) {
 }
 
 COURSE(lost_decline_is_a_failure_only_if_it_was_stored) {
+    allow_replays();
     bank.course = COURSE_DECLINED;
     net_once(TILLONCE_SEND, LOSE_ANSWER);
     if (bank.habits.stores_declines) {
@@ -119,6 +143,7 @@ COURSE(slow_answer_is_overlapped_only_where_keys_are_claimed) {
 }
 
 static void expect_concurrent_duplicate_is_no_failure(void) {
+    allow_replays();
     bank.habits.claims_keys = true;
     bank.work_ms = MINUTE;
     bank.lagging_lookups = 4;
@@ -145,6 +170,7 @@ COURSE(changed_body_is_not_sent) {
 }
 
 COURSE(body_changed_on_the_way_is_no_failure) {
+    allow_replays();
     bank.alters_retries = true;
     bank.lagging_lookups = 1;
     net_once(TILLONCE_SEND, LOSE_ANSWER);
@@ -167,6 +193,17 @@ COURSE(error_after_the_charge) {
     assert_int_equal(bank.charges, 1);
 }
 
+COURSE(error_after_the_charge_whose_answer_is_lost) {
+    bank.course = COURSE_PAID_THEN_ERROR;
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    if (bank.habits.error_habit == KEEPS_RESULT) {
+        expect_paid_once(pay());
+    } else {
+        expect_any_review(pay());
+    }
+    assert_int_equal(bank.charges, 1);
+}
+
 // The deadline is as late as can be, so that only the key's age stops a resend.
 static uint32_t pay_unheard_and_return_after(uint32_t away_ms) {
     rig.vouches_wall = true;
@@ -179,10 +216,12 @@ static uint32_t pay_unheard_and_return_after(uint32_t away_ms) {
 }
 
 COURSE(key_near_its_end_is_still_used) {
+    allow_replays();
     expect_paid_once(pay_unheard_and_return_after(bank.habits.retention_s * SECOND - 10 * MINUTE));
 }
 
 COURSE(expired_key_is_not_sent) {
+    allow_replays();
     uint32_t id = pay_unheard_and_return_after(bank.habits.retention_s * SECOND + SECOND);
     if (bank.habits.has_lookup) {
         expect_paid_once(id);
