@@ -187,7 +187,7 @@ STORY(date_after_a_reboot_gives_no_age_if_none_was_recorded_before) {
 }
 
 STORY(intent_of_unknown_age_is_not_replayed) {
-    server_has_replay_only();
+    rig_declare_late_server();
     net.has_date = false;
     uint32_t id = sale_interrupt(SWALLOW_ANSWER);
     rig_reboot(48 * HOUR);
@@ -196,7 +196,7 @@ STORY(intent_of_unknown_age_is_not_replayed) {
 }
 
 STORY(replay_only_servers_date_lets_a_young_intent_be_replayed) {
-    server_has_replay_only();
+    rig_declare_late_server();
     server_date_learn();
     uint32_t id = sale_interrupt(SWALLOW_ANSWER);
     rig_reboot(MINUTE);
@@ -205,6 +205,7 @@ STORY(replay_only_servers_date_lets_a_young_intent_be_replayed) {
 
 STORY(profile_without_queries_probes_for_the_date) {
     rig.profile.lookup.path = rig.profile.close.path = NULL;
+    rig.profile.atomic = true;
     server_date_learn();
     uint32_t id = sale_interrupt(SWALLOW_ANSWER);
     rig_reboot(MINUTE);

@@ -9,6 +9,7 @@
 static void expect_answer_says_nothing(uint32_t status, const char *body) {
     for (uint32_t ran = 0; ran <= 1; ran++) {
         rig_case("%lu %.60s, ran %lu", (unsigned long)status, body, (unsigned long)ran);
+        rig.profile.atomic = true; // a 404 takes the queries away
         net_everything(INTERCEPTED(status, body));
         if (ran) {
             net_once(TILLONCE_SEND, REPLACED(status, body));
@@ -278,7 +279,7 @@ STORY(decline_in_a_status_document_settles_without_a_close) {
 }
 
 STORY(decline_with_a_replay_marker_settles_without_a_close) {
-    server_has_replay_only();
+    rig_declare_late_server();
     server_refuses_with(402, DECLINE);
     net_once(TILLONCE_SEND, LOSE_ANSWER);
     expect_failed(rig_pay("A104"), DECLINED);
@@ -289,7 +290,7 @@ STORY(replay_marker_is_read_in_any_letter_case_and_only_when_true) {
     const char *const values[] = {"true", "TRUE", "false", "", "truer"};
     for (size_t i = 0; i < COUNT(values); i++) {
         rig_case("marker '%s'", values[i]);
-        server_has_replay_only();
+        rig_declare_late_server();
         net_once(TILLONCE_SEND, LOSE_REQUEST);
         net_always(TILLONCE_SEND, INTERCEPTED(402, DECLINE, "idempotent-replayed", values[i]));
         rig_expect_end(rig_pay("A104"), i < 2 ? TILLONCE_FAILED : TILLONCE_REVIEW, -1, __LINE__);
@@ -297,7 +298,7 @@ STORY(replay_marker_is_read_in_any_letter_case_and_only_when_true) {
 }
 
 STORY(unproven_decline_with_no_way_to_close_goes_to_review) {
-    server_has_replay_only();
+    rig_declare_late_server();
     net_once(TILLONCE_SEND, STRAGGLES(MINUTE));
     net_always(TILLONCE_SEND, INTERCEPTED(402, DECLINE));
     expect_any_review(rig_pay("A104"));
@@ -311,9 +312,9 @@ STORY(a_401_or_403_pauses_until_there_are_fresh_credentials) {
         rig_case("%lu", (unsigned long)status);
         net_once(TILLONCE_SEND, INTERCEPTED(status, "{\"error\":\"token expired\"}"));
         uint32_t id = rig_pay("A104");
-        rig_wait(MINUTE);
+        rig_wait(25 * SECOND);
         tillonce_core_network_is_back(rig_core());
-        rig_wait(MINUTE);
+        rig_wait(25 * SECOND);
         assert_false(tillonce_is_over(rig_get(id)->state));
         assert_int_equal(rig.intent.reason, TILLONCE_REASON_CREDENTIALS);
         assert_int_equal(net_sent_in_all(), 1);
@@ -321,6 +322,22 @@ STORY(a_401_or_403_pauses_until_there_are_fresh_credentials) {
         assert_true(rig_settle(id) < SECOND);
         expect_paid_once(id);
     }
+}
+
+STORY(pause_for_credentials_is_tried_again_ever_less_often) {
+    net_everything(INTERCEPTED(401, "{}"));
+    uint32_t id = rig_store_sale("A104");
+    rig_wait(10 * HOUR);
+    expect_reason(id, QUEUED, CREDENTIALS);
+    assert_in_range(net_sent_in_all(), 38, 45);
+    net_heal();
+    assert_true(rig_settle(id) < 17 * MINUTE);
+    expect_paid_once(id);
+}
+
+STORY(web_page_that_forbids_is_only_unclear) {
+    expect_answer_says_nothing(403, "<html>Blocked by the firewall</html>");
+    expect_answer_says_nothing(401, "<h1>Authorization Required</h1>");
 }
 
 STORY(a_401_does_not_settle_an_earlier_unknown) {

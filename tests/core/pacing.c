@@ -229,7 +229,7 @@ STORY(new_sale_does_not_wait_for_a_recovery_that_is_connecting) {
 
 STORY(new_sale_does_not_wait_for_a_resend_that_is_connecting) {
     rig.config.limits.exchanges = 1;
-    server_has_replay_only();
+    rig_declare_late_server();
     net_once(TILLONCE_SEND, LOSE_REQUEST);
     net_once(TILLONCE_SEND, (fate){.connect_ms = 5 * SECOND});
     uint32_t stuck = rig_pay("A104");
@@ -267,7 +267,7 @@ STORY(new_sale_behind_first_sends_goes_when_one_of_them_turns_to_asking) {
 
 STORY(replay_that_gave_way_to_a_sale_is_made_again) {
     rig.config.limits.exchanges = 1;
-    server_has_replay_only();
+    rig_declare_late_server();
     net_once(TILLONCE_SEND, LOSE_REQUEST);
     net_once(TILLONCE_SEND, SWALLOW_REQUEST);
     uint32_t stuck = rig_pay("A104");

@@ -41,13 +41,14 @@ STORY(running_key_is_not_resent) {
     assert_int_equal(net_sent(TILLONCE_SEND), 1);
 }
 
-STORY(without_a_status_query_the_replay_is_the_query) {
+STORY(without_a_status_query_the_replay_to_an_atomic_server_is_the_query) {
     const reply refusals[] = {{404, "<h1>Not Found</h1>", {0}},
                               {404, "{\"error\":\"no such route\"}", {0}},
                               {405, "", {0}},
                               {501, "{}", {0}}};
     for (size_t i = 0; i < COUNT(refusals); i++) {
         rig_case("%lu %s", (unsigned long)refusals[i].status, refusals[i].body);
+        rig.profile.atomic = true;
         net_queries(INTERCEPTED(refusals[i].status, refusals[i].body));
         net_once(TILLONCE_SEND, LOSE_ANSWER);
         expect_paid_once(rig_pay("A104"));
@@ -56,17 +57,17 @@ STORY(without_a_status_query_the_replay_is_the_query) {
 }
 
 STORY(replay_never_overlaps_an_open_request) {
-    server_has_replay_only();
+    rig_declare_late_server();
     server.work_ms = 25 * SECOND;
     expect_paid_once(rig_pay("A104"));
     assert_int_equal(net_sent(TILLONCE_SEND), 1);
 }
 
-STORY(replay_waits_ten_seconds_after_the_last_send_that_may_have_arrived) {
+STORY(replay_waits_the_stated_time_after_the_last_send_that_may_have_arrived) {
     const fate endings[] = {LOSE_ANSWER, SWALLOW_ANSWER, REPLACED(504, ""), STRAGGLES(SECOND)};
     for (size_t i = 0; i < COUNT(endings); i++) {
         rig_case("ending %lu", (unsigned long)i);
-        server_has_replay_only();
+        rig_declare_late_server();
         server.work_ms = 8 * SECOND;
         net_once(TILLONCE_SEND, endings[i]);
         expect_paid_once(rig_pay("A104"));
@@ -78,7 +79,7 @@ STORY(replay_waits_ten_seconds_after_the_last_send_that_may_have_arrived) {
 
 STORY(pause_before_a_replay_is_a_setting_that_no_nudge_shortens) {
     rig.config.settings.quiet_ms = 45 * SECOND;
-    server_has_replay_only();
+    rig_declare_late_server();
     server.work_ms = 40 * SECOND;
     net_once(TILLONCE_SEND, STRAGGLES(1));
     uint32_t id = rig_pay("A104");
@@ -91,7 +92,7 @@ STORY(pause_before_a_replay_is_a_setting_that_no_nudge_shortens) {
 }
 
 STORY(pause_before_a_replay_holds_across_a_restart) {
-    server_has_replay_only();
+    rig_declare_late_server();
     server.work_ms = 8 * SECOND;
     net_everything(OFFLINE);
     uint32_t id = rig_pay("A104");
@@ -105,14 +106,14 @@ STORY(pause_before_a_replay_holds_across_a_restart) {
 STORY(one_atomic_answer_does_not_let_replays_race_a_server_that_lost_its_lookup) {
     net_once(TILLONCE_SEND, LOSE_REQUEST);
     rig_settle(rig_pay("A103"));
-    server_has_replay_only();
+    rig_declare_late_server();
     server.work_ms = 8 * SECOND;
     net_once(TILLONCE_SEND, STRAGGLES(1));
     expect_paid_once(rig_pay("A104"));
 }
 
 STORY(plain_500_from_a_server_that_may_store_late_goes_to_review) {
-    server_has_replay_only();
+    rig_declare_late_server();
     server.retention_s = 0; // it crashed between the charge and storing the key
     net_once(TILLONCE_SEND, REPLACED(500, "Internal Server Error"));
     expect_review(rig_pay("A104"), SERVER_ERROR);
@@ -388,7 +389,7 @@ STORY(with_no_way_to_close_absent_ends_in_review) {
 }
 
 STORY(with_no_way_to_ask_a_cancel_ends_in_review_without_a_replay) {
-    server_has_replay_only();
+    rig_declare_late_server();
     net_once(TILLONCE_SEND, LOSE_ANSWER);
     uint32_t id = rig_pay("A104");
     rig_wait(SECOND);
@@ -398,7 +399,7 @@ STORY(with_no_way_to_ask_a_cancel_ends_in_review_without_a_replay) {
 }
 
 STORY(with_no_way_to_ask_a_cancel_still_hears_the_open_request) {
-    server_has_replay_only();
+    rig_declare_late_server();
     server.work_ms = 20 * SECOND;
     uint32_t id = rig_pay("A104");
     rig_wait(SECOND);
@@ -432,7 +433,7 @@ STORY(pending_intent_stays_pending_through_an_outage_and_a_reboot) {
 }
 
 STORY(pending_result_without_a_status_query_is_followed_by_replays) {
-    server_has_replay_only();
+    rig_declare_late_server();
     server_refuses_with(202, "{\"status\":\"pending\"}");
     uint32_t id = rig_pay("A104");
     rig_wait(30 * SECOND);
@@ -501,7 +502,7 @@ STORY(a_silent_probe_is_not_awaited_once_the_clock_shows_that_time_is_up) {
 
 STORY(status_inside_an_unfinished_body_is_not_a_500) {
     static const char start[] = "{\"response\":{\"status\":500,";
-    server_has_replay_only();
+    rig_declare_late_server();
     net_once(TILLONCE_SEND, SWALLOW_REQUEST);
     uint32_t id = rig_pay("A104");
     rig_wait_for(TILLONCE_SEND, 1);

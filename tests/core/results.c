@@ -67,7 +67,8 @@ STORY(json_400_404_or_422_to_the_only_send_is_rejected) {
     static const uint32_t statuses[] = {400, 404, 422};
     for (size_t i = 0; i < COUNT(statuses); i++) {
         expect_failed(operation_answered(TILLONCE_PAYMENT, statuses[i], "{\"e\":1}"), REJECTED);
-        assert_int_equal(net_sent_in_all(), 1);
+        assert_int_equal(net_sent(TILLONCE_SEND), 1);
+        assert_int_equal(net_sent(TILLONCE_CLOSE), 1);
     }
 }
 

@@ -152,6 +152,9 @@ static void transport_start(void *context, tillonce_exchange *exchange,
     } else {
         started->fate = net.choose ? net.choose(started) : scripts[purpose].usual;
     }
+    if (net.credential) {
+        tillonce_exchange_credential(exchange, "Authorization", net.credential);
+    }
     started->exchange = exchange;
     started->started_at = rig_now;
     started->due = rig_now + net.latency_ms + started->fate.connect_ms;
@@ -226,6 +229,9 @@ static void answer_report_headers(const request *open) {
         uint64_t written_at = rig_now - net.latency_ms - open->fate.answer_ms;
         tillonce_exchange_header(open->exchange, "Date",
                                  net_date(RIG_EPOCH + (uint32_t)(written_at / SECOND)));
+    }
+    if (net.account) {
+        tillonce_exchange_header(open->exchange, "Idempotency-Account", net.account);
     }
     if (open->replayed) {
         tillonce_exchange_header(open->exchange, "Idempotent-Replayed", "true");

@@ -23,11 +23,13 @@
 #define DOWN INTERCEPTED(503, "<h1>Unavailable</h1>")
 
 typedef struct network {
-    uint32_t latency_ms; // to connect, and each way; 20
-    bool has_headers;    // false for a modem that reports only status and body; true
-    bool has_date;       // the server sends Date; true
-    size_t chunk;        // bodies arrive in pieces of this size; 7
-    size_t keeps;        // how much of a body the transport can hold; all
+    uint32_t latency_ms;    // to connect, and each way; 20
+    bool has_headers;       // false for a modem that reports only status and body; true
+    bool has_date;          // the server sends Date; true
+    size_t chunk;           // bodies arrive in pieces of this size; 7
+    size_t keeps;           // how much of a body the transport can hold; all
+    const char *credential; // that requests carry from now on; none
+    const char *account;    // that answers state; none
     // Gives the fate of requests that the script leaves open, in place of net_always().
     fate (*choose)(const request *started);
 

@@ -196,6 +196,15 @@ static void loop_run(uint32_t ms, bool (*is_done)(uint32_t, uint32_t), uint32_t 
     }
 }
 
+uint32_t rig_store_sale(const char *ref) {
+    static const tillonce_forward_limits limits = {
+        .count = 8, .age_ms = TILLONCE_DURATION_MAX_MS, .amount = 9999, .total = 99999};
+    tillonce_operation sale = rig_sale(ref);
+    tillonce_core *core = rig_core();
+    expect_ok(tillonce_core_forward(core, rig_time(), &sale, &limits, &rig.intent));
+    return rig.intent.id;
+}
+
 void rig_wait(uint32_t ms) {
     loop_run(ms, NULL, 0, 0);
 }

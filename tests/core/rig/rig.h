@@ -56,6 +56,14 @@ tillonce_error rig_submit(tillonce_operation operation);
 uint32_t rig_accept(tillonce_operation operation);
 uint32_t rig_pay(const char *ref);
 
+// The same for a sale that may wait a week.
+uint32_t rig_store_sale(const char *ref);
+// A server with only the protocol's first row, which the integrator says stores a key within 10 s.
+static inline void rig_declare_late_server(void) {
+    server_has_replay_only();
+    rig.profile.quiet_ms = 10 * SECOND;
+}
+
 // Runs the main loop.
 void rig_wait(uint32_t ms);
 // Runs it until the intent is over, and returns how long that took.

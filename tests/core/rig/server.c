@@ -38,6 +38,11 @@ void server_has_replay_only(void) {
     server.stores_late = true;
 }
 
+void server_changes_records(void) {
+    memset(records, 0, sizeof records);
+    keys.count = 0;
+}
+
 // A story may change the controls at any moment.
 static key_server habits_now(void) {
     return (key_server){.type = server.stores_late ? SERVER_STORES_LATE : SERVER_ATOMIC,

@@ -29,6 +29,9 @@ void server_refuses_with(uint32_t status, const char *body);
 // Only the protocol's first row, with keys stored late.
 void server_has_replay_only(void);
 
+// From now on requests meet an empty record of keys. `charges` goes on counting.
+void server_changes_records(void);
+
 // Replaces a key's open result with its final one.
 void server_settle(const char *key, const char *body, bool has_effect);
 
