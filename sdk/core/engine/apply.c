@@ -4,8 +4,6 @@
 #define CLOSE_TRIES_FOR_UNSENT 3
 // So many requests follow a refusal at once. Later ones wait.
 #define PROMPT_TRIES_AFTER_REFUSAL 8
-// A credential that is new at so many sends in a row is a signature, and will never be the same.
-#define STRAYS_MAX 3
 
 static void succeed(tlo_change *change, tillonce_reason reason) {
     tlo_change_conclude(change, (tlo_verdict){TILLONCE_SUCCEEDED, reason},
@@ -58,22 +56,16 @@ static void apply_unanswered_send(tlo_change *change, const tlo_evidence *eviden
     }
 }
 
-// The server's next answer may show that the new credential is the same account's.
-static void apply_stray_send(tlo_facts *facts) {
-    facts->strayed = true;
-    if (facts->strays < STRAYS_MAX) {
-        facts->strays++;
-        facts->ask_first = true;
-    }
-}
-
 // For a request that has proved nothing, unless that it never left.
 static void apply_obstacle(tlo_change *change, const tlo_evidence *evidence,
                            const tlo_situation *situation) {
     tlo_facts *facts = change->facts;
     if (evidence->trip.withheld) {
         if (evidence->trip.elsewhere && tlo_may_have_run(facts, situation)) {
-            apply_stray_send(facts);
+            // The server's next answer may show that the new credential is the same account's.
+            facts->strayed = true;
+            facts->ask_first = true;
+            change->pause = TLO_PAUSE_AFTER_NO_NEWS;
         }
         return;
     }
@@ -239,7 +231,7 @@ static void apply_absent(tlo_change *change, const tlo_evidence *evidence,
         change->pause = TLO_PAUSE_AFTER_NO_NEWS; // it is old news
         return;
     }
-    facts->strayed = facts->strays == STRAYS_MAX;
+    facts->strayed = false;
     facts->guard_holds = facts->status.guarded && evidence->guards_references;
     if (facts->status.seen || may_be_forgotten(facts, situation)) {
         // An open result is the answer to keep.

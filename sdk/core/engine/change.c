@@ -194,7 +194,6 @@ tlo_change tlo_on_send(tlo_facts *facts, uint32_t record, uint32_t now) {
         change.write = TLO_WRITE_STATUS;
     }
     facts->strayed = false;
-    facts->strays = 0;
     facts->guard_holds = false;
     if (!facts->sent) {
         facts->status.age_at_first_send = now - facts->submitted_latest;

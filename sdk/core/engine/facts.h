@@ -41,7 +41,6 @@ typedef struct tlo_facts {
     bool
         guard_holds; // the server that called it absent guards references, as before the first send
     bool strayed; // the latest credential may lead to another record of keys than its sends went to
-    uint8_t strays; // sends that were held back for that, since the last one left
 
     // Another request of this sort can tell nothing.
     bool replay_spent; // after a refusal
