@@ -52,6 +52,11 @@ typedef struct tillonce_link {
 
 // The link reports through these, from any thread.
 
+// For each header that the link adds or changes, and that may say who is calling: see
+// tillonce_exchange_credential(). It counts only before tillonce_call_may_send().
+TILLONCE_API void tillonce_call_credential(tillonce_call *call, const char *name,
+                                           const char *value);
+
 // Call as late as possible before the request's first byte leaves: after connecting and after the
 // TLS handshake. On false send nothing, and finish the call. Only the first call can give true, so
 // an HTTP stack that resends by itself is stopped here.

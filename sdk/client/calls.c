@@ -310,6 +310,14 @@ void tl_calls_free(tillonce_client *client) {
     }
 }
 
+void tillonce_call_credential(tillonce_call *call, const char *name, const char *value) {
+    pthread_mutex_lock(&call->client->mutex);
+    if (is_heard(call) && !call->permitted) {
+        tillonce_exchange_credential(call->exchange, name, value);
+    }
+    pthread_mutex_unlock(&call->client->mutex);
+}
+
 bool tillonce_call_may_send(tillonce_call *call) {
     tillonce_client *client = call->client;
     pthread_mutex_lock(&client->mutex);

@@ -47,16 +47,22 @@ tillonce_link tla_link_of(tla_host *host) {
     };
 }
 
+static void headers_report(tla_request *request,
+                           void (*report)(tillonce_call *, const char *name, const char *value)) {
+    while (request->in.read < request->in.size) {
+        const char *name = tla_take_text(&request->in);
+        report(request->handle, name, tla_take_text(&request->in));
+    }
+}
+
 tillonce_error tla_link_may_send(tla_request *request) {
+    headers_report(request, tillonce_call_credential);
     tla_put_number(&request->out, tillonce_call_may_send(request->handle));
     return TILLONCE_OK;
 }
 
 tillonce_error tla_link_headers(tla_request *request) {
-    while (request->in.read < request->in.size) {
-        const char *name = tla_take_text(&request->in);
-        tillonce_call_header(request->handle, name, tla_take_text(&request->in));
-    }
+    headers_report(request, tillonce_call_header);
     return TILLONCE_OK;
 }
 

@@ -81,6 +81,7 @@ void tla_put_intent(tla_message *message, const tillonce_intent *intent) {
         intent->forwarded,
         intent->needs_attention,
         intent->is_reversal,
+        intent->follows_resolved,
         intent->given_back,
     };
     put(message, numbers, sizeof numbers);

@@ -42,6 +42,16 @@ static void config_take(tla_message *in, tillonce_config *config) {
     }
 }
 
+// NULL without memory.
+static const char **headers_take(tla_message *in) {
+    size_t count = tla_take_u32(in);
+    const char **lines = calloc(count + 1, sizeof *lines);
+    for (size_t i = 0; lines && i < count; i++) {
+        lines[i] = tla_take_text(in);
+    }
+    return lines;
+}
+
 static tillonce_error verb_open(tla_request *request) {
     tillonce_config config;
     tla_host *host = tla_host_new(request, &config);
@@ -52,8 +62,18 @@ static tillonce_error verb_open(tla_request *request) {
     config.link = &link;
     config.profile = &host->profile.profile;
     config_take(&request->in, &config);
+    const char **headers = headers_take(&request->in);
+    config.headers = headers;
+    if (!headers) {
+        tla_host_release(host);
+        return TL_FAIL_MEMORY();
+    }
     tillonce_error error = tla_profile_take(&request->in, &host->profile);
-    if (error != TILLONCE_OK || (error = tillonce_open(&config, &host->client)) != TILLONCE_OK) {
+    if (error == TILLONCE_OK) {
+        error = tillonce_open(&config, &host->client);
+    }
+    free(headers);
+    if (error != TILLONCE_OK) {
         tla_host_release(host);
         return error;
     }

@@ -26,6 +26,10 @@ final class OkHttpLink {
             Pattern.compile("^[^?]*(\\\\|/(\\.|%2[eE]){1,2}(/|\\?|$))");
     // Where the built-in profiles put the key.
     private static final Pattern KEY_HEADER = Pattern.compile("(Idempotency-Key|Request-Id)$");
+    // These say nothing of the caller, and OkHttp adds most of them.
+    private static final Pattern PLAIN_HEADER = Pattern.compile(
+            "Host|Connection|Transfer-Encoding|User-Agent|Accept(-.*)?|Content-.*",
+            Pattern.CASE_INSENSITIVE);
     // Routers and mobile carriers forget a connection that is idle for much longer.
     private static final int IDLE_SECONDS = 110;
     private static final int IDLE_CONNECTIONS = 8;
@@ -86,12 +90,26 @@ final class OkHttpLink {
         // After an ordinary close the kernel goes on sending what it could not send yet. This makes
         // each close a reset, which discards that, also when the app is killed.
         chain.connection().socket().setSoLinger(true, 0);
-        if (!transfer.passGate()) {
+        Request original = chain.call().request();
+        Request leaving = withKeyOf(original, chain.request());
+        if (!transfer.passGate(addedByApp(original.headers(), leaving.headers()))) {
             throw new IOException("tillonce has not let this request leave");
         }
-        Response response = chain.proceed(withKeyOf(chain.call().request(), chain.request()));
+        Response response = chain.proceed(leaving);
         transfer.serverStatus = response.code();
         return response;
+    }
+
+    /** Any of them may say who is calling, as an interceptor's token or a cookie does. */
+    private static Headers addedByApp(Headers original, Headers leaving) {
+        Headers.Builder added = leaving.newBuilder();
+        for (String name : leaving.names()) {
+            if (PLAIN_HEADER.matcher(name).matches()
+                    || leaving.values(name).equals(original.values(name))) {
+                added.removeAll(name);
+            }
+        }
+        return added.build();
     }
 
     /** An interceptor that gives each request a key of its own would make a resend a new charge. */

@@ -38,7 +38,7 @@ public final class Till implements Closeable {
     }
 
     /** The longer texts that are kept for an intent. */
-    public enum Part { RESPONSE, PATH, BODY, NOTE, URL, ACCOUNT, PROFILE }
+    public enum Part { RESPONSE, PATH, BODY, NOTE, URL, ACCOUNT, PROFILE, EARLIER_ID }
 
     private static final int SUBMITTERS = 4;
 
@@ -163,7 +163,10 @@ public final class Till implements Closeable {
         return finished;
     }
 
-    /** Settles an intent in review as SUCCEEDED or FAILED, on a person's word. */
+    /**
+     * Settles an intent in review as SUCCEEDED or FAILED, on a person's word. FAILED is refused as
+     * TOO_SOON while a request may still reach the server.
+     */
     public TillIntent resolve(TillIntent intent, State as, String note) {
         return new TillIntent(call(Verb.RESOLVE,
                 intent.toMessage().put(as.ordinal()).put(note, Code.BAD_NOTE, "the note")));
@@ -265,7 +268,10 @@ public final class Till implements Closeable {
         call(Verb.START, new Message());
     }
 
-    /** Points the intents of an old URL at this till's, and counts them. */
+    /**
+     * Points the intents of an old URL at this till's, and counts them. One that may have been sent
+     * is never sent again, and only a result that is found there settles it.
+     */
     public int moveEndpoint(String oldUrl) {
         return call(Verb.MOVE_ENDPOINT, new Message().put(oldUrl, Code.BAD_URL, "the URL"))
                 .takeInt();

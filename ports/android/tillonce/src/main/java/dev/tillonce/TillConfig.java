@@ -2,7 +2,9 @@ package dev.tillonce;
 
 import dev.tillonce.TillException.Code;
 import java.io.File;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -35,6 +37,7 @@ public final class TillConfig {
     SecretKey sealKey;
     private final String url;
     private final long[] times = new long[Time.values().length];
+    private final List<String> headers = new ArrayList<>();
     private String account;
     private String token;
     private Profile profile = new Profile("generic");
@@ -62,7 +65,7 @@ public final class TillConfig {
         return this;
     }
 
-    /** Keeps one account's intents from another's credential. */
+    /** Your word that every credential is this account's. {@link Stores} sets this itself. */
     public TillConfig account(String account) {
         this.account = account;
         return this;
@@ -71,6 +74,15 @@ public final class TillConfig {
     /** A fixed credential, placed as the profile says. */
     public TillConfig token(String token) {
         this.token = token;
+        return this;
+    }
+
+    /**
+     * A line such as "Stripe-Account: acct_1", for every request. If it chooses an account, an intent
+     * keeps that of its submit.
+     */
+    public TillConfig header(String line) {
+        headers.add(Objects.requireNonNull(line, "line"));
         return this;
     }
 
@@ -162,6 +174,8 @@ public final class TillConfig {
         for (long time : times) {
             message.put(time);
         }
+        message.put(headers.size());
+        headers.forEach(line -> message.put(line, Code.BAD_HEADER, "a header"));
         return profile.addTo(message);
     }
 }

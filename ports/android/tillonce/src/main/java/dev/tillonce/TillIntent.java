@@ -46,6 +46,8 @@ public final class TillIntent {
     public final boolean needsAttention;
     /** It is part of its payment's outcome, and is acknowledged with that. */
     public final boolean isReversal;
+    /** It replaces an attempt that a person resolved. */
+    public final boolean followsResolved;
     /** A payment that has been, or is being, wholly voided or refunded. Hand over no goods. */
     public final boolean givenBack;
     /** The idempotency key. */
@@ -78,6 +80,7 @@ public final class TillIntent {
         forwarded = in.takeFlag();
         needsAttention = in.takeFlag();
         isReversal = in.takeFlag();
+        followsResolved = in.takeFlag();
         givenBack = in.takeFlag();
         key = in.takeText();
         ref = in.takeText();

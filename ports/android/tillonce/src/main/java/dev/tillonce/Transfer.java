@@ -38,15 +38,27 @@ final class Transfer {
         return !reply.hasMore() || reply.takeFlag();
     }
 
-    synchronized boolean askLeave() {
-        hasLeave = hasLeave || report(Verb.MAY_SEND, new Message());
+    boolean askLeave() {
+        return askLeave(Headers.of());
+    }
+
+    private synchronized boolean askLeave(Headers credentials) {
+        hasLeave = hasLeave || report(Verb.MAY_SEND, linesOf(credentials));
         return hasLeave && handle != 0;
     }
 
-    synchronized boolean passGate() {
+    synchronized boolean passGate(Headers credentials) {
         boolean first = !passed;
         passed = true;
-        return first && askLeave();
+        return first && askLeave(credentials);
+    }
+
+    private static Message linesOf(Headers headers) {
+        Message lines = new Message();
+        for (int i = 0; i < headers.size(); i++) {
+            lines.putLoosely(headers.name(i)).putLoosely(headers.value(i));
+        }
+        return lines;
     }
 
     void answered(Response response) throws IOException {
@@ -58,12 +70,7 @@ final class Transfer {
             throw new IOException("an interceptor made this answer up");
         }
         giveUpProofIfUnseen();
-        Headers headers = response.headers();
-        Message lines = new Message();
-        for (int i = 0; i < headers.size(); i++) {
-            lines.putLoosely(headers.name(i)).putLoosely(headers.value(i));
-        }
-        boolean wanted = report(Verb.HEADERS, lines);
+        boolean wanted = report(Verb.HEADERS, linesOf(response.headers()));
         InputStream body = response.body().byteStream();
         byte[] piece = new byte[PIECE_BYTES];
         for (int size; wanted && (size = body.read(piece)) >= 0; ) {
