@@ -175,6 +175,12 @@ typedef struct tillonce_profile {
     // The rest of a hold outlives a partial capture, so a void after one releases only that rest.
     bool capture_keeps_hold;
 
+    // The server never rejects a request that it has acted on. `atomic` says this too.
+    bool rejections_are_final;
+    // For a server that is not atomic, the integrator's word that it stores a key at most this
+    // long after the request was lost. A replay waits so long. 0: it is never replayed to.
+    uint32_t quiet_ms;
+
     // Fields of requests and answers whose values only look like card data, as in "pass.code|pin".
     // They are neither refused nor masked.
     const char *card_exempt_fields;
@@ -190,11 +196,6 @@ typedef struct tillonce_profile {
     // Request headers that choose an account, as in "Stripe-Account|Stripe-Context". An intent
     // keeps those of its submit.
     const char *account_selectors;
-    // For a server that is not atomic, the integrator's word that it stores a key at most this
-    // long after the request was lost. A replay waits so long. 0: it is never replayed to.
-    uint32_t quiet_ms;
-    // The server never rejects a request that it has acted on. `atomic` says this too.
-    bool rejections_are_final;
 
     uintptr_t reserved[16];
 } tillonce_profile;
