@@ -142,6 +142,14 @@ class SoundServers(CheckTest):
         self.assertEqual(self.lose_an_answer(), ("succeeded", 2))
         self.assertEqual(self.summary["operations"] + 1, len(self.gateway.charges))
 
+    def test_a_provider_that_forgets_keys_after_a_5xx_is_not_declared_atomic(self):
+        self.use_backend(claim_and_work)
+        provider = {"extends": "checkout-com", "name": "sandbox", "key_header": "Idempotency-Key",
+                    "rules": [{"when": {"field": "status", "words": "succeeded"}, "means": "completed"}]}
+        findings = self.check(0, "--profile", self.file(json.dumps(provider).encode(), "provider.json"))
+        self.assertEqual(findings["claim"], "pass")
+        self.expect_no_replay()
+
     def test_a_backend_with_no_queries_that_refuses_duplicates(self):
         self.expect_declared_atomic(claim_and_work)
 

@@ -109,6 +109,14 @@ class BuiltIn(FileTest):
             got = {field: sent.headers.get(field) for field in headers}
             self.assertEqual(json.dumps(got).replace(key, "KEY"), json.dumps(headers))
 
+    def test_an_unsent_intent_keeps_the_header_that_chose_its_account(self):
+        for name, header in ("stripe", "stripe-account"), ("stripe", "stripe-context"), ("paypal", "paypal-auth-assertion"):
+            self.use_gateway(online=False).always(SEND, reply(200, {}))
+            self.submit_offline("--profile", name, "--header", f"{header}: shop_1", ref=header)
+            self.gateway.go_online()
+            self.tillonce("resume", "--profile", name)
+            self.assertEqual([sent.headers.get(header) for sent in self.gateway.received(SEND)], ["shop_1"])
+
 
 class Extending(FileTest):
     def test_a_rule_teaches_a_word_and_the_rest_is_inherited(self):

@@ -134,11 +134,15 @@ class ExpressIdempotency(PeerTest):
         self.assertEqual(states, dict.fromkeys(ORDERS, "succeeded"))
         self.assertEqual(Counter(self.fetch("/charges")[before:]), Counter(ORDERS))
 
-    def test_every_order_is_paid_once_with_generic(self):
-        self.expect_paid_once("generic", "generic")
+    def test_by_default_no_order_is_paid_twice_or_called_wrongly(self):
+        states = self.pay_all("express-idempotency, generic", {order: express_body(order) for order in ORDERS})
+        paid = Counter(self.fetch("/charges"))
+        print(f"express-idempotency, generic: {dict(Counter(states.values()))}", flush=True)
+        self.assertEqual((set(states.values()), set(paid.values())), ({"succeeded", "review"}, {1}))
+        self.assertTrue(all(order in paid for order in ORDERS if states[order] == "succeeded"))
 
-    def test_every_order_is_paid_once_with_ietf(self):
-        self.expect_paid_once("ietf", "ietf")
+    def test_every_order_is_paid_once_with_atomic(self):
+        self.expect_paid_once("atomic", "atomic")
 
     def test_every_order_is_paid_once_with_the_profile_from_check_server(self):
         summary = self.check_server("--data", express_body("{trial}"))

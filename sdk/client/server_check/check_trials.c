@@ -249,6 +249,18 @@ static void try_cancel(const struct trial *known) {
     }
 }
 
+// No trial can make a server fail after its charge, so the profile's word on that stands.
+static bool forbids_replay_after_any_500(const tillonce_profile *profile) {
+    for (size_t i = 0; i < profile->rule_count; i++) {
+        const tillonce_rule *rule = &profile->rules[i];
+        if (rule->meaning == TILLONCE_MEANS_UNRECOGNISED && rule->when[0].field == NULL &&
+            rule->status_min <= 500 && rule->status_max >= 500) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void trials_run(tl_server_check *check) {
     struct trial known = trial_begin(check, "operation");
     bool deduplicates = try_operation(&known) && try_replay(check);
@@ -263,7 +275,8 @@ static void trials_run(tl_server_check *check) {
     try_changed_body(&known);
     try_dropped_connection(check, has_lookup);
     try_guard(&known, has_lookup);
-    if (claims_first && check->summary.worst <= TL_FINDING_NOTE) {
+    if (claims_first && check->summary.worst <= TL_FINDING_NOTE &&
+        !forbids_replay_after_any_500(check->wire.config.profile)) {
         trial_set(&known, "atomic", "true");
     }
 }
