@@ -77,6 +77,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_ALL] = {"all", .help = "acknowledged intents too, while the store remembers them"},
     [OPTION_STORE_SIZE] = {"store-size", "SIZE", value_size, INTO(store_bytes),
                            .help = "of a new store, 256K to 1G (default 4M)"},
+    [OPTION_STORE_LIMIT] = {"store-limit", "SIZE", value_size, INTO(store_max_bytes),
+                            .help = "how far a full store grows, up to 1G (default 64M)"},
     [OPTION_SEAL_KEY] = {"seal-key", "FILE", value_text, INTO(seal_key),
                          .help = "encrypts bodies and answers: 32 bytes, or 64 hex digits"},
     [OPTION_KEY_LOST] = {"key-lost",

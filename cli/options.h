@@ -38,6 +38,7 @@ enum option_id {
     OPTION_REF_PREFIX,
     OPTION_ALL,
     OPTION_STORE_SIZE,
+    OPTION_STORE_LIMIT,
     OPTION_SEAL_KEY,
     OPTION_KEY_LOST,
     OPTION_CONFIRM_SANDBOX,
@@ -112,6 +113,7 @@ struct options {
     uint32_t send_within_ms;
     uint32_t follow_up_within_ms;
     uint32_t store_bytes;
+    uint32_t store_max_bytes;
     uint32_t wait_ms;
     uint32_t key_ttl_ms;
     uint32_t quiet_ms;

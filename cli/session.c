@@ -129,6 +129,9 @@ static tillonce_config config_make(struct session *session) {
     if (options_have(options, OPTION(STORE_SIZE))) {
         config.store_bytes = options->store_bytes;
     }
+    if (options_have(options, OPTION(STORE_LIMIT))) {
+        config.store_max_bytes = options->store_max_bytes;
+    }
     if (options_have(options, OPTION(QUIET_TIME))) {
         config.settings.quiet_ms = options->quiet_ms;
     }

@@ -69,7 +69,8 @@ const struct verb verb_submit = {
                 OPTION(AMOUNT) | OPTION(CURRENCY) | OPTION(TAG) | OPTION(PARENT) |
                 OPTION(SEND_WITHIN) | OPTION(FOLLOW_UP_WITHIN) | OPTION(NEW_ATTEMPT) |
                 OPTION(ATTEMPT) | OPTION(ACK) | OPTION(FORWARD_COUNT) | OPTION(FORWARD_AMOUNT) |
-                OPTION(FORWARD_TOTAL) | OPTION(FORWARD_AGE) | OPTION(STORE_SIZE),
+                OPTION(FORWARD_TOTAL) | OPTION(FORWARD_AGE) | OPTION(STORE_SIZE) |
+                OPTION(STORE_LIMIT),
     .access = STORE_CREATE,
     .run = submit_run,
 };

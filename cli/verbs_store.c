@@ -60,10 +60,10 @@ static int compact_run(struct session *session) {
 
 const struct verb verb_compact = {
     .name = "compact",
-    .summary = "erase the bodies and answers of acknowledged intents",
+    .summary = "rewrite the store, and say how full it is",
     .details =
-        "Rewrites the store without the bodies and answers of acknowledged intents. Their\n"
-        "references and outcomes stay. A store also compacts itself as it fills.",
+        "Rewrites the store with only what it must keep. A store also compacts itself as it\n"
+        "fills, and erases an intent's body and answer once it is acknowledged.",
     .required = OPTION(STORE),
     .optional = OPTIONS_COMMON | OPTION(WAIT),
     .access = STORE_WRITE,

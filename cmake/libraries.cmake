@@ -66,6 +66,7 @@ endif()
 
 if(TILLONCE_LINUX)
     part_add(tillonce-report)
+    part_add(tillonce-upkeep)
     part_add(tillonce-posix posix.h)
     part_uses_package(tillonce-posix ZLIB ZLIB::ZLIB -lz)
     find_path(UUID_INCLUDE_DIR uuid.h PATH_SUFFIXES uuid REQUIRED)

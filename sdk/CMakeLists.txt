@@ -10,6 +10,7 @@ endif()
 if(TILLONCE_LINUX)
     add_library(tillonce-report OBJECT report/report.c)
     target_compile_definitions(tillonce-report PRIVATE _GNU_SOURCE)
+    add_library(tillonce-upkeep OBJECT upkeep/erase.c upkeep/grow.c upkeep/rewrite.c)
     add_subdirectory(client)
 endif()
 

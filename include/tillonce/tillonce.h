@@ -50,7 +50,9 @@ typedef struct tillonce_config {
     const tillonce_profile *profile; // tillonce_profile_generic
     tillonce_settings settings;
 
-    uint32_t store_bytes;  // of a new store: 256 KiB to 1 GiB. 4 MiB
+    uint32_t store_bytes; // of a new store: 256 KiB to 1 GiB. 4 MiB
+    // A store that unacknowledged intents fill doubles, up to this: at most 1 GiB. 64 MiB
+    uint32_t store_max_bytes;
     uint32_t lock_wait_ms; // for another process to close the store. 10 seconds
     uint32_t max_requests; // at once, 1 to 255. 32
     bool create;           // make the store if it is missing. True
@@ -255,6 +257,7 @@ TILLONCE_API tillonce_error tillonce_move_endpoint(tillonce_client *client, cons
                                                    size_t *moved);
 
 // Compacts the whole store now, after which no acknowledged intent's body or answer is left in it.
+// The client also erases those by itself, within a minute and at the close.
 TILLONCE_API tillonce_error tillonce_compact(tillonce_client *client);
 
 TILLONCE_API tillonce_counters tillonce_get_counters(tillonce_client *client);

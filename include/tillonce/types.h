@@ -277,8 +277,8 @@ typedef struct tillonce_intent {
     uint32_t reserved[8];
 } tillonce_intent;
 
-// The longer texts that a store keeps for an intent. Compaction drops the first three once the
-// intent is acknowledged.
+// The longer texts that a store keeps for an intent. Read the first three before acknowledging it,
+// as they are erased soon after.
 typedef enum tillonce_part {
     TILLONCE_PART_RESPONSE = 0, // the deciding answer's body, or a pending action's payload
     TILLONCE_PART_PATH = 1,

@@ -1,8 +1,13 @@
 #include "file.h"
 
+#include "../../sdk/upkeep/rewrite.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -81,6 +86,19 @@ bool tl_file_zero(tillonce_file *file, tl_span span) {
     return true;
 }
 
+bool tl_folder_sync(const char *path) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) {
+        return false;
+    }
+    // EINVAL: this file system has nothing to sync for a folder.
+    bool synced = fsync(fd) == 0 || errno == EINVAL;
+    close(fd);
+    return synced;
+}
+
 // For at most a unit. What cannot be read is not blank.
 static bool is_blank(tillonce_file *file, uint32_t offset, uint32_t size) {
     file->cached.size = 0;
@@ -126,10 +144,9 @@ static bool landmark_stands(const tillonce_file *file) {
                                      memcmp(bytes, landmark->bytes, sizeof bytes) == 0);
 }
 
-// Whether the next open would find what is written now. A draft has no place yet.
-static bool is_in_place(const tillonce_file *file) {
+bool tl_file_is_in_place(const tillonce_file *file) {
     if (!file->path) {
-        return true;
+        return true; // a draft has no place yet
     }
     struct stat named;
     // A process that has dropped its privileges may no longer look.
@@ -199,10 +216,11 @@ static tillonce_error storage_sync(void *context) {
     if (fdatasync(file->fd) != 0) {
         return file_fail(file, "a sync");
     }
-    if (!is_in_place(file)) {
+    if (!tl_file_is_in_place(file)) {
         return file_lose(file);
     }
     file->syncs++;
+    file->in_commit = false;
     file->unsynced_count = 0;
     return TILLONCE_OK;
 }
@@ -229,7 +247,7 @@ static tillonce_error storage_program(void *context, uint32_t offset, const void
     if (!is_writable(file, offset, size)) {
         return TILLONCE_ERR_STORAGE;
     }
-    if (!is_in_place(file)) {
+    if (!tl_file_is_in_place(file)) {
         return file_lose(file);
     }
     if (unsynced_note(file, (tl_span){offset, size}) != TILLONCE_OK) {
@@ -245,7 +263,7 @@ static tillonce_error storage_erase(void *context, uint32_t block) {
     if (block >= file->storage.block_count || !is_writable(file, span.offset, span.size)) {
         return TILLONCE_ERR_STORAGE;
     }
-    if (!is_in_place(file)) {
+    if (!tl_file_is_in_place(file)) {
         return file_lose(file);
     }
     span = written_part(file, span);
@@ -306,6 +324,25 @@ void tl_file_attach(tillonce_file *file, uint32_t size) {
         .blank = 0x00,
         .rewritable = true,
     };
+}
+
+tillonce_error tl_file_mend(tillonce_file *file) {
+    const tillonce_storage *storage = &file->storage;
+    uint8_t *buffer = malloc(storage->block_size);
+    if (!buffer) {
+        return TILLONCE_ERR_MEMORY;
+    }
+    tlu_rewrite rewrite;
+    tillonce_error error = tlu_rewrite_find(storage, buffer, &rewrite);
+    if (rewrite.size != 0 && file->snapshot) {
+        memcpy(file->snapshot + rewrite.at, rewrite.bytes, rewrite.size);
+        memset(file->snapshot + (size_t)rewrite.spare * storage->block_size, 0,
+               storage->block_size);
+    } else if (rewrite.size != 0) {
+        error = tlu_rewrite_finish(storage, &rewrite);
+    }
+    free(buffer);
+    return error;
 }
 
 const tillonce_storage *tillonce_file_storage(const tillonce_file *file) {

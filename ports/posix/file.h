@@ -1,5 +1,5 @@
-// The file port's inside: file.c reads and writes, file_open.c locks and creates, and file_mark.c
-// and file_witness.c tell a store from a copy of it.
+// The file port's inside: file.c reads and writes, file_open.c locks and creates, file_grow.c
+// swaps in a larger file, and file_mark.c and file_witness.c tell a store from a copy of it.
 #ifndef TILLONCE_POSIX_FILE_H
 #define TILLONCE_POSIX_FILE_H
 
@@ -56,7 +56,7 @@ struct tillonce_file {
     uint8_t *snapshot; // the whole file, for a reader
     tl_span unsynced[TL_FILE_SPANS];
     size_t unsynced_count;
-    bool in_commit; // something has been written since the last one ended
+    bool in_commit; // records have been written and not synced
     uint64_t syncs; // that succeeded
     char failure[128];
     bool took_back; // after that failure, nothing is left of what was not synced
@@ -72,6 +72,21 @@ void tl_file_attach(tillonce_file *file, uint32_t size);
 // These leave the reason in errno.
 bool tl_file_read(const tillonce_file *file, uint32_t offset, void *data, uint32_t size);
 bool tl_file_zero(tillonce_file *file, tl_span span);
+// Makes durable the entries of the folder that holds `path`.
+bool tl_folder_sync(const char *path);
+
+// Whether the next open would find what is written now.
+bool tl_file_is_in_place(const tillonce_file *file);
+// Finishes an erasure that was cut short: in the snapshot, if there is one.
+tillonce_error tl_file_mend(tillonce_file *file);
+
+// These leave the reason in the draft's `failure`. The draft starts out zeroed, and is closed like
+// any file. After the swap it holds the old file, and `file` the larger one.
+bool tl_file_draft_make(const tillonce_file *file, uint32_t size, tillonce_file *draft);
+bool tl_file_swap(tillonce_file *file, tillonce_file *draft);
+// Makes the swap durable, or else fails `file`.
+bool tl_file_swap_finish(tillonce_file *file, tillonce_file *old);
+void tl_file_draft_remove(const tillonce_file *file);
 
 void tl_mark_set(int fd);
 bool tl_mark_holds(int fd);

@@ -72,6 +72,13 @@ static void release(tillonce_file *file) {
         close(file->fd);
     }
     file->fd = -1;
+    tl_witness_close(&file->witness);
+    free(file->path);
+    free(file->real_path);
+    free(file->snapshot);
+    file->path = NULL;
+    file->real_path = NULL;
+    file->snapshot = NULL;
 }
 
 static char *absolute(const char *path) {
@@ -106,15 +113,7 @@ static int folder_open(const opening *job) {
 }
 
 static tillonce_error folder_sync(const opening *job) {
-    int fd = folder_open(job);
-    if (fd < 0) {
-        return system_fail(job, "open its folder");
-    }
-    // EINVAL: this file system has nothing to sync for a folder.
-    bool synced = fsync(fd) == 0 || errno == EINVAL;
-    tillonce_error error = synced ? TILLONCE_OK : system_fail(job, "sync its folder");
-    close(fd);
-    return error;
+    return tl_folder_sync(job->options->path) ? TILLONCE_OK : system_fail(job, "sync its folder");
 }
 
 static tillonce_error format(const opening *job) {
@@ -272,14 +271,28 @@ static tillonce_error snapshot_take(const opening *job) {
     return refuse(job, TILLONCE_ERR_BUSY, "it changes too fast for a snapshot");
 }
 
+static tillonce_error mend(const opening *job) {
+    tillonce_error error = tl_file_mend(job->file);
+    return error == TILLONCE_OK ? error : refuse(job, error, "in finishing an erasure");
+}
+
+static tillonce_error adopt_for_reading(opening *job) {
+    tillonce_error error = identify(job);
+    if (error == TILLONCE_OK) {
+        error = snapshot_take(job);
+    }
+    // A store that grows wipes the file that it leaves.
+    job->again = error == TILLONCE_OK && !tl_file_is_in_place(job->file);
+    return error == TILLONCE_OK && !job->again ? mend(job) : error;
+}
+
 static tillonce_error adopt(opening *job) {
     tillonce_error error = measure(job);
     if (error != TILLONCE_OK) {
         return error;
     }
     if (job->options->read_only) {
-        error = identify(job);
-        return error == TILLONCE_OK ? snapshot_take(job) : error;
+        return adopt_for_reading(job);
     }
     error = lock(job, job->options->path);
     if (error == TILLONCE_OK && !job->again) {
@@ -294,7 +307,9 @@ static tillonce_error adopt(opening *job) {
     if (fdatasync(job->file->fd) != 0) {
         return system_fail(job, "sync it");
     }
-    return folder_sync(job);
+    tl_file_draft_remove(job->file);
+    error = folder_sync(job);
+    return error == TILLONCE_OK ? mend(job) : error;
 }
 
 static tillonce_error try_open(opening *job) {
@@ -364,9 +379,5 @@ void tillonce_file_close(tillonce_file *file) {
         return;
     }
     release(file);
-    tl_witness_close(&file->witness);
-    free(file->path);
-    free(file->real_path);
-    free(file->snapshot);
     free(file);
 }

@@ -3,10 +3,14 @@
 #include "events.h"
 #include "hooks.h"
 #include "threads.h"
+#include "upkeep.h"
 
 // A program that lives for one checkout is never idle, so its store is tidied here.
 static void store_finish(tillonce_client *client) {
     tillonce_error error = tillonce_core_idle(client->core);
+    if (error == TILLONCE_OK) {
+        error = tl_upkeep_erase_all(client);
+    }
     if (error == TILLONCE_OK) {
         error = tillonce_core_close(client->core);
     }

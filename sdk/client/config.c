@@ -6,6 +6,7 @@
 
 #include <tillonce/history.h>
 #include <tillonce/link.h>
+#include <tillonce/posix.h>
 
 tillonce_config tillonce_defaults(const char *store, const char *url) {
     return (tillonce_config){
@@ -14,6 +15,7 @@ tillonce_config tillonce_defaults(const char *store, const char *url) {
         .profile = &tillonce_profile_generic,
         .settings = tillonce_default_settings(),
         .store_bytes = 4 * 1024 * 1024,
+        .store_max_bytes = 64 * 1024 * 1024,
         .lock_wait_ms = 10000,
         .max_requests = 32,
         .create = true,
@@ -48,6 +50,10 @@ tillonce_error tl_config_check(const tillonce_config *config) {
     if (!config->profile || config->store_bytes == 0) {
         return TL_FAIL(TILLONCE_ERR_CONFIG,
                        "the profile or store_bytes is missing; start from tillonce_defaults()");
+    }
+    if (config->store_max_bytes > TILLONCE_STORE_MAX) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "store_max_bytes must be at most 1 GiB, not %u",
+                       config->store_max_bytes);
     }
     if (config->max_requests < 1 || config->max_requests > 255) {
         return TL_FAIL(TILLONCE_ERR_CONFIG, "max_requests must be 1 to 255, not %u",

@@ -18,6 +18,8 @@ static void error_describe(const tillonce_client *client, tillonce_error error, 
     char detail[TL_DETAIL_BYTES] = "";
     if (is_storage_failure(error) && client->file) {
         snprintf(detail, sizeof detail, "%s", tillonce_file_failure(client->file));
+    } else if (error == TILLONCE_ERR_FULL) {
+        snprintf(detail, sizeof detail, "%s", client->why_full);
     } else if (error == TILLONCE_ERR_BAD_URL && !client->url) {
         snprintf(detail, sizeof detail, "the client was opened without one");
     } else if (error == TILLONCE_ERR_TOO_LARGE && client->core) {
@@ -96,6 +98,8 @@ void tl_client_free(tillonce_client *client) {
     pthread_cond_destroy(&client->hook_done);
     pthread_mutex_destroy(&client->mutex);
     free(client->core_memory);
+    free(client->grown_memory);
+    free(client->eraser.clean);
     free(client->store);
     free(client->url);
     free(client->account);

@@ -7,6 +7,7 @@
 #include "events.h"
 #include "hooks.h"
 #include "threads.h"
+#include "upkeep.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,7 +110,10 @@ tillonce_error tillonce_cancel_or_reverse(tillonce_client *client, tillonce_inte
     tillonce_error error = intent_enter(client, payment);
     if (error == TILLONCE_OK) {
         tillonce_time now = tillonce_now();
-        error = tillonce_core_cancel_or_reverse(client->core, &now, payment->id, undo, reversal);
+        do {
+            error =
+                tillonce_core_cancel_or_reverse(client->core, &now, payment->id, undo, reversal);
+        } while (tl_upkeep_grow(client, error));
     }
     if (error != TILLONCE_OK) {
         return tl_client_leave_refused(client, error, payment->ref, undo, reversal);
@@ -164,6 +168,9 @@ tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *in
     if (error == TILLONCE_OK) {
         intent->acknowledged = true;
         intent->needs_attention = false;
+        if (tl_upkeep_start_timer(client)) {
+            tl_client_wake(client);
+        }
     }
     // It may have to wait for its payment's acknowledgement.
     if (error == TILLONCE_OK && intent->is_reversal) {

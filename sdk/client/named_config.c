@@ -19,6 +19,7 @@ static const tl_member members[] = {
     TL_VALUE(tillonce_config, settings.request_timeout_ms),
     TL_VALUE(tillonce_config, settings.follow_up_within_ms),
     TL_VALUE(tillonce_config, store_bytes),
+    TL_VALUE(tillonce_config, store_max_bytes),
     TL_VALUE(tillonce_config, lock_wait_ms),
     TL_VALUE(tillonce_config, max_requests),
     TL_VALUE(tillonce_config, create),

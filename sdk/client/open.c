@@ -145,7 +145,7 @@ static tillonce_error work_start(tillonce_client *client) {
     if (client->config.on_change || client->config.own_loop) {
         error = tl_dispatcher_start(client);
     }
-    if (error == TILLONCE_OK && client->url && !client->config.read_only) {
+    if (error == TILLONCE_OK && !client->config.read_only) {
         error = tl_thread_start(client, &client->worker, tl_worker_run);
     }
     if (error != TILLONCE_OK) {

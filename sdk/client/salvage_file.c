@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,7 +133,7 @@ static tillonce_error original_load(salvage *job) {
         job->bytes_lost += intended - size;
     }
     tl_file_attach(file, intended);
-    return TILLONCE_OK;
+    return tl_file_mend(file) == TILLONCE_OK ? TILLONCE_OK : TL_FAIL_MEMORY();
 }
 
 static void draft_discard(salvage *job) {
@@ -205,17 +204,6 @@ static tillonce_error draft_build(salvage *job) {
     }
 }
 
-static bool folder_sync(const salvage *job) {
-    char path[PATH_MAX];
-    memcpy(path, job->path, sizeof path);
-    int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool synced = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
-    if (fd >= 0) {
-        close(fd);
-    }
-    return synced;
-}
-
 // A hard link keeps even the sectors that cannot be read, and overwrites no earlier original.
 static bool original_keep(salvage *job) {
     for (int number = 1; number <= KEPT_MAX; number++) {
@@ -234,10 +222,10 @@ static tillonce_error swap(salvage *job) {
     if (fsync(job->target->fd) != 0) {
         return system_fail(job, "sync the new store");
     }
-    if (!original_keep(job) || !folder_sync(job)) {
+    if (!original_keep(job) || !tl_folder_sync(job->path)) {
         return system_fail(job, "keep the original under a hard link");
     }
-    if (rename(job->draft, job->path) != 0 || !folder_sync(job)) {
+    if (rename(job->draft, job->path) != 0 || !tl_folder_sync(job->path)) {
         return system_fail(job, "put the new store in place");
     }
     return TILLONCE_OK;

@@ -10,7 +10,7 @@
 //     hooks, threads
 //     events
 //     changes
-//     calls
+//     calls, upkeep
 //     entry
 //     worker, dispatcher
 //     the public calls: open, intents, queue, submit and the rest
@@ -18,6 +18,7 @@
 #define TILLONCE_CLIENT_STATE_H
 
 #include "../../ports/posix/file.h"
+#include "../upkeep/erase.h"
 #include "headers.h"
 
 #include <pthread.h>
@@ -88,6 +89,12 @@ struct tillonce_client {
     bool took_back;         // that failure left nothing of the submits that were not committed
     bool closed;
     bool paused;
+
+    tlu_eraser eraser;
+    uint64_t unerased_since_ms; // 0: nothing waits
+    uint64_t pass_began_ms;
+    void *grown_memory; // the core's, once the store has grown
+    char why_full[192]; // why it could not
 
     // Submits that share a sync: each takes a ticket and waits for `committed` to reach it.
     uint64_t tickets;

@@ -7,6 +7,7 @@
 #include "entry.h"
 #include "events.h"
 #include "intents.h"
+#include "upkeep.h"
 
 #include <stdlib.h>
 
@@ -64,7 +65,9 @@ static tillonce_error add(tillonce_client *client, const tillonce_time *now,
         return error;
     }
     uint64_t syncs = client->file->syncs;
-    error = tillonce_core_submit(client->core, now, operation, TILLONCE_LAZY, intent);
+    do {
+        error = tillonce_core_submit(client->core, now, operation, TILLONCE_LAZY, intent);
+    } while (tl_upkeep_grow(client, error));
     // The core may have had to commit the earlier submits. No later failure can refuse those.
     if (client->file->syncs != syncs) {
         client->committed = client->tickets - 1;
@@ -176,7 +179,9 @@ tillonce_error tillonce_forward(tillonce_client *client, const tillonce_operatio
     if (error == TILLONCE_OK) {
         tillonce_time now = tillonce_now();
         uint64_t syncs = client->file->syncs;
-        error = tillonce_core_forward(client->core, &now, operation, limits, intent);
+        do {
+            error = tillonce_core_forward(client->core, &now, operation, limits, intent);
+        } while (tl_upkeep_grow(client, error));
         error = doubt_narrow(client, error, syncs);
         tl_client_changed(client);
     }

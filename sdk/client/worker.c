@@ -5,6 +5,7 @@
 #include "entry.h"
 #include "hooks.h"
 #include "threads.h"
+#include "upkeep.h"
 
 #define NEVER UINT64_MAX
 // Tidying holds the mutex, so it waits until the application has had its turn with an outcome.
@@ -48,6 +49,12 @@ static uint32_t core_advance(tillonce_client *client, timers *due) {
     return next_ms == NEVER ? TILLONCE_FOREVER : (uint32_t)(next_ms - now.monotonic_ms);
 }
 
+// No checkout is under way, and the application has had its turn with the last.
+static bool is_quiet(const tillonce_client *client, const timers *due) {
+    return !client->calls && atomic_load(&client->arriving) == 0 &&
+           (client->paused || due->tidy_ms == NEVER);
+}
+
 static void link_run(tillonce_client *client, uint32_t timeout_ms) {
     if (!client->link.run) {
         if (!client->step_due) {
@@ -70,6 +77,8 @@ void *tl_worker_run(void *context) {
     pthread_mutex_lock(&client->mutex);
     while (!client->closed) {
         uint32_t timeout_ms = core_advance(client, &due);
+        uint32_t erase_ms = tl_upkeep_erase(client, is_quiet(client, &due));
+        timeout_ms = erase_ms < timeout_ms ? erase_ms : timeout_ms;
         // Hooks take time, so after one the timers are read again.
         while (tl_calls_advance(client)) {
             timeout_ms = 0;

@@ -66,7 +66,8 @@ bool tlr_secret_opens(tlr_job *job, const tlo_record *record) {
 // False if the record had a secret and has none now.
 static bool secret_keep(tlr_job *job, tlo_record *record, tlr_trust trust) {
     uint32_t *size = &record->secret.size;
-    if (*size == 0) {
+    if (tlo_secret_is_erased(record)) {
+        *size = 0;
         return true;
     }
     // The source's seal is the target's, so a secret that opens is copied as it is.

@@ -75,7 +75,7 @@ static void survey_note(void *context, tlo_record *record, tlr_place place) {
     } else if (names_an_intent(record) && is_id(id)) {
         job->next_id = tlo_max(job->next_id, id + 1);
         seen->at_home |= tlo_holds_terms(record) && record->value[TLO_ENDPOINT_HASH] == 0;
-        if (record->type == TLO_INTENT && record->secret.size != 0) {
+        if (record->type == TLO_INTENT && !tlo_secret_is_erased(record)) {
             request_note(seen, record);
         }
     }

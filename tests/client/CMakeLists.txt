@@ -6,11 +6,12 @@ target_compile_definitions(client-rig PUBLIC _GNU_SOURCE PROJECT_VERSION="${PROJ
 target_compile_options(client-rig PUBLIC -Wno-unused-parameter -Wno-missing-field-initializers)
 target_link_libraries(client-rig PUBLIC tillonce-static PkgConfig::CMOCKA PkgConfig::JANSSON
                       CURL::libcurl Threads::Threads)
-foreach(call adjtimex fdatasync getrandom pread64 pthread_cond_timedwait pthread_create pwrite64)
+foreach(call adjtimex clock_gettime fdatasync fsync getrandom pread64 pthread_cond_timedwait
+        pthread_create pwrite64 rename)
     target_link_options(client-rig PUBLIC LINKER:--wrap=${call})
 endforeach()
 
-foreach(suite checkout link money named reserved settings store threads wire words)
+foreach(suite checkout link money named reserved settings store threads upkeep wire words)
     add_executable(test_client_${suite} test_${suite}.c)
     target_link_libraries(test_client_${suite} PRIVATE client-rig)
     add_dependencies(test_client_${suite} tillonce-server)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/timex.h>
+#include <unistd.h>
 
 #define WRAP(type, name, parameters)                                                               \
     type real_##name parameters __asm__("__real_" #name);                                          \
@@ -13,7 +14,39 @@
 
 fault_switches faults;
 
+static bool is_last_call(void) {
+    return faults.calls_until_death > 0 && --faults.calls_until_death == 0;
+}
+
+static void die_if_due(void) {
+    if (is_last_call()) {
+        _exit(FAULTS_DEATH);
+    }
+}
+
+WRAP(int, fsync, (int fd)) {
+    die_if_due();
+    return real_fsync(fd);
+}
+
+WRAP(int, rename, (const char *from, const char *to)) {
+    die_if_due();
+    return real_rename(from, to);
+}
+
+WRAP(int, clock_gettime, (clockid_t clock, struct timespec *time)) {
+    int error = real_clock_gettime(clock, time);
+    time->tv_sec += clock == CLOCK_BOOTTIME ? faults.clock_ahead_ms / 1000 : 0;
+    return error;
+}
+
 WRAP(ssize_t, pwrite64, (int fd, const void *data, size_t size, off64_t offset)) {
+    if (is_last_call()) {
+        char noise[4096];
+        memset(noise, '?', sizeof noise);
+        real_pwrite64(fd, noise, size < sizeof noise ? 0 : sizeof noise, offset);
+        _exit(FAULTS_DEATH);
+    }
     if (faults.writes_until_full == 1) {
         errno = ENOSPC;
         return -1;
@@ -34,6 +67,7 @@ WRAP(ssize_t, pread64, (int fd, void *data, size_t size, off64_t offset)) {
 }
 
 WRAP(int, fdatasync, (int fd)) {
+    die_if_due();
     faults.syncs++;
     while (faults.syncs_stall) {
         rig_pause(1);

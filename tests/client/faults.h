@@ -5,12 +5,17 @@
 
 #include <stdatomic.h>
 
+#define FAULTS_DEATH 7
+
 typedef struct fault_switches {
     atomic_int writes_until_full;     // then ENOSPC, from that write on; 0 for never
     atomic_int syncs_until_failure;   // then EIO, once; 0 for never
     atomic_bool failed_sync_is_fatal; // from then on every write fails too
     atomic_int syncs;                 // that have begun
     atomic_bool syncs_stall;
+    // The process exits with FAULTS_DEATH in that write, sync or rename. A write leaves noise.
+    atomic_int calls_until_death;
+    atomic_int clock_ahead_ms; // of the clock that counts sleep
     atomic_bool no_entropy;
     atomic_int clock_state; // what adjtimex() answers, plus one; 0 for the truth
     atomic_int waits;       // timed waits that have begun

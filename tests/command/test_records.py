@@ -40,11 +40,11 @@ class Lookup(TillTest):
             "key": key, "provider_id": "odd_1", "attempts": 1, "http_status": 200,
             "state": "succeeded", "reason": "resolved", "note": "bank portal, line 7",
             "acknowledged": True, "url": self.gateway.url, "account": "shop-1",
-            "profile": "generic", "response": '{"id": "odd_1", "status": "maybe"}',
+            "profile": "generic", "response": "",
         }
         self.assertEqual({name: record[name] for name in expected}, expected)
         page = self.tillonce("show", "--ref", "A104", human=True).out
-        for words in key, "odd_1", "bank portal, line 7", "maybe":
+        for words in key, "odd_1", "bank portal, line 7":
             self.assertIn(words, page)
         self.assertNotIn("hand over", page.lower())
         self.expect_error(self.tillonce("show", "B1"), 1, "B1")
@@ -188,10 +188,11 @@ class Upkeep(TillTest):
         self.assertEqual(old.requests, [])
         self.expect_charges(BODY)
 
-    def test_compact_erases_acknowledged_bodies_and_keeps_references(self):
+    def test_acknowledged_bodies_are_erased_and_compact_keeps_references(self):
         self.submit("--ack", body='{"name":"FORGET"}')
         self.submit(ref="B1", body='{"name":"KEEP"}')
-        self.assertIn(b"FORGET", self.store.read_bytes())
+        self.assertNotIn(b"FORGET", self.store.read_bytes())
+        self.assertIn(b"KEEP", self.store.read_bytes())
         self.assertEqual(self.tillonce("compact").rows[0]["unacknowledged"], 1)
         self.assertNotIn(b"FORGET", self.store.read_bytes())
         self.assertEqual(self.tillonce("show", "A104").rows[0]["provider_id"], "pay_1")

@@ -78,7 +78,8 @@ class Store(TillTest):
         stored = []
         for order in range(100):
             body = f'[{order},"{"x" * 12_000}"]'
-            last = self.submit("--store-size", "256K", "--wait", 0, ref=f"F{order}", body=body)
+            sizes = "--store-size", "256K", "--store-limit", "256K"
+            last = self.submit(*sizes, "--wait", 0, ref=f"F{order}", body=body)
             if last.code != 11:
                 break
             stored.append(body)

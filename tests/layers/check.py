@@ -26,6 +26,7 @@ LAYERS = [
     "sdk/profiles",
     "sdk/words",
     "sdk/salvage",
+    "sdk/upkeep",
     "sdk/report",
     "ports/flash",
     "ports/self_test",

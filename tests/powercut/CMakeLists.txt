@@ -1,8 +1,9 @@
 add_library(tillonce-test-till STATIC families.c geometries.c ledger.c shift.c till.c till_network.c
-                                      version_1.c)
+                                      till_upkeep.c version_1.c)
+target_compile_definitions(tillonce-test-till PRIVATE _GNU_SOURCE)
 target_include_directories(tillonce-test-till PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tillonce-test-till PUBLIC tillonce-medium tillonce-key-server tillonce-core
-                      PRIVATE ZLIB::ZLIB)
+                      PRIVATE tillonce-upkeep ZLIB::ZLIB)
 
 add_executable(powercut sweep.c)
 target_compile_definitions(powercut PRIVATE _POSIX_C_SOURCE=200809L)

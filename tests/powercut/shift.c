@@ -1,6 +1,7 @@
 #include "shift.h"
 
 #include "chance.h"
+#include "till_upkeep.h"
 
 enum {
     RUN_MS = 2000,
@@ -124,10 +125,20 @@ static void disturb(shift *self) {
     }
 }
 
+static void erase(shift *self) {
+    till *counter = self->counter;
+    self->events[SHIFT_ERASURE] += tlu_erase_is_due(&counter->eraser, counter->core);
+    (below(self, 2) == 0 ? till_erase_some : till_erase_all)(counter);
+}
+
 static void act(shift *self) {
     till *counter = self->counter;
     if (self->has_money && below(self, 5) == 0) {
         follow_up(self, pick(self, below(self, 2) == 0));
+        return;
+    }
+    if (counter->store->shape.file && below(self, 6) == 0) {
+        erase(self);
         return;
     }
     uint32_t choice = below(self, 20);
@@ -184,6 +195,17 @@ void shift_fill(shift *self) {
         error == TILLONCE_ERR_FULL && tillonce_core_counters(counter->core)->live < TILL_INTENTS;
 }
 
+void shift_grow(shift *self) {
+    while (!till_grow(self->counter)) {
+        shift_recover(self);
+        shift_act(self);
+    }
+    self->events[SHIFT_GROWTH]++;
+    if (below(self, 4) == 0) {
+        till_reboot(self->counter);
+    }
+}
+
 void shift_cancel_offline(shift *self) {
     till *counter = self->counter;
     counter->network = TILL_OFFLINE;
@@ -222,6 +244,9 @@ void shift_close(shift *self) {
         till_commit(counter);
         if (!counter->down && pick(self, true)) {
             till_fail(counter, pick(self, true), "no end: it cannot be acknowledged");
+        }
+        if (counter->store->shape.file) {
+            till_erase_all(counter);
         }
     } while (counter->down);
 }

@@ -15,6 +15,9 @@ typedef enum shift_event {
     SHIFT_CAPTURE,
     SHIFT_REFUND,
     SHIFT_REVERSAL,
+    // Only in a file.
+    SHIFT_ERASURE,
+    SHIFT_GROWTH,
     SHIFT_EVENTS,
 } shift_event;
 
@@ -31,9 +34,11 @@ void shift_recover(shift *self);
 void shift_act(shift *self);
 // Takes sales offline until the store refuses one.
 void shift_fill(shift *self);
+// Moves a file to a larger one, which may take some tries, and then trades on or loses power.
+void shift_grow(shift *self);
 // Cancels every open sale while offline, when only the journal can say what was sent.
 void shift_cancel_offline(shift *self);
-// Stops the faults, lets every sale end and acknowledges it.
+// Stops the faults, lets every sale end and acknowledges it. A file is then erased.
 void shift_close(shift *self);
 
 #endif

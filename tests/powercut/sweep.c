@@ -27,6 +27,7 @@ enum {
     ACTS = 30,
     // One round in this many is whole. The others end early, to cut many a first format.
     WHOLE_ROUND_ODDS = 4,
+    GROWING_ROUND_ODDS = 2 * WHOLE_ROUND_ODDS,
     SEALED_ROUND_ODDS = 3,
     // A full sweep adds one cut of an upgrade for each this many of a workload.
     UPGRADE_SHARE = 8,
@@ -38,7 +39,8 @@ enum {
 typedef struct tally {
     uint64_t cuts[LEVELS];
     uint64_t events[SHIFT_EVENTS];
-    bool upgrades; // what its rounds are
+    int event_kinds; // that its geometry can have
+    bool upgrades;   // what its rounds are
 } tally;
 
 typedef struct level {
@@ -141,6 +143,10 @@ static void work_a_round(level *top) {
     trade(work, ACTS);
     work->failing_calls = true;
     shift_fill(work);
+    if (work->counter->store->shape.file && top->seed % GROWING_ROUND_ODDS == 0) {
+        shift_grow(work);
+        shift_fill(work);
+    }
     trade(work, ACTS);
     shift_close(work);
     trade(work, ACTS);
@@ -208,7 +214,7 @@ static bool reached_everything(const tally *total) {
     if (total->upgrades) {
         return total->cuts[LEVELS - 1] != 0;
     }
-    for (int event = 0; event < SHIFT_EVENTS; event++) {
+    for (int event = 0; event < total->event_kinds; event++) {
         if (total->events[event] == 0) {
             return false;
         }
@@ -222,9 +228,10 @@ static void print_workload(const tally *total) {
         [SHIFT_CANCEL] = "cancels",         [SHIFT_REVIEW] = "reviews",
         [SHIFT_FULL_STORE] = "full",        [SHIFT_FAILED_CALL] = "failed calls",
         [SHIFT_CAPTURE] = "captures",       [SHIFT_REFUND] = "refunds",
-        [SHIFT_REVERSAL] = "reversals",
+        [SHIFT_REVERSAL] = "reversals",     [SHIFT_ERASURE] = "erasures",
+        [SHIFT_GROWTH] = "growths",
     };
-    for (int event = 0; event < SHIFT_EVENTS; event++) {
+    for (int event = 0; event < total->event_kinds; event++) {
         printf("%s %" PRIu64 " %s", event == 0 ? "workload:" : ",", total->events[event],
                names[event]);
     }
@@ -233,7 +240,7 @@ static void print_workload(const tally *total) {
 
 // Runs whole rounds until there have been enough first cuts, and every kind of event.
 static uint64_t sweep(const medium_shape *shape, uint64_t seed, uint64_t cuts, bool upgrades) {
-    tally total = {.upgrades = upgrades};
+    tally total = {.event_kinds = shape->file ? SHIFT_EVENTS : SHIFT_ERASURE, .upgrades = upgrades};
     uint64_t first_seed = seed;
     clock_t start = clock();
     for (; total.cuts[1] < cuts || !reached_everything(&total); seed++) {

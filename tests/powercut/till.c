@@ -1,3 +1,4 @@
+#include "../../sdk/upkeep/rewrite.h"
 #include "chance.h"
 #include "fast_crc.h"
 #include "till_network.h"
@@ -22,7 +23,7 @@ static bool entropy_fill(void *context, uint8_t bytes[16]) {
 
 static void scramble(uint8_t *data, size_t size) {
     for (size_t i = 0; i < size; i++) {
-        data[i] ^= 0xA5;
+        data[i] ^= TILL_SCRAMBLE;
     }
 }
 
@@ -88,7 +89,8 @@ till *till_new(const medium_shape *shape, uint64_t seed) {
                                              limits.write_bytes, limits.filter_bytes);
     self->memory = malloc(self->memory_size);
     self->body = malloc(limits.record_bytes);
-    if (!self->memory || !self->body) {
+    self->scratch = malloc(tlu_erase_buffer_bytes(&self->store->storage));
+    if (!self->memory || !self->body || !self->scratch) {
         abort();
     }
     return self;
@@ -98,11 +100,37 @@ void till_free(till *self) {
     medium_free(self->store);
     free(self->memory);
     free(self->body);
+    free(self->scratch);
+    free(self->grown_memory);
     free(self);
+}
+
+medium *till_medium(till *self, const medium_shape *shape) {
+    medium *made = medium_new(shape, chance_next(&self->chance));
+    made->storage.crc32 = fast_crc32;
+    made->watch = self->store->watch;
+    made->misuse = self->store->misuse;
+    made->context = self->store->context;
+    return made;
+}
+
+static void eraser_reset(till *self) {
+    memset(self->clean_blocks, 0, sizeof self->clean_blocks);
+    self->eraser = (tlu_eraser){.clean = self->clean_blocks};
+}
+
+void till_move_to(till *self, medium *store) {
+    medium_free(self->store);
+    self->store = store;
+    self->config.storage = &store->storage;
+    eraser_reset(self);
 }
 
 void till_copy(till *self, const till *from, uint64_t seed) {
     self->chance = seed;
+    if (self->store->size != from->store->size) {
+        till_move_to(self, till_medium(self, &from->store->shape));
+    }
     medium_copy(self->store, from->store, chance_next(&self->chance));
     self->books = from->books;
     self->network = from->network;
@@ -161,10 +189,23 @@ static void look_at(till *self, const sale *item) {
     }
 }
 
+// As the file port does at its open.
+static tillonce_error mend(till *self) {
+    const tillonce_storage *storage = &self->store->storage;
+    tlu_rewrite rewrite = {0};
+    tillonce_error error =
+        storage->rewritable ? tlu_rewrite_find(storage, self->scratch, &rewrite) : TILLONCE_OK;
+    return rewrite.size != 0 ? tlu_rewrite_finish(storage, &rewrite) : error;
+}
+
 tillonce_error till_try_open(till *self) {
     memset(self->flights, 0, sizeof self->flights);
-    tillonce_error error =
-        tillonce_core_open(&self->config, self->memory, self->memory_size, &self->now, &self->core);
+    eraser_reset(self);
+    tillonce_error error = mend(self);
+    if (error == TILLONCE_OK) {
+        error = tillonce_core_open(&self->config, self->memory, self->memory_size, &self->now,
+                                   &self->core);
+    }
     self->down = error != TILLONCE_OK;
     return error;
 }

@@ -6,12 +6,16 @@
 #ifndef TILLONCE_TESTS_TILL_H
 #define TILLONCE_TESTS_TILL_H
 
+#include "../../sdk/upkeep/erase.h"
 #include "ledger.h"
 #include "medium.h"
 
 #define TILL_PATH "/payments"
 #define TILL_INTENTS 48
 #define TILL_EXCHANGES 2
+#define TILL_BLOCKS_MAX 64
+// The stand-in seal XORs each byte with this.
+#define TILL_SCRAMBLE 0xA5
 
 typedef enum till_network {
     TILL_ONLINE,
@@ -46,6 +50,12 @@ typedef struct till {
     void *memory;
     size_t memory_size;
     char *body;
+
+    // For a file.
+    tlu_eraser eraser;
+    uint32_t clean_blocks[TILL_BLOCKS_MAX];
+    uint8_t *scratch;
+    void *grown_memory;
 } till;
 
 // Down, on a blank medium.
@@ -53,6 +63,10 @@ till *till_new(const medium_shape *shape, uint64_t seed);
 void till_free(till *self);
 // Seals the store, from its first open on, with a stand-in that has a real seal's size.
 void till_seal(till *self);
+// A blank medium that is watched as the till's own is.
+medium *till_medium(till *self, const medium_shape *shape);
+// Frees the till's medium, and gives it this one.
+void till_move_to(till *self, medium *store);
 // Makes `self` a till that is down, with the medium, ledger and clock of another.
 void till_copy(till *self, const till *from, uint64_t seed);
 

@@ -199,7 +199,7 @@ class Salvage(DamagedTest):
     def test_a_full_store_grows_so_that_the_till_can_trade(self):
         sale = {"body": '{"text":"' + "x" * 20000 + '"}'}
         sold = 0
-        while self.submit("--store-size", "256K", ref=f"big-{sold}", **sale).code == 0:
+        while self.submit("--store-size", "256K", "--store-limit", "256K", ref=f"big-{sold}", **sale).code == 0:
             sold += 1
         self.damage(b"big-1")
         self.assertEqual(self.salvage()["review"], sold)

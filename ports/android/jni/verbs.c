@@ -30,11 +30,12 @@ static void config_take(tla_message *in, tillonce_config *config) {
     config->start_paused = tla_take_number(in) != 0;
     tillonce_settings *settings = &config->settings;
     uint32_t *numbers[] = {
-        &config->store_bytes,          &config->lock_wait_ms,
-        &settings->send_within_ms,     &settings->give_up_ms,
-        &settings->key_ttl_ms,         &settings->transit_ms,
-        &settings->quiet_ms,           &settings->connect_timeout_ms,
-        &settings->request_timeout_ms, &settings->follow_up_within_ms,
+        &config->store_bytes,           &config->store_max_bytes,
+        &config->lock_wait_ms,          &settings->send_within_ms,
+        &settings->give_up_ms,          &settings->key_ttl_ms,
+        &settings->transit_ms,          &settings->quiet_ms,
+        &settings->connect_timeout_ms,  &settings->request_timeout_ms,
+        &settings->follow_up_within_ms,
     };
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         int64_t number = tla_take_number(in);

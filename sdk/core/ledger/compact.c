@@ -73,7 +73,7 @@ static void carry_endpoint(tlo_ledger *ledger, tlo_record *record) {
     }
 }
 
-static void carry_record(void *context, tlo_record *record) {
+void tlo_ledger_carry(void *context, tlo_record *record) {
     tlo_ledger *ledger = context;
     if (tlo_holds_terms(record) || tlo_holds_status(record)) {
         carry_intent_record(ledger, record);
@@ -91,7 +91,7 @@ void tlo_ledger_rotate(tlo_ledger *ledger) {
     tlo_filter_clear(&ledger->filter, journal->head);
     if (retired != 0) {
         ledger->compactions++;
-        tlo_journal_walk(journal, retired, carry_record, ledger);
+        tlo_journal_walk(journal, retired, tlo_ledger_carry, ledger);
     }
     tlo_journal_end_copy(journal);
 }

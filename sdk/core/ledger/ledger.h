@@ -105,6 +105,8 @@ void tlo_ledger_vouch_for_parked(tlo_ledger *ledger);
 
 // compact.c
 
+// A tlo_record_visitor, with the ledger as its context: appends what still matters of the record.
+void tlo_ledger_carry(void *context, tlo_record *record);
 // Moves on to the next block, with a copy of what still matters in the oldest.
 void tlo_ledger_rotate(tlo_ledger *ledger);
 // Compacts until `size` bytes fit, for at most one lap of the ring. A store of an older format is
@@ -120,6 +122,12 @@ void tlo_ledger_tidy(tlo_ledger *ledger);
 void tlo_ledger_compact(tlo_ledger *ledger);
 
 // secrets.c
+
+// A file keeps zeros in the place of an acknowledged intent's secret. An empty one counts too.
+static inline bool tlo_secret_is_erased(const tlo_record *record) {
+    return record->secret.size == 0 ||
+           tlo_all_bytes_are(record->secret.bytes, record->secret.size, 0);
+}
 
 // Opens a sealed secret where it lies, or seals one with room behind it. False on failure.
 bool tlo_secret_open(const tillonce_seal *seal, tlo_record *record, uint8_t *secret);

@@ -36,6 +36,9 @@ char *tlo_ledger_writable_text(const tlo_ledger *ledger, tlo_text text) {
 }
 
 bool tlo_ledger_open_secret(tlo_ledger *ledger, tlo_record *record) {
+    if (tlo_secret_is_erased(record)) {
+        record->secret.size = 0;
+    }
     const tillonce_seal *seal = ledger->journal.seal;
     if (seal != NULL && record->secret.size != 0 &&
         !tlo_secret_open(seal, record,

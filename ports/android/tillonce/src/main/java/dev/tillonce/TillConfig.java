@@ -44,6 +44,7 @@ public final class TillConfig {
     private File cache;
     private boolean paused;
     private long storeBytes = UNSET;
+    private long storeMaxBytes = UNSET;
     private Level logLevel = Level.WARNING;
     // On Android this goes to logcat.
     private Log log = (level, line, thrown) ->
@@ -125,6 +126,12 @@ public final class TillConfig {
         return this;
     }
 
+    /** How far a store grows when unacknowledged intents fill it: up to 1 GiB. 64 MiB. */
+    public TillConfig storeMaxBytes(int bytes) {
+        storeMaxBytes = Math.max(0, bytes);
+        return this;
+    }
+
     public TillConfig time(Time which, long time, TimeUnit unit) {
         times[which.ordinal()] = millis(time, unit);
         return this;
@@ -170,7 +177,8 @@ public final class TillConfig {
                 .put(token, Code.BAD_HEADER, "the token")
                 .put(cache == null ? null : RuntimeFolder.makeIn(cache), Code.CONFIG, "the cache")
                 .put(paused)
-                .put(storeBytes);
+                .put(storeBytes)
+                .put(storeMaxBytes);
         for (long time : times) {
             message.put(time);
         }
