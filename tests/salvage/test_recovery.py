@@ -199,13 +199,14 @@ class Salvage(DamagedTest):
     def test_a_full_store_grows_so_that_the_till_can_trade(self):
         sale = {"body": '{"text":"' + "x" * 20000 + '"}'}
         sold = 0
-        while self.submit("--store-size", "256K", "--store-limit", "256K", ref=f"big-{sold}", **sale).code == 0:
+        sizes = "--store-size", "256K", "--store-limit", "256K"
+        while self.submit(*sizes, ref=f"big-{sold}", **sale).code == 0:
             sold += 1
         self.damage(b"big-1")
         self.assertEqual(self.salvage()["review"], sold)
         self.expect(self.submit(ref=f"big-{sold}", **sale), "succeeded")
 
-    def test_a_store_grows_when_lost_acknowledgements_fill_the_list(self):
+    def test_sales_whose_acknowledgements_are_lost_come_back_without_their_erased_bodies(self):
         body = '{"text":"' + "x" * 20000 + '"}'
         for number in range(6):
             words = ("--ack", "--store-size", "256K")
@@ -217,4 +218,5 @@ class Salvage(DamagedTest):
         self.store.write_bytes(data)
         report = self.salvage()
         self.assertEqual((report["review"] + report["remembered"], report["secrets_dropped"]), (6, 0))
-        self.assertGreater(self.store.stat().st_size, 256 << 10)
+        self.assertGreater(report["review"], 0)
+        self.assertEqual((report["secrets_lost"], self.store.stat().st_size), (0, 256 << 10))
