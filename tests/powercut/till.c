@@ -380,8 +380,14 @@ static void resolve_alone(till *self, sale *item) {
     tillonce_state truth = sale_is_charged(item) ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
     char note[TILLONCE_NOTE_MAX + 1] = {0};
     memset(note, 'n', item->number % 2 ? TILLONCE_NOTE_MAX : 12);
-    if (till_check(self, tillonce_core_resolve(self->core, &self->now, item->id, truth, note),
-                   "resolve")) {
+    tillonce_error error = tillonce_core_resolve(self->core, &self->now, item->id, truth, note);
+    // With no clock, a reboot may have made the sale young again.
+    for (uint32_t wait = self->config.settings.transit_ms;
+         error == TILLONCE_ERR_TOO_SOON && wait / 2 <= TILLONCE_DURATION_MAX_MS; wait *= 2) {
+        self->now.monotonic_ms += wait;
+        error = tillonce_core_resolve(self->core, &self->now, item->id, truth, note);
+    }
+    if (till_check(self, error, "resolve")) {
         item->shown = truth;
     }
 }
