@@ -210,6 +210,18 @@ tillonce_error till_try_open(till *self) {
     return error;
 }
 
+// Only a file is erased in place.
+static void check_body(till *self, const sale *item, uint32_t id) {
+    const char *body;
+    size_t size;
+    if (self->store->shape.file && !self->down &&
+        till_check(self, tillonce_core_read(self->core, id, TILLONCE_PART_BODY, &body, &size),
+                   "read") &&
+        size != item->body_size) {
+        till_fail(self, item, "an intent that is not acknowledged has lost its body");
+    }
+}
+
 void till_audit(till *self) {
     bool listed[LEDGER_SALES] = {false};
     tillonce_intent intent;
@@ -220,6 +232,7 @@ void till_audit(till *self) {
             till_fail(self, item, "one reference has two intents");
         }
         listed[item - self->books.sales] = true;
+        check_body(self, item, intent.id);
     }
     if (error != TILLONCE_ERR_NOT_FOUND && !till_check(self, error, "next_change")) {
         return;
