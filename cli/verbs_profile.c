@@ -158,11 +158,12 @@ static void summary_print(const struct check_report *report, unsigned operations
         "\nProfile settings to match:\n",
         operations);
     json_print(json_incref(report->settings));
-    if (json_is_null(json_object_get(report->settings, "close"))) {
+    if (json_is_true(json_object_get(report->settings, "atomic")) &&
+        json_is_null(json_object_get(report->settings, "close"))) {
         puts(
-            "\nNo trial can show that a 400, 404 or 422 never follows a charge. If you know that "
-            "it\n"
-            "does not, set rejections_are_final to true, and such a sale fails without a review.");
+            "\nWith atomic and no cancel route, a 400, 404 or 422 fails the sale. No trial can "
+            "show\n"
+            "that your server never answers so after a charge: make sure of that yourself.");
     }
     if (file) {
         putchar('\n');

@@ -82,6 +82,10 @@ class CheckTest(TillTest):
         self.assertEqual((profile["atomic"], profile["quiet_ms"]), (False, 0))
         self.assertFalse(profile["atomic_with_lookup"] and profile["lookup"])
 
+    def expect_review_of_a_lost_answer(self):
+        self.expect_no_replay()
+        self.assertEqual(self.lose_an_answer(), ("review", 1))
+
     def use_backend(self, behaviour=None, **habits):
         self.gateway.always(SEND, behaviour or store_late(**habits))
         self.gateway.always(LOOKUP, no_route)
@@ -133,6 +137,10 @@ class SoundServers(CheckTest):
 
     def expect_declared_atomic(self, behaviour):
         self.use_backend(behaviour)
+        self.gateway.next(SEND, lose_answer)
+        before = self.submit(ref="before", human=True)
+        self.assertEqual((before.code, "check-server" in before.out + before.err), (12, True), before)
+        self.gateway.charges.clear()
         findings = self.check(0)
         self.assertEqual([findings[trial] for trial in ("claim", "lookup", "cancel", "reference")],
                          ["pass", "note", "note", "note"])
@@ -205,6 +213,10 @@ class Guards(CheckTest):
         self.assertEqual(self.check(0)["reference"], "pass")
         self.assertEqual(self.written()["guard_field"], "guards_references")
 
+    def test_one_that_is_only_stated(self):
+        self.send_unguarded(lambda sent: True)
+        self.expect_broken("says that it guards")
+
     def test_one_that_lets_any_new_attempt_through(self):
         self.send_unguarded(lambda sent: "idempotency-replaces" in sent.headers)
         self.expect_broken("never undone")
@@ -224,7 +236,7 @@ class FaultyServers(CheckTest):
         self.assertIn("stores keys late", self.texts["concurrent duplicates"])
         keys = [charge.key for charge in self.gateway.charges]
         self.assertGreater(len(keys), len(set(keys)))
-        self.expect_no_replay()
+        self.expect_review_of_a_lost_answer()
 
     def test_a_status_route_does_not_excuse_keys_that_are_stored_late(self):
         self.gateway.always(SEND, store_late(work_s=WORK_S))
@@ -236,7 +248,7 @@ class FaultyServers(CheckTest):
         self.use_backend(behaviour)
         findings = self.check(11)
         self.assertEqual((findings["concurrent duplicates"], findings["claim"]), ("pass", "unsure"))
-        self.expect_no_replay()
+        self.expect_review_of_a_lost_answer()
 
     def test_a_second_charge_behind_a_409(self):
         self.expect_unproven(charge_then_find_the_key_taken(refuses=True))
@@ -277,9 +289,10 @@ class FaultyServers(CheckTest):
 
     def test_no_deduplication(self):
         self.use_gateway(deduplicate=False)
+        self.use_backend(serve)
         self.assertEqual(self.check(10), {"operation": "pass", "replay": "fail"})
         self.assertEqual(self.written()["key_ttl_s"], 0)
-        self.expect_no_replay()
+        self.expect_review_of_a_lost_answer()
 
     def test_keys_that_are_bound_to_the_body(self):
         self.use_backend(key_of=lambda request: f"{request.key} {request.body!r}")

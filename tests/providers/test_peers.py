@@ -148,5 +148,4 @@ class ExpressIdempotency(PeerTest):
         summary = self.check_server("--data", express_body("{trial}"))
         self.assertEqual(summary["operations"], len(self.fetch("/charges")))
         self.assertIsNone(summary["profile"]["lookup"])
-        profile = self.file(json.dumps(summary["profile"]).encode(), "profile.json")
-        self.expect_paid_once("as check-server advises", profile)
+        self.expect_paid_once("as check-server writes it", self.folder / summary["file"])

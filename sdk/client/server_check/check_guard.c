@@ -78,10 +78,9 @@ void try_guard(struct trial *known, bool has_lookup) {
         try_ways_around(known);
     } else if (!answer_has_run(&rival)) {
         find_unproven(known, "a new key under a used reference", &rival);
+    } else if (has_lookup && trial_ask(known, TILLONCE_LOOKUP).states_guard) {
+        find_broken(known, "the server says that it guards references, and ran one twice");
     } else {
-        if (has_lookup) {
-            trial_set(known, "guard_field", "null");
-        }
         trial_find(known, TL_FINDING_NOTE,
                    "the server does not guard references, so a second till or a lost store can "
                    "charge a sale again");

@@ -4,6 +4,7 @@
 #include "../../core/engine/currency.h"
 #include "../../core/engine/draft.h"
 #include "../../core/engine/judge.h"
+#include "../../core/engine/kept_headers.h"
 #include "../../core/engine/request.h"
 #include "../url.h"
 
@@ -124,6 +125,7 @@ static void answer_judge(struct attempt *attempt) {
     answer->meaning = evidence.meaning;
     answer->misfit = evidence.misfit;
     answer->replayed = attempt->reading.replayed;
+    answer->states_guard = evidence.guards_references;
     answer->retention_ms = evidence.retention_ms;
     tlo_text_copy(answer->id, evidence.kept.provider_id);
 }
@@ -141,22 +143,11 @@ static void request_perform(struct attempt *attempt, const tillonce_call_request
     }
 }
 
-static bool identity_add(const struct attempt *attempt, tl_headers *headers) {
-    const tillonce_profile *profile = attempt->wire->config.profile;
-    char reference[TRIAL_DIGITS + 1];
-    tlo_text_copy(reference, (tlo_text){attempt->request.reference_of, TRIAL_DIGITS});
-    const tillonce_header identity[] = {{profile->reference_header, reference},
-                                        {profile->replaces_header, attempt->request.replaces}};
-    return attempt->request.purpose != TILLONCE_SEND || !profile->reference_header ||
-           tl_headers_fill(headers, identity, identity[1].name && identity[1].value ? 2 : 1);
-}
-
 static void request_send(struct attempt *attempt, const tillonce_request *request) {
     const struct wire *wire = attempt->wire;
     tl_headers headers = {.profile = wire->config.profile};
     char *url;
     if (tl_headers_fill(&headers, wire->headers.items, wire->headers.count) &&
-        identity_add(attempt, &headers) &&
         tl_headers_fill(&headers, request->headers, request->header_count) &&
         asprintf(&url, "%s%s", wire->url, request->path) >= 0) {
         request_perform(attempt, &(tillonce_call_request){.method = request->method,
@@ -220,7 +211,11 @@ static void *attempt_run(void *context) {
     }
     tlo_answer_begin(&attempt->reading, &question, "");
 
+    const tillonce_endpoint endpoint = {.profile = config->profile};
+    const char *replaces = attempt->request.replaces;
+    char *kept = malloc(tlo_kept_headers_write(NULL, &endpoint, replaces) + 1);
     const tlo_request_source source = {
+        .kept_headers = {kept, tlo_kept_headers_write(kept, &endpoint, replaces)},
         .profile = config->profile,
         .purpose = attempt->request.purpose,
         .kind = config->kind,
@@ -234,13 +229,14 @@ static void *attempt_run(void *context) {
     };
     char key_header[TLO_KEY_HEADER_BYTES];
     tillonce_request request;
-    if (!operation.text) {
+    if (!operation.text || !kept) {
         attempt_fail(attempt, TILLONCE_ERR_MEMORY);
     } else if (tlo_request_build(&source, key_header, &request)) {
         request_send(attempt, &request);
     } else {
         attempt_fail(attempt, TILLONCE_ERR_BAD_BODY);
     }
+    free(kept);
     free(operation.text);
     if (attempt->gate) {
         gate_arrive(attempt->gate, false);

@@ -28,14 +28,15 @@ struct wire_request {
 };
 
 struct wire_answer {
+    uint64_t left_at; // in monotonic milliseconds
+    uint64_t ended_at;
     uint32_t status; // 0 if none came; `text` then says why
     tillonce_meaning meaning;
     tillonce_error refusal; // what a submit would say of the body's amount or currency
     tillonce_reason misfit; // why the result is not this sale's, for this amount; or NONE
     uint32_t retention_ms;
     bool replayed;
-    uint64_t left_at; // in monotonic milliseconds
-    uint64_t ended_at;
+    bool states_guard;
     char id[TILLONCE_PROVIDER_ID_MAX + 1];
     char text[WIRE_KEPT + 1]; // the body's start
 };

@@ -1,5 +1,6 @@
 // Runs `stripe` or `express` on a free loopback port, prints its URL, and ends with its input.
-const WORK_MS = 100;
+// check-server judges a claim by shares of this time, which must dwarf a busy machine's delays.
+const WORK_MS = 1000;
 
 function stripe() {
   return require('stripe-stateful-mock').createExpressApp();
