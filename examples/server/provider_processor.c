@@ -166,6 +166,7 @@ static bool client_open(struct provider *provider) {
     config.token = provider->options.token;
     config.settings.key_ttl_ms = (uint32_t)provider->options.key_ttl_seconds * 1000;
     config.settings.transit_ms = PROVIDER_TRANSIT_SECONDS * 1000;
+    config.history = NULL; // the database is the record
     config.on_change = outcome_release;
     config.context = provider;
     bool opened = tillonce_open(&config, &provider->client) == TILLONCE_OK;
