@@ -15,7 +15,7 @@ static const tillonce_rule rules[] = {
     // Even after a failed attempt, whoever holds the client secret can still pay the intent.
     OBJECT(OF(PAYMENT) | OF(REFUND), ACTION_REQUIRED,
            {"status", "requires_action|requires_confirmation|requires_payment_method"}),
-    OBJECT(OF(ACTION), UNRECOGNISED, {"status", "failed"}),
+    OBJECT(OF(ACTION), UNRECOGNISED, {"status|action.status", "failed"}),
     OBJECT(OF(ACTION), COMPLETED, {"object", NULL}),
 
     SEND_ERROR(400, 599, NOTHING, {"@Stripe-Should-Retry", "true"}),

@@ -60,6 +60,8 @@ static const struct {
 } answers[] = {
     MEANS("stripe", PAYMENT, 400, STRIPE_ERROR("terminal_reader_timeout"), REVIEW, UNRECOGNISED),
     MEANS("stripe", PAYMENT, 400, STRIPE_ERROR("intent_invalid_state"), REVIEW, UNRECOGNISED),
+    MEANS("stripe", ACTION, 200, "{'object':'terminal.reader','action':{'status':'failed'}}",
+          REVIEW, UNRECOGNISED),
     MEANS("stripe", REFUND, 400, STRIPE_ERROR("charge_already_refunded"), REVIEW, UNRECOGNISED),
     MEANS("stripe", PAYMENT, 200, "{'object':'charge','captured':true,'status':'succeeded'}",
           SUCCEEDED, COMPLETED),
