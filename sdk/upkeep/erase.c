@@ -32,10 +32,29 @@ static void note_change(block_image *image, uint32_t from, uint32_t to) {
     image->changed_to = to;
 }
 
+// From the last record's end, and the mark of a commit's end, up to `to`. Only checkpoints belong
+// there, and the rest was left by a write that was cut short.
+static void erase_gap(block_image *image, uint32_t to) {
+    tlo_journal *journal = &image->ledger->journal;
+    uint8_t blank = journal->storage->blank;
+    for (uint32_t at = image->records_end + 1, end = 0; at < to; at = end) {
+        end = tlo_min(tlo_align_up(journal, at + 1), to);
+        if (at % journal->align == 0 &&
+            tlo_journal_read_checkpoint(journal, image->block, image->start + at) != 0) {
+            at += TLO_FRAME_BYTES;
+        }
+        if (at < end && !tlo_all_bytes_are(image->bytes + at, end - at, blank)) {
+            memset(image->bytes + at, blank, end - at);
+            note_change(image, at, end);
+        }
+    }
+}
+
 // The record keeps its size, with zeros for its secret.
 static void erase_record(void *context, tlo_record *record) {
     block_image *image = context;
     uint32_t at = record->at - image->start;
+    erase_gap(image, at);
     image->records_end = at + record->size;
     if ((record->type != TLO_INTENT && record->type != TLO_STATUS) ||
         tlo_secret_is_erased(record)) {
@@ -52,26 +71,6 @@ static void erase_record(void *context, tlo_record *record) {
     tlo_put32(image->bytes + check_at, tlo_crc32(storage, 0, image->bytes + at, check_at - at) ^
                                            tlo_salt(storage, image->block, record->at));
     note_change(image, secret_at, image->records_end);
-}
-
-// A write that was cut short lies past the end of the block that it closed. It cannot reach the
-// last unit, which is kept for a checkpoint.
-static void erase_torn_tail(block_image *image) {
-    tlo_journal *journal = &image->ledger->journal;
-    const tillonce_storage *storage = journal->storage;
-    uint32_t at = image->records_end + 1;
-    while (at < storage->block_size - journal->align) {
-        uint32_t unit_end = tlo_align_up(journal, at + 1);
-        if (at % journal->align == 0 &&
-            tlo_journal_read_checkpoint(journal, image->block, image->start + at) != 0) {
-            at += TLO_FRAME_BYTES;
-        }
-        if (!tlo_all_bytes_are(image->bytes + at, unit_end - at, storage->blank)) {
-            memset(image->bytes + at, storage->blank, unit_end - at);
-            note_change(image, at, unit_end);
-        }
-        at = unit_end;
-    }
 }
 
 static void write_changes(const block_image *image) {
@@ -104,9 +103,9 @@ static bool erase_block(tlo_ledger *ledger, uint32_t block, uint8_t *buffer) {
     }
     tlo_journal_walk(journal, block, erase_record, &image);
     bool is_closed = block != journal->head;
-    if (is_closed) {
-        erase_torn_tail(&image);
-    }
+    // No commit reaches a block's last unit, and the head's next one is yet to be written.
+    erase_gap(&image, is_closed ? journal->storage->block_size - journal->align
+                                : journal->out_at - image.start);
     if (image.changed_to != 0) {
         write_changes(&image);
     }

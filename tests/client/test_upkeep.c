@@ -342,6 +342,7 @@ static void a_snapshot_that_growth_overtakes_is_taken_again(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(the_close_erases_what_was_acknowledged_and_nothing_else),
+        RIG_TEST(what_lies_between_records_is_erased_too),
         RIG_TEST(an_erasure_that_is_torn_at_any_point_is_finished),
         RIG_TEST(a_store_grows_up_to_its_limit_and_every_sale_is_paid),
         RIG_TEST(a_request_under_way_outlasts_the_growth),

@@ -184,3 +184,25 @@ STORY(port_is_asked_to_vouch_only_while_there_is_proof_to_keep) {
     sale_park();
     assert_true(vouches > 0);
 }
+
+// The close comes within the retention of the send that the store knows, but not of the hidden one.
+STORY(closed_key_does_not_fail_an_old_unwitnessed_sale) {
+    store.port.ask_witness = witness_is_missing;
+    rig.vouches_wall = true;
+    server.retention_s = 3600;
+    tillonce_forward_limits limits = {
+        .count = 5, .age_ms = 2 * HOUR, .amount = 5000, .total = 5000};
+    tillonce_operation sale = rig_sale("A104");
+    expect_ok(tillonce_core_forward(rig_core(), rig_time(), &sale, &limits, &rig.intent));
+    uint32_t id = rig.intent.id;
+    store_back_up();
+    expect_paid_once(id);
+    store_restore();
+    rig_reboot(90 * MINUTE);
+    net_once(TILLONCE_SEND, LOSE_REQUEST);
+    rig_wait_for(TILLONCE_SEND, 2);
+    rig_cancel(id);
+    rig_settle(id);
+    expect_reason(id, REVIEW, KEY_FORGOTTEN);
+    assert_int_equal(server.charges, 1);
+}
