@@ -89,6 +89,21 @@ static void the_close_erases_what_was_acknowledged_and_nothing_else(void **state
     assert_false(store_holds("/payments") || store_holds("succeeded"));
 }
 
+// Two power cuts in a row can leave a torn write between records that count.
+static void what_lies_between_records_is_erased_too(void **state) {
+    tillonce_config config = small_config(rig_server());
+    tillonce_client *client = rig_open(&config);
+    rig_pay(client, "done");
+    tillonce_close(client);
+    int fd = open(STORE, O_WRONLY);
+    assert_int_equal(pwrite(fd, "torn body", 9, 2 * 4096 - 100), 9);
+    close(fd);
+    client = rig_open(&config);
+    finish(client, "done");
+    tillonce_close(client);
+    assert_false(store_holds("torn body"));
+}
+
 enum {
     IDLE,
     PAUSED,
