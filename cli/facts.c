@@ -107,7 +107,7 @@ static tillonce_error follow_ups_add(json_t *facts, tillonce_client *client,
                                      const tillonce_intent *payment) {
     tillonce_intent *intents;
     size_t count;
-    tillonce_filter all = {.acknowledged_too = true};
+    tillonce_filter all = {.acknowledged_too = true, .follows = payment->id};
     tillonce_error error = tillonce_list(client, &all, &intents, &count);
     json_t *follow_ups = json_array();
     for (size_t i = 0; i < count; i++) {
@@ -119,6 +119,30 @@ static tillonce_error follow_ups_add(json_t *facts, tillonce_client *client,
     }
     json_object_set_new(facts, "follow_ups", follow_ups);
     free(intents);
+    return error;
+}
+
+static tillonce_error timeline_add(json_t *facts, tillonce_client *client,
+                                   const tillonce_intent *intent) {
+    tillonce_event *events;
+    size_t count;
+    tillonce_error error = tillonce_timeline(client, intent, &events, &count);
+    json_t *timeline = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_t *event = json_object();
+        number_set(event, "at_ms", events[i].at_ms);
+        flag_set(event, "clock_trusted", events[i].clock_trusted);
+        string_set(event, "event",
+                   events[i].type == TILLONCE_EVENT_ACKNOWLEDGED
+                       ? "acknowledged"
+                       : tillonce_state_name(events[i].state));
+        string_set(event, "reason", tillonce_reason_name(events[i].reason));
+        number_set(event, "attempts", events[i].attempts);
+        number_set(event, "http_status", events[i].http_status);
+        json_array_append_new(timeline, event);
+    }
+    json_object_set_new(facts, "timeline", timeline);
+    free(events);
     return error;
 }
 
@@ -136,5 +160,5 @@ tillonce_error facts_add_record(json_t *facts, tillonce_client *client,
     for (size_t i = 0; i < sizeof parts / sizeof *parts && error == TILLONCE_OK; i++) {
         error = part_add(facts, parts[i].name, client, intent, parts[i].part);
     }
-    return error;
+    return error == TILLONCE_OK ? timeline_add(facts, client, intent) : error;
 }

@@ -36,6 +36,9 @@ enum option_id {
     OPTION_REVERSE_METHOD,
     OPTION_STATE,
     OPTION_REF_PREFIX,
+    OPTION_SINCE,
+    OPTION_UNTIL,
+    OPTION_BEFORE,
     OPTION_ALL,
     OPTION_STORE_SIZE,
     OPTION_STORE_LIMIT,
@@ -110,6 +113,9 @@ struct options {
     tillonce_kind reverse_kind;
     tillonce_method reverse_method;
     unsigned states;
+    uint32_t since;
+    uint32_t until;
+    uint32_t before;
     uint32_t send_within_ms;
     uint32_t follow_up_within_ms;
     uint32_t store_bytes;

@@ -96,6 +96,17 @@ static void follow_ups_print(const json_t *follow_ups) {
     }
 }
 
+static void timeline_print(const json_t *timeline) {
+    for (size_t i = 0; i < json_array_size(timeline); i++) {
+        const json_t *event = json_array_get(timeline, i);
+        const char *reason = text_of(event, "reason");
+        printf("  %-17s%s ", "timeline", text_time(number_of(event, "at_ms") / 1000).text);
+        printf(*reason ? "%s (%s)" : "%s%s", text_of(event, "event"), reason);
+        puts(json_is_true(json_object_get(event, "clock_trusted")) ? ""
+                                                                   : ", by an unchecked clock");
+    }
+}
+
 static void advice_print(const tillonce_intent *intent, const json_t *facts) {
     headline_print(facts);
     printf("\n  %s\n", tillonce_advice(intent));
@@ -128,6 +139,8 @@ static void record_print(const tillonce_intent *intent, json_t *facts) {
     json_object_foreach(facts, name, value) {
         if (json_is_object(value)) {
             balance_print(value, intent->currency);
+        } else if (strcmp(name, "timeline") == 0) {
+            timeline_print(value);
         } else if (json_is_array(value)) {
             follow_ups_print(value);
         } else if (strstr(name, "amount")) {

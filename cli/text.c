@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -103,4 +104,14 @@ void json_print(json_t *object) {
     json_dumpf(allocated(object), stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
     putchar('\n');
     json_decref(object);
+}
+
+struct time_text text_time(int64_t seconds) {
+    struct time_text words = {"?"};
+    time_t since_epoch = (time_t)seconds;
+    struct tm moment;
+    if (gmtime_r(&since_epoch, &moment)) {
+        strftime(words.text, sizeof words.text, "%FT%TZ", &moment);
+    }
+    return words;
 }

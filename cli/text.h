@@ -27,4 +27,11 @@ void json_print(json_t *object);
 // Returns its argument, or ends the program if an allocation gave NULL. The store loses nothing.
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 
+struct time_text {
+    char text[32];
+};
+
+// In UTC, as --since takes it.
+struct time_text text_time(int64_t seconds);
+
 #endif

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char digits[] = "0123456789";
@@ -93,6 +94,30 @@ const char *value_deadline(const char *text, void *member) {
         return "seconds, above 0 and up to 604800, such as 30 or 0.5";
     }
     return NULL;
+}
+
+// timegm() would take 30 February for a day in March.
+static bool is_real_date(const struct tm *moment) {
+    struct tm normal = *moment;
+    timegm(&normal);
+    return normal.tm_mday == moment->tm_mday;
+}
+
+const char *value_time(const char *text, void *member) {
+    static const char *const formats[] = {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d"};
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        struct tm moment = {.tm_isdst = -1};
+        const char *rest = strptime(text, formats[i], &moment);
+        if (!rest || (*rest && strcmp(rest, "Z") != 0) || !is_real_date(&moment)) {
+            continue;
+        }
+        int64_t seconds = *rest ? timegm(&moment) : mktime(&moment);
+        if (seconds > 0 && seconds < UINT32_MAX) {
+            *(uint32_t *)member = (uint32_t)seconds;
+            return NULL;
+        }
+    }
+    return "a local date or time, such as 2027-01-02 or 2027-01-02T06:30, or one in UTC with a Z";
 }
 
 // The leading digits as a number from 1 to `max`, or else 0.

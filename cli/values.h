@@ -16,6 +16,7 @@ const char *value_seconds(const char *text, void *member);
 const char *value_retention(const char *text, void *member);
 const char *value_deadline(const char *text, void *member);
 // uint32_t
+const char *value_time(const char *text, void *member); // Unix seconds
 const char *value_count(const char *text, void *member);
 const char *value_size(const char *text, void *member);
 // int64_t

@@ -42,7 +42,7 @@ extern const struct verb verb_ack, verb_resolve;
 // verbs_lookup.c
 extern const struct verb verb_list, verb_review, verb_show, verb_export, verb_totals;
 // verbs_store.c
-extern const struct verb verb_move, verb_compact;
+extern const struct verb verb_move, verb_compact, verb_prune;
 // verbs_recovery.c
 extern const struct verb verb_check, verb_salvage;
 // verbs_profile.c

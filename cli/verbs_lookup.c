@@ -5,27 +5,48 @@
 
 #include <stdlib.h>
 
-#define OPTIONS_FILTER (OPTIONS_COMMON | OPTION(TAG) | OPTION(REF_PREFIX))
+#define OPTIONS_FILTER                                                                             \
+    (OPTIONS_COMMON | OPTION(TAG) | OPTION(REF_PREFIX) | OPTION(SINCE) | OPTION(UNTIL))
 
 // The filter, with the filter options added.
 static tillonce_filter filter_complete(const struct options *options, tillonce_filter filter) {
     filter.states |= options->states;
     filter.tag = options->tag;
     filter.ref_prefix = options->ref_prefix;
+    filter.since = options->since;
+    filter.until = options->until;
     filter.acknowledged_too |= options_have(options, OPTION(ALL));
     return filter;
 }
 
-static int selection_print(struct session *session, tillonce_filter filter, enum report_form form) {
-    tillonce_intent *intents;
-    size_t count;
-    filter = filter_complete(&session->options, filter);
-    int code = session_check(session, tillonce_list(session->client, &filter, &intents, &count));
-    if (code == EXIT_SUCCESS) {
-        code = report_intents(session, intents, count, form);
-        free(intents);
+struct printing {
+    struct session *session;
+    enum report_form form;
+    int code;
+};
+
+static bool intent_print(void *context, const tillonce_intent *intent) {
+    struct printing *job = context;
+    job->code = report_intents(job->session, intent, 1, job->form);
+    return job->code == EXIT_SUCCESS && !ferror(stdout);
+}
+
+static int horizon_warn(struct session *session, const tillonce_filter *filter) {
+    uint32_t horizon;
+    int code = session_check(session, tillonce_horizon(session->client, &horizon));
+    if (code == EXIT_SUCCESS && filter->since < horizon) {
+        complain("sales from before %s may be missing: they were pruned or lost",
+                 text_time(horizon).text);
     }
     return code;
+}
+
+static int selection_print(struct session *session, tillonce_filter filter, enum report_form form) {
+    struct printing job = {session, form, EXIT_SUCCESS};
+    filter = filter_complete(&session->options, filter);
+    tillonce_error error = tillonce_each(session->client, &filter, intent_print, &job);
+    int code = job.code != EXIT_SUCCESS ? job.code : session_check(session, error);
+    return code == EXIT_SUCCESS && filter.acknowledged_too ? horizon_warn(session, &filter) : code;
 }
 
 static int list_run(struct session *session) {
@@ -79,7 +100,7 @@ const struct verb verb_show = {
     .summary = "print one intent's record, for a dispute",
     .details =
         "Prints an intent's key, provider id, sends, deciding answer and resolver's note,\n"
-        "and a payment's balance, captures, voids and refunds, while the store remembers it.",
+        "and a payment's balance, captures, voids and refunds, and its timeline.",
     .required = OPTION(STORE) | OPTION(REF),
     .optional = OPTIONS_COMMON | OPTION(ATTEMPT),
     .bare = OPTION(REF),
@@ -95,7 +116,7 @@ const struct verb verb_export = {
     .name = "export",
     .summary = "print the store as redacted JSON Lines",
     .details =
-        "Prints every intent that the store remembers as JSON Lines, without bodies,\n"
+        "Prints every intent, acknowledged ones too, as JSON Lines, without bodies,\n"
         "answers, paths, URLs, accounts or notes.",
     .required = OPTION(STORE),
     .optional = OPTIONS_FILTER | OPTION(STATE),
@@ -116,15 +137,20 @@ static int totals_run(struct session *session) {
     if (unpriced > 0) {
         complain("the totals leave out %zu of the intents, whose amounts are not known", unpriced);
     }
-    return session_check(session, error);
+    int code = session_check(session, error);
+    if (error == TILLONCE_ERR_INCOMPLETE) {
+        complain("give that time, or a later one, with --since");
+    }
+    return code;
 }
 
 const struct verb verb_totals = {
     .name = "totals",
     .summary = "add up the amounts, per currency",
     .details =
-        "Adds up what the server confirmed, over every intent that the store remembers.\n"
-        "A capture replaces its hold. With --json the sums are in minor units.",
+        "Adds up what the server confirmed, over the journal and the history. A capture\n"
+        "replaces its hold. With --json the sums are in minor units. If older sales were pruned\n"
+        "or lost, it needs a --since that leaves them out.",
     .required = OPTION(STORE),
     .optional = OPTIONS_FILTER,
     .access = STORE_READ,

@@ -61,8 +61,9 @@ static void salvage_print(const tillonce_salvage_report *report, const char *kep
     };
     json_t *object = allocated(json_pack("{ss}", "cause", tillonce_strerror(report->cause)));
     json_object_set_new(object, "kept", text_json(kept, strlen(kept)));
+    json_object_set_new(object, "known_since", json_integer(report->known_since));
     if (!json) {
-        text_line(stdout, "Salvaged. The original is kept as %s", kept);
+        text_line(stdout, "Salvaged.%s%s", *kept ? " The original is kept as " : "", kept);
     }
     for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
         json_object_set_new(object, rows[i].name, json_integer(rows[i].count));
@@ -77,6 +78,11 @@ static void salvage_print(const tillonce_salvage_report *report, const char *kep
     json_decref(object);
     if (report->missing != 0 || report->doubtful != 0 || report->unreadable_bytes != 0) {
         puts("Some payments may be unknown to this store. Compare it with the provider's records.");
+    }
+    if (report->known_since != 0) {
+        printf(
+            "The store knows every sale since %s. A repeat of an older one may not be stopped.\n",
+            text_time(report->known_since).text);
     }
     puts("The till can trade. Look up what tillonce review lists, and resolve each.");
 }
@@ -107,7 +113,8 @@ const struct verb verb_salvage = {
     .details =
         "Replaces a store that is damaged, or whose seal key is lost, so that the till can trade.\n"
         "The original is kept beside it. Every intent that is not known to be acknowledged goes\n"
-        "to review, and nothing is sent. It refuses a sound store, a newer one and one in use.",
+        "to review, and nothing is sent. It refuses a sound store, a newer one and one in use.\n"
+        "It also rescues a damaged history, and lets the store go on without a lost one.",
     .required = OPTION(STORE),
     .optional = OPTIONS_COMMON | OPTION(WAIT) | OPTION(KEY_LOST),
     .access = STORE_NONE,

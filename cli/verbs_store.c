@@ -1,4 +1,4 @@
-// The verbs that look after a whole store: move and compact.
+// The verbs that look after a whole store: move, compact and prune.
 #include "session.h"
 #include "text.h"
 
@@ -51,9 +51,8 @@ static int compact_run(struct session *session) {
                              (json_int_t)counters.refs_remembered));
     } else {
         printf("Compacted. Unacknowledged intents: %" PRIu32 ", in %" PRIu32 " of %" PRIu32
-               " bytes. The store can remember %" PRIu32 " references.\n",
-               counters.live, counters.bytes_used, counters.bytes_capacity,
-               counters.refs_remembered);
+               " bytes.\n",
+               counters.live, counters.bytes_used, counters.bytes_capacity);
     }
     return EXIT_SUCCESS;
 }
@@ -68,4 +67,39 @@ const struct verb verb_compact = {
     .optional = OPTIONS_COMMON | OPTION(WAIT),
     .access = STORE_WRITE,
     .run = compact_run,
+};
+
+static int prune_run(struct session *session) {
+    size_t pruned;
+    uint32_t horizon = 0;
+    tillonce_error error = tillonce_prune(session->client, session->options.before, &pruned);
+    if (error == TILLONCE_OK) {
+        error = tillonce_horizon(session->client, &horizon);
+    }
+    if (error != TILLONCE_OK) {
+        return session_check(session, error);
+    }
+    if (options_have(&session->options, OPTION(JSON))) {
+        json_print(
+            json_pack("{sIsI}", "pruned", (json_int_t)pruned, "known_since", (json_int_t)horizon));
+    } else if (horizon != 0) {
+        printf("Intents pruned: %zu. The store knows every sale since %s.\n", pruned,
+               text_time(horizon).text);
+    } else {
+        puts("Intents pruned: 0.");
+    }
+    return EXIT_SUCCESS;
+}
+
+const struct verb verb_prune = {
+    .name = "prune",
+    .summary = "forget the finished intents from before a date",
+    .details =
+        "Deletes the finished intents that were submitted before --before. The store no longer\n"
+        "stops a repeat of their references, and totals needs a later --since. The newest intent\n"
+        "stays, and so does a payment with a newer or unfinished capture, void or refund.",
+    .required = OPTION(STORE) | OPTION(BEFORE),
+    .optional = OPTIONS_COMMON | OPTION(WAIT),
+    .access = STORE_WRITE,
+    .run = prune_run,
 };

@@ -73,7 +73,8 @@ if(TILLONCE_LINUX)
     find_library(UUID_LIBRARY uuid REQUIRED)
     part_uses_library(tillonce-posix ${UUID_INCLUDE_DIR} ${UUID_LIBRARY})
 
-    part_add(tillonce-client bindings.h history.h link.h tillonce.h)
+    part_add(tillonce-history history.h)
+    part_add(tillonce-client bindings.h link.h tillonce.h)
     part_uses_package(tillonce-client Threads Threads::Threads -pthread)
 
     if(TILLONCE_CURL)

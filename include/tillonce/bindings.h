@@ -107,6 +107,17 @@ TILLONCE_API tillonce_error tillonce_find_why(tillonce_client *client, const cha
 TILLONCE_API tillonce_error tillonce_list_why(tillonce_client *client,
                                               const tillonce_filter *filter,
                                               tillonce_intent **intents, size_t *count, char **why);
+TILLONCE_API tillonce_error tillonce_each_why(tillonce_client *client,
+                                              const tillonce_filter *filter,
+                                              tillonce_visitor *visit, void *context, char **why);
+TILLONCE_API tillonce_error tillonce_horizon_why(tillonce_client *client, uint32_t *since,
+                                                 char **why);
+TILLONCE_API tillonce_error tillonce_prune_why(tillonce_client *client, uint32_t before,
+                                               size_t *pruned, char **why);
+TILLONCE_API tillonce_error tillonce_timeline_why(tillonce_client *client,
+                                                  const tillonce_intent *intent,
+                                                  tillonce_event **events, size_t *count,
+                                                  char **why);
 TILLONCE_API tillonce_error tillonce_totals_why(tillonce_client *client,
                                                 const tillonce_filter *filter,
                                                 tillonce_total **totals, size_t *count,

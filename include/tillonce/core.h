@@ -154,6 +154,19 @@ TILLONCE_API tillonce_error tillonce_core_history(tillonce_core *core, uint32_t 
                                                   size_t scratch_count, tillonce_intent *intent,
                                                   void (*visit)(void *context), void *context);
 
+// How far back the store knows every intent, in Unix seconds: 0 if it has forgotten none, and
+// TILLONCE_FOREVER if none that it remembers since has a date. `intent` is scratch too.
+TILLONCE_API tillonce_error tillonce_core_horizon(tillonce_core *core, uint32_t *scratch,
+                                                  size_t scratch_count, tillonce_intent *intent,
+                                                  uint32_t *since);
+// For totals: as tillonce_core_history(), for those that follow the last one dated before `since`.
+// If that is further back than the horizon, it shows none and gives INCOMPLETE.
+TILLONCE_API tillonce_error tillonce_core_history_since(tillonce_core *core, uint32_t since,
+                                                        uint32_t *scratch, size_t scratch_count,
+                                                        tillonce_intent *intent,
+                                                        void (*visit)(void *context),
+                                                        void *context);
+
 // These three also find acknowledged intents, while the store remembers them.
 TILLONCE_API tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id,
                                               tillonce_intent *intent);

@@ -36,7 +36,8 @@ typedef struct tillonce_salvage_report {
     uint32_t unreadable_bytes;
     // How much of the new store's room, in bytes or in intents, the review list takes.
     uint32_t percent_full;
-    uint32_t reserved[4];
+    uint32_t known_since; // from the easy API with a history: see tillonce_horizon()
+    uint32_t reserved[3];
 } tillonce_salvage_report;
 
 // The portable calls, from sdk/salvage. They use no heap.
@@ -77,12 +78,15 @@ TILLONCE_API tillonce_error tillonce_storage_salvage(const tillonce_salvage_conf
 
 // The easy API. On failure, tillonce_last_error() says why.
 
-// As tillonce_core_check. A client opened with `read_only` checks a store that is in use.
+// As tillonce_core_check, and reads all of the history. A client opened with `read_only` checks a
+// store that is in use.
 TILLONCE_API tillonce_error tillonce_check(tillonce_client *client, tillonce_check_report *report);
 
 // Replaces the file `config->store` with a salvaged store, in one step, and keeps the original
-// beside it. Uses only `store`, `seal` and `lock_wait_ms`. Refuses as tillonce_storage_salvage
-// does, and with BUSY. `kept` may be NULL, or gets the original's new path; free() it.
+// beside it. Does the same for a history that is damaged or another store's, and accepts the loss
+// of one that is missing; if only the history was at fault, the cause is HISTORY. Uses only
+// `store`, `seal`, `history` and `lock_wait_ms`. Refuses as tillonce_storage_salvage does, and with
+// BUSY. `kept` may be NULL, or gets the original's new path; free() it.
 TILLONCE_API tillonce_error tillonce_salvage(const tillonce_config *config, bool key_is_lost,
                                              tillonce_salvage_report *report, char **kept);
 

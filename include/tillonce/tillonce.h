@@ -199,12 +199,24 @@ typedef struct tillonce_filter {
     const char *tag;
     const char *ref_prefix;
     bool acknowledged_too;
-    uint32_t reserved[4];
+    // Submitted at or after `since` and before `until`, in Unix seconds; 0 for no limit. An intent
+    // without `created_at` counts by the device's own clock.
+    uint32_t since;
+    uint32_t until;
+    uint32_t follows; // the id of their payment, or of their parent if they have none
+    uint32_t reserved[1];
 } tillonce_filter;
 
 // The matching intents, oldest first; free() the array. Pass NULL for `intents` to only count.
 TILLONCE_API tillonce_error tillonce_list(tillonce_client *client, const tillonce_filter *filter,
                                           tillonce_intent **intents, size_t *count);
+
+// Returns false to stop. It may call any function but those that wait.
+typedef bool tillonce_visitor(void *context, const tillonce_intent *intent);
+
+// The same one by one, in little memory however many there are. Checkouts go on meanwhile.
+TILLONCE_API tillonce_error tillonce_each(tillonce_client *client, const tillonce_filter *filter,
+                                          tillonce_visitor *visit, void *context);
 
 // One currency's sums, in minor units. docs/command.md says what counts for each.
 typedef struct tillonce_total {
@@ -222,9 +234,42 @@ typedef struct tillonce_total {
 
 // Adds up the matching intents, always with the acknowledged ones; free() the array. A capture, a
 // void or a reversal matches if its payment does. `unpriced` counts those with no amount.
+// It gives INCOMPLETE if the filter's `since` lies before the horizon.
 TILLONCE_API tillonce_error tillonce_totals(tillonce_client *client, const tillonce_filter *filter,
                                             tillonce_total **totals, size_t *count,
                                             size_t *unpriced);
+
+// How far back the store knows every intent, in Unix seconds: 0 if none was ever pruned or lost.
+TILLONCE_API tillonce_error tillonce_horizon(tillonce_client *client, uint32_t *since);
+
+// Forgets the finished intents that were submitted before this time, in Unix seconds, so a repeat
+// of their references is stopped no more. The newest intent stays, and so does a payment with a
+// follow-up that is newer or unfinished. Other calls wait for it. `pruned` may be NULL.
+TILLONCE_API tillonce_error tillonce_prune(tillonce_client *client, uint32_t before,
+                                           size_t *pruned);
+
+typedef enum tillonce_event_type {
+    TILLONCE_EVENT_STATE = 0, // its state or reason changed
+    TILLONCE_EVENT_ACKNOWLEDGED = 1,
+} tillonce_event_type;
+
+// A moment in an intent's life, and how it stood then.
+typedef struct tillonce_event {
+    int64_t at_ms;      // Unix time
+    bool clock_trusted; // false: by the device's own clock, which nothing had checked
+    tillonce_event_type type;
+    // The rest is 0 for an acknowledgement.
+    tillonce_state state;
+    tillonce_reason reason;
+    uint32_t attempts;
+    uint32_t http_status;
+    uint32_t reserved[4];
+} tillonce_event;
+
+// The intent's events, oldest first; free() the array. A crash loses those since the last save.
+TILLONCE_API tillonce_error tillonce_timeline(tillonce_client *client,
+                                              const tillonce_intent *intent,
+                                              tillonce_event **events, size_t *count);
 
 // Waits until this endpoint's intents are all over or the time is up, and says how many are not.
 TILLONCE_API tillonce_error tillonce_drain(tillonce_client *client, uint32_t timeout_ms,

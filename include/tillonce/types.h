@@ -338,7 +338,7 @@ typedef struct tillonce_counters {
     uint32_t torn_tails; // 1 if the open found an unfinished write
     uint32_t live;       // unacknowledged intents
     uint32_t open;       // those of them that this client still works on
-    // References are remembered for 72 hours, or while they are among this many newest.
+    // The journal remembers this many newest references. A history keeps the older ones.
     uint32_t refs_remembered;
     uint32_t bytes_used; // by live intents, with the room held for their verdicts
     uint32_t bytes_capacity;

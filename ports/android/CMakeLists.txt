@@ -17,7 +17,7 @@ endif()
 file(GLOB portable CONFIGURE_DEPENDS ${root}/sdk/core/*/*.c ${root}/sdk/profiles/*.c
      ${root}/sdk/salvage/*.c ${root}/sdk/upkeep/*.c ${root}/sdk/words/*.c)
 file(GLOB hosted CONFIGURE_DEPENDS ${root}/sdk/client/*.c ${root}/sdk/report/*.c
-     ${root}/ports/posix/*.c)
+     ${root}/sdk/history/*.c ${root}/ports/posix/*.c)
 list(FILTER hosted EXCLUDE REGEX "/(entropy|seal_file)\\.c$")
 
 if(TILLONCE_NATIVE)

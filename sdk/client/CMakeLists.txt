@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 if(NOT TILLONCE_SALVAGE)
-    list(FILTER sources EXCLUDE REGEX "/(check|salvage_file)\\.c$")
+    list(FILTER sources EXCLUDE REGEX "/(check|salvage_file|salvage_history)\\.c$")
 endif()
 if(TILLONCE_PROFILE_FILES)
     file(GLOB profile_files CONFIGURE_DEPENDS profile_files/*.c)

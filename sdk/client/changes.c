@@ -11,7 +11,9 @@ void tl_client_fail(tillonce_client *client, tillonce_error error) {
     client->failure = error;
     client->took_back = client->file->took_back;
     tl_log(client, TILLONCE_LOG_ERROR, "%s: %s; nothing more is sent until it is opened again. %s",
-           client->store, tillonce_strerror(error), tillonce_file_failure(client->file));
+           client->store, tillonce_strerror(error),
+           error == TILLONCE_ERR_HISTORY ? client->history->sql.why
+                                         : tillonce_file_failure(client->file));
     tl_events_wake_all(client);
     pthread_cond_broadcast(&client->commit_done);
     tl_client_wake(client);

@@ -1,3 +1,4 @@
+#include "../history/repair.h"
 #include "../report/report.h"
 #include "entry.h"
 
@@ -8,6 +9,10 @@ tillonce_error tillonce_check(tillonce_client *client, tillonce_check_report *re
     tillonce_error error = tl_client_enter(client);
     if (error == TILLONCE_OK) {
         error = tillonce_core_check(client->core, report);
+    }
+    if (error == TILLONCE_OK &&
+        !tl_history_verify(&client->history->sql, client->core_config.storage)) {
+        error = tl_history_status(client->history);
     }
     return tl_client_leave(client, error, NULL);
 }

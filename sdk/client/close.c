@@ -1,12 +1,14 @@
 #include "changes.h"
 #include "entry.h"
 #include "events.h"
+#include "history.h"
 #include "hooks.h"
 #include "threads.h"
 #include "upkeep.h"
 
 // A program that lives for one checkout is never idle, so its store is tidied here.
 static void store_finish(tillonce_client *client) {
+    tl_client_history_save(client);
     tillonce_error error = tillonce_core_idle(client->core);
     if (error == TILLONCE_OK) {
         error = tl_upkeep_erase_all(client);
@@ -40,6 +42,7 @@ void tillonce_close(tillonce_client *client) {
     tl_client_wake(client);
     client->closed = true;
     client->core = NULL;
+    tl_sql_close(&client->history->sql);
     tillonce_file_close(client->file);
     client->file = NULL;
     tl_events_wake_all(client);

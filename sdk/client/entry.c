@@ -20,6 +20,10 @@ static void error_describe(const tillonce_client *client, tillonce_error error, 
         snprintf(detail, sizeof detail, "%s", tillonce_file_failure(client->file));
     } else if (error == TILLONCE_ERR_FULL) {
         snprintf(detail, sizeof detail, "%s", client->why_full);
+    } else if (error == TILLONCE_ERR_HISTORY) {
+        snprintf(detail, sizeof detail, "%s",
+                 client->config.history && client->history ? client->history->sql.why
+                                                           : "the client was opened without one");
     } else if (error == TILLONCE_ERR_BAD_URL && !client->url) {
         snprintf(detail, sizeof detail, "the client was opened without one");
     } else if (error == TILLONCE_ERR_TOO_LARGE && client->core) {
@@ -68,6 +72,10 @@ tillonce_error tl_client_leave_refused(tillonce_client *client, tillonce_error e
     if ((is_storage_failure(error) || error == TILLONCE_ERR_DAMAGED) && !client->closed) {
         tl_client_fail(client, error);
     }
+    // A read of the history stops the core, and a save does not.
+    if (error == TILLONCE_ERR_HISTORY && !client->closed && tlo_core_error(client->core) == error) {
+        tl_client_fail(client, error);
+    }
     if (error != TILLONCE_OK) {
         // The log hook goes first, since its own calls could overwrite the message.
         tl_log_flush(client);
@@ -92,6 +100,7 @@ void tl_client_free(tillonce_client *client) {
     tl_headers_clear(&client->headers);
     tl_headers_clear(&client->token);
     tl_headers_clear(&client->selectors);
+    tl_history_free(client->history);
     tillonce_file_close(client->file);
     pthread_cond_destroy(&client->commit_done);
     pthread_cond_destroy(&client->work_due);

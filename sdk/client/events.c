@@ -1,5 +1,6 @@
 #include "events.h"
 
+#include "history.h"
 #include "hooks.h"
 
 #include <stdlib.h>
@@ -94,6 +95,7 @@ static void change_log(tillonce_client *client, const tillonce_intent *intent) {
 
 static void change_tell(tillonce_client *client, const tillonce_intent *intent) {
     change_log(client, intent);
+    tl_client_history_note_state(client, intent);
     if (client->config.on_change) {
         change_post(client, intent);
     }
@@ -117,8 +119,9 @@ static void undo_note(tillonce_client *client, const tillonce_intent *undo) {
 
 tillonce_error tl_events_collect(tillonce_client *client) {
     const tl_events *events = &client->events;
-    bool heard =
-        client->config.on_change || client->config.log || events->watch_count > 0 || events->first;
+    bool heard = client->config.on_change || client->config.log ||
+                 (client->config.history && !client->config.read_only) || events->watch_count > 0 ||
+                 events->first;
     if (!heard || tl_client_status(client) != TILLONCE_OK) {
         return TILLONCE_OK;
     }

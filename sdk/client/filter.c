@@ -3,18 +3,13 @@
 #include "../core/basics.h"
 #include "../report/report.h"
 
-#include <string.h>
-
-tillonce_error tl_filter_check(const tillonce_filter *filter) {
-    if (filter && !TLO_RESERVED_IS_ZERO(filter)) {
+tillonce_error tl_filter_take(const tillonce_filter *given, tillonce_filter *filter) {
+    *filter = given ? *given : (tillonce_filter){0};
+    if (!TLO_RESERVED_IS_ZERO(filter)) {
         return TL_FAIL_RESERVED("tillonce_filter");
     }
+    if (filter->until != 0 && filter->until <= filter->since) {
+        return TL_FAIL(TILLONCE_ERR_CONFIG, "`until` must be later than `since`");
+    }
     return TILLONCE_OK;
-}
-
-bool tl_filter_passes(const tillonce_filter *filter, const tillonce_intent *intent) {
-    const char *prefix = filter->ref_prefix;
-    return (!filter->states || (filter->states & TILLONCE_BIT(intent->state))) &&
-           (!filter->tag || strcmp(filter->tag, intent->tag) == 0) &&
-           (!prefix || strncmp(intent->ref, prefix, strlen(prefix)) == 0);
 }

@@ -5,6 +5,7 @@
 #include "changes.h"
 #include "entry.h"
 #include "events.h"
+#include "history.h"
 #include "hooks.h"
 #include "threads.h"
 #include "upkeep.h"
@@ -81,7 +82,9 @@ tillonce_error tillonce_wait(tillonce_client *client, tillonce_intent *intent,
         error = outcome_await(client, intent, timeout_ms);
     }
     // The copy is out of date and cannot be renewed, so it must not go on saying "never sent".
-    bool lost_track = error != TILLONCE_OK && error == tl_client_status(client);
+    // The worker may not have heard of the core's failure yet.
+    bool lost_track = error != TILLONCE_OK && (tl_client_status(client) != TILLONCE_OK ||
+                                               tlo_core_error(client->core) != TILLONCE_OK);
     if (lost_track && intent->state <= TILLONCE_SENDING) {
         intent->state = TILLONCE_UNKNOWN;
         intent->reason = TILLONCE_REASON_NONE;
@@ -165,6 +168,7 @@ tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *in
         tl_client_publish(client); // the outcome, before the core forgets to tell of it
         error = pair_acknowledge(client->core, intent, durability);
     }
+    bool was_acknowledged = intent->acknowledged;
     if (error == TILLONCE_OK) {
         intent->acknowledged = true;
         intent->needs_attention = false;
@@ -175,6 +179,10 @@ tillonce_error tillonce_acknowledge(tillonce_client *client, tillonce_intent *in
     // It may have to wait for its payment's acknowledgement.
     if (error == TILLONCE_OK && intent->is_reversal) {
         tl_intent_refresh(client, intent);
+    }
+    if (error == TILLONCE_OK && intent->acknowledged && !was_acknowledged) {
+        tl_client_history_note_acknowledgement(client, intent->id);
+        tl_client_history_save_batch(client);
     }
     return tl_client_leave(client, error, intent->ref);
 }

@@ -1,10 +1,15 @@
+#include "open.h"
 #include "../core/text/text.h"
+
+#include "../core/engine/open.h"
+#include "../history/archive.h"
 #include "calls.h"
 #include "changes.h"
 #include "config.h"
 #include "default_link.h"
 #include "dispatcher.h"
 #include "entry.h"
+#include "history.h"
 #include "hooks.h"
 #include "threads.h"
 #include "url.h"
@@ -113,15 +118,19 @@ static tillonce_error store_open(tillonce_client *client) {
                                        core->limits.record_bytes, core->limits.write_bytes,
                                        core->limits.filter_bytes);
     client->core_memory = malloc(size);
-    if (!client->core_memory) {
+    tl_history_free(client->history);
+    client->history = tl_history_new(config->history);
+    if (!client->core_memory || !client->history) {
         return TL_FAIL_MEMORY();
     }
     tillonce_time now = tillonce_now();
-    error = tillonce_core_open(core, client->core_memory, size, &now, &client->core);
+    error = tlo_core_open(core, tl_history_archive(client->history), client->core_memory, size,
+                          &now, &client->core);
     if (error != TILLONCE_OK) {
         tl_client_describe(client, error, NULL);
+        return error;
     }
-    return error;
+    return tl_client_history_open(client);
 }
 
 // A snapshot beside a running writer may catch a write half done.
@@ -165,7 +174,8 @@ static void link_discard(const tillonce_client *client) {
     }
 }
 
-tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **client) {
+tillonce_error tl_client_open(const tillonce_config *config, char *history_kept,
+                              tillonce_client **client) {
     *client = NULL;
     tillonce_error error = tl_config_check(config);
     if (error != TILLONCE_OK) {
@@ -175,6 +185,7 @@ tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **cl
     if (!made) {
         return TL_FAIL_MEMORY();
     }
+    made->history_kept = history_kept;
     // The network's settings come first, so that a mistake in them leaves no new store behind.
     error = config->url ? network_open(made, config) : TILLONCE_OK;
     if (error == TILLONCE_OK) {
@@ -196,4 +207,8 @@ tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **cl
     *client = made; // before the first callback, which may need it
     tl_client_release(made);
     return TILLONCE_OK;
+}
+
+tillonce_error tillonce_open(const tillonce_config *config, tillonce_client **client) {
+    return tl_client_open(config, NULL, client);
 }

@@ -3,105 +3,11 @@
 #include "changes.h"
 #include "entry.h"
 #include "events.h"
-#include "filter.h"
 #include "hooks.h"
 #include "threads.h"
 #include "url.h"
 
 #include <stdlib.h>
-
-// Five for each id, so that the history of a default store takes one pass.
-#define HISTORY_WORDS (5 * (size_t)8192)
-
-typedef struct listing {
-    tillonce_filter filter;
-    bool count_only;
-    bool short_of_memory;
-    tillonce_intent current;
-    tillonce_intent *intents;
-    size_t count;
-    size_t capacity;
-} listing;
-
-static void listing_visit(void *context) {
-    listing *list = context;
-    if (!tl_filter_passes(&list->filter, &list->current)) {
-        return;
-    }
-    if (list->count_only) {
-        list->count++;
-        return;
-    }
-    if (list->count == list->capacity) {
-        size_t capacity = list->capacity + list->capacity / 2 + 16;
-        tillonce_intent *intents = realloc(list->intents, capacity * sizeof *intents);
-        if (!intents) {
-            list->short_of_memory = true;
-            return;
-        }
-        list->intents = intents;
-        list->capacity = capacity;
-    }
-    list->intents[list->count++] = list->current;
-}
-
-static tillonce_error listing_fill(tillonce_core *core, listing *list) {
-    uint32_t cursor = 0;
-    tillonce_error error;
-    while ((error = tillonce_core_next(core, &cursor, &list->current)) == TILLONCE_OK) {
-        listing_visit(list);
-    }
-    if (error != TILLONCE_ERR_NOT_FOUND) {
-        return error;
-    }
-    error = TILLONCE_OK;
-    if (list->filter.acknowledged_too) {
-        uint32_t *scratch = malloc(HISTORY_WORDS * sizeof *scratch);
-        if (!scratch) {
-            return TILLONCE_ERR_MEMORY;
-        }
-        error = tillonce_core_history(core, scratch, HISTORY_WORDS, &list->current, listing_visit,
-                                      list);
-        free(scratch);
-    }
-    return list->short_of_memory ? TILLONCE_ERR_MEMORY : error;
-}
-
-static tillonce_error listing_take(tillonce_client *client, listing *list) {
-    tillonce_error error = tl_client_enter(client);
-    if (error == TILLONCE_OK) {
-        error = listing_fill(client->core, list);
-    }
-    return tl_client_leave(client, error, NULL);
-}
-
-static int by_id(const void *left, const void *right) {
-    const tillonce_intent *a = left;
-    const tillonce_intent *b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-tillonce_error tillonce_list(tillonce_client *client, const tillonce_filter *filter,
-                             tillonce_intent **intents, size_t *count) {
-    listing list = {.filter = filter ? *filter : (tillonce_filter){0}, .count_only = !intents};
-    tillonce_error error = tl_filter_check(filter);
-    if (error == TILLONCE_OK) {
-        error = listing_take(client, &list);
-    }
-    if (error != TILLONCE_OK) {
-        free(list.intents);
-        list.intents = NULL;
-        list.count = 0;
-    }
-    if (list.intents) {
-        qsort(list.intents, list.count, sizeof *list.intents, by_id);
-    }
-    if (intents) {
-        *intents = list.intents;
-    }
-    *count = list.count;
-    return error;
-}
 
 static tillonce_error drain(tillonce_client *client, uint32_t timeout_ms, size_t *open) {
     pthread_cond_t drained;

@@ -1,9 +1,11 @@
 // Salvages a store file. The new store is built beside it, the original gets a second name, and one
 // rename swaps them. So at every instant the path leads to the whole of one or the other.
 #include "../../ports/posix/file.h"
+#include "../history/file.h"
 #include "../report/report.h"
 #include "../salvage/geometry.h"
 #include "config.h"
+#include "salvage_history.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +22,7 @@
 #define KEPT_MAX 999
 #define CROWDED_PERCENT 75
 #define STORAGE_PER_ID 64
-#define NAME_BYTES (PATH_MAX + sizeof ".salvaging")
+#define NAME_BYTES TL_HISTORY_NAME_BYTES
 
 typedef struct salvage {
     const tillonce_config *config;
@@ -267,6 +269,9 @@ tillonce_error tillonce_salvage(const tillonce_config *config, bool key_is_lost,
     error = name && job.original ? run(&job) : refuse(&job, TILLONCE_ERR_MEMORY);
     tillonce_file_close(job.target);
     tillonce_file_close(job.original);
+    if (config->history && (error == TILLONCE_OK || error == TILLONCE_ERR_SOUND)) {
+        error = tl_salvage_history(config, error, report, job.kept);
+    }
     if (error == TILLONCE_OK && kept) {
         *kept = memcpy(name, job.kept, sizeof job.kept);
     } else {

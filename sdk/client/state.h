@@ -8,6 +8,7 @@
 //
 //     state
 //     hooks, threads
+//     history
 //     events
 //     changes
 //     calls, upkeep
@@ -18,6 +19,7 @@
 #define TILLONCE_CLIENT_STATE_H
 
 #include "../../ports/posix/file.h"
+#include "../history/state.h"
 #include "../upkeep/erase.h"
 #include "headers.h"
 
@@ -95,6 +97,11 @@ struct tillonce_client {
     uint64_t pass_began_ms;
     void *grown_memory; // the core's, once the store has grown
     char why_full[192]; // why it could not
+
+    tl_history *history; // without a port, it stands for what the journal remembers
+    char *history_kept;  // not NULL while salvage opens this client: see open.h
+    bool save_has_failed;
+    uint64_t news_since_ms; // 0: nothing waits for a save
 
     // Submits that share a sync: each takes a ticket and waits for `committed` to reach it.
     uint64_t tickets;

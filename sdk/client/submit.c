@@ -6,6 +6,7 @@
 #include "dispatcher.h"
 #include "entry.h"
 #include "events.h"
+#include "history.h"
 #include "intents.h"
 #include "upkeep.h"
 
@@ -65,9 +66,17 @@ static tillonce_error add(tillonce_client *client, const tillonce_time *now,
         return error;
     }
     uint64_t syncs = client->file->syncs;
-    do {
-        error = tillonce_core_submit(client->core, now, operation, TILLONCE_LAZY, intent);
-    } while (tl_upkeep_grow(client, error));
+    bool finishes_one =
+        tlo_table_find(&client->core->ledger.table, operation->acknowledges) != NULL;
+    error = tl_client_history_admit(client);
+    if (error == TILLONCE_OK) {
+        do {
+            error = tillonce_core_submit(client->core, now, operation, TILLONCE_LAZY, intent);
+        } while (tl_upkeep_grow(client, error));
+    }
+    if (error == TILLONCE_OK && finishes_one) {
+        tl_client_history_note_acknowledgement(client, operation->acknowledges);
+    }
     // The core may have had to commit the earlier submits. No later failure can refuse those.
     if (client->file->syncs != syncs) {
         client->committed = client->tickets - 1;
@@ -176,6 +185,9 @@ tillonce_error tillonce_forward(tillonce_client *client, const tillonce_operatio
     }
     tl_client_enter(client);
     tillonce_error error = submit_prepare(client, operation);
+    if (error == TILLONCE_OK) {
+        error = tl_client_history_admit(client);
+    }
     if (error == TILLONCE_OK) {
         tillonce_time now = tillonce_now();
         uint64_t syncs = client->file->syncs;

@@ -1,30 +1,30 @@
 #include "sums.h"
 
-#include "filter.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-static int id_compare(const void *id, const void *intent) {
-    uint32_t wanted = *(const uint32_t *)id;
-    uint32_t found = ((const tillonce_intent *)intent)->id;
-    return (wanted > found) - (wanted < found);
-}
-
-static const tillonce_intent *intent_find(const tl_sums *books, uint32_t id) {
-    return bsearch(&id, books->intents, books->count, sizeof *books->intents, id_compare);
+static bool intent_find(const tl_sums *books, uint32_t id, tillonce_intent *found) {
+    return books->source.find(books->source.context, id, found);
 }
 
 static tillonce_total *row_find(tl_sums *books, const char *currency) {
-    for (size_t i = 0; i < books->row_count; i++) {
-        if (strcmp(books->rows[i].currency, currency) == 0) {
-            return &books->rows[i];
-        }
+    size_t at = 0;
+    while (at < books->row_count && strcmp(books->rows[at].currency, currency) < 0) {
+        at++;
     }
-    tillonce_total *row = &books->rows[books->row_count++];
-    *row = (tillonce_total){0};
-    memcpy(row->currency, currency, sizeof row->currency);
-    return row;
+    if (at < books->row_count && strcmp(books->rows[at].currency, currency) == 0) {
+        return &books->rows[at];
+    }
+    tillonce_total *rows = realloc(books->rows, (books->row_count + 1) * sizeof *rows);
+    if (!rows) {
+        books->short_of_memory = true;
+        return &books->spare;
+    }
+    books->rows = rows;
+    memmove(&rows[at + 1], &rows[at], (books->row_count++ - at) * sizeof *rows);
+    rows[at] = (tillonce_total){0};
+    memcpy(rows[at].currency, currency, sizeof rows[at].currency);
+    return &rows[at];
 }
 
 static void sum_add(tl_sums *books, int64_t *sum, int64_t amount) {
@@ -43,20 +43,23 @@ static bool moves_money(const tillonce_intent *intent) {
     return intent->money_kind != TILLONCE_RESERVATION && intent->money_kind != TILLONCE_ACTION;
 }
 
-// What a capture, a void or a reversal amends, or NULL. An ordinary refund is trade of its own.
-static const tillonce_intent *amended_find(const tl_sums *books, const tillonce_intent *intent) {
+// What a capture, a void or a reversal amends. An ordinary refund is trade of its own. The two
+// intents may be one.
+static bool amended_find(const tl_sums *books, const tillonce_intent *intent,
+                         tillonce_intent *amended) {
     uint32_t id = intent->payment ? intent->payment : intent->parent;
     bool amends = intent->kind != TILLONCE_PAYMENT && !is_ordinary_refund(intent);
-    return amends && id < intent->id ? intent_find(books, id) : NULL;
+    return amends && id < intent->id && intent_find(books, id, amended);
 }
 
 // A filter takes a sale with all that amends it, so that no two days or tags share its money.
-static bool is_selected(const tl_sums *books, const tillonce_intent *intent) {
-    const tillonce_intent *amended;
-    while ((amended = amended_find(books, intent)) && moves_money(amended)) {
-        intent = amended;
-    }
-    return !books->filter || tl_filter_passes(books->filter, intent);
+static bool goes_with_another(const tl_sums *books, const tillonce_intent *intent) {
+    tillonce_intent amended;
+    return amended_find(books, intent, &amended) && moves_money(&amended);
+}
+
+static bool matches(const tl_sums *books, const tillonce_intent *intent) {
+    return books->source.matches(books->source.context, intent);
 }
 
 static bool has_balance(const tillonce_intent *intent) {
@@ -99,24 +102,15 @@ static void amount_add(tl_sums *books, const tillonce_intent *intent, tillonce_t
 
 // For an intent that no balance covers. With no amount, it is for all that it amends.
 static void lone_add(tl_sums *books, const tillonce_intent *intent) {
-    const tillonce_intent *price = intent;
-    while (price && price->effective_amount == 0) {
-        price = amended_find(books, price);
+    tillonce_intent price = *intent;
+    bool is_known = true;
+    while (is_known && price.effective_amount == 0) {
+        is_known = amended_find(books, &price, &price);
     }
-    if (price) {
-        amount_add(books, intent, row_find(books, price->currency), price->effective_amount);
+    if (is_known) {
+        amount_add(books, intent, row_find(books, price.currency), price.effective_amount);
     } else if (intent->balance.captured == 0) {
         books->unpriced++;
-    }
-}
-
-// A filter may part an ordinary refund from the balance that holds it.
-static void refund_move(tl_sums *books, const tillonce_intent *refund,
-                        const tillonce_intent *payment) {
-    bool wanted = is_selected(books, refund);
-    if (wanted != is_selected(books, payment)) {
-        int64_t amount = refund->effective_amount;
-        amount_add(books, refund, row_find(books, payment->currency), wanted ? amount : -amount);
     }
 }
 
@@ -124,38 +118,68 @@ static bool is_in_balance(const tillonce_intent *intent, const tillonce_intent *
     // A balance does not say whether a capture is open or in review.
     bool open_capture = intent->money_kind == TILLONCE_CAPTURE && !has_moved_money(intent);
     bool unpriced_refund = is_ordinary_refund(intent) && intent->effective_amount == 0;
-    return payment && has_balance(payment) && !open_capture && !unpriced_refund &&
+    return has_balance(payment) && !open_capture && !unpriced_refund &&
            (!*payment->currency || strcmp(payment->currency, intent->currency) == 0);
 }
 
-static void intent_add(tl_sums *books, const tillonce_intent *intent) {
+static bool has_own_money(const tillonce_intent *intent) {
+    return intent->state != TILLONCE_FAILED && moves_money(intent);
+}
+
+// A filter may part an ordinary refund from the balance that holds it.
+static void refund_move(tl_sums *books, const tillonce_intent *refund,
+                        const tillonce_intent *payment, bool wanted) {
+    int64_t amount = refund->effective_amount;
+    amount_add(books, refund, row_find(books, payment->currency), wanted ? amount : -amount);
+}
+
+static void selected_add(tl_sums *books, const tillonce_intent *intent) {
     if (has_balance(intent)) {
-        if (is_selected(books, intent)) {
-            balance_add(books, intent);
-        }
+        balance_add(books, intent);
         return;
     }
-    if (intent->state == TILLONCE_FAILED || !moves_money(intent)) {
+    if (!has_own_money(intent)) {
         return;
     }
-    const tillonce_intent *payment = intent_find(books, intent->payment);
-    if (!is_in_balance(intent, payment)) {
-        if (is_selected(books, intent)) {
-            lone_add(books, intent);
-        }
-    } else if (is_ordinary_refund(intent)) {
-        refund_move(books, intent, payment);
+    tillonce_intent payment;
+    if (!intent_find(books, intent->payment, &payment) || !is_in_balance(intent, &payment)) {
+        lone_add(books, intent);
+    } else if (is_ordinary_refund(intent) && !matches(books, &payment)) {
+        refund_move(books, intent, &payment, true);
     }
 }
 
-static int row_compare(const void *left, const void *right) {
-    return strcmp(((const tillonce_total *)left)->currency,
-                  ((const tillonce_total *)right)->currency);
+// Walks the tree of all that amends the sale, without a stack: each knows the one above it.
+static void followers_add(tl_sums *books, const tillonce_intent *sale) {
+    tillonce_intent at = *sale;
+    uint32_t after = sale->id;
+    for (;;) {
+        uint32_t id = books->source.next_follower(books->source.context, at.id, after);
+        tillonce_intent follower;
+        if (id == 0) {
+            after = at.id;
+            if (at.id == sale->id || !amended_find(books, &at, &at)) {
+                return;
+            }
+            continue;
+        }
+        after = id;
+        if (!intent_find(books, id, &follower) || follower.kind == TILLONCE_PAYMENT) {
+            continue;
+        }
+        if (!is_ordinary_refund(&follower)) {
+            selected_add(books, &follower);
+            at = moves_money(&follower) ? follower : at;
+        } else if (follower.payment == at.id && has_own_money(&follower) &&
+                   is_in_balance(&follower, &at) && !matches(books, &follower)) {
+            refund_move(books, &follower, &at, false);
+        }
+    }
 }
 
-void tl_sums_add(tl_sums *books) {
-    for (size_t i = 0; i < books->count; i++) {
-        intent_add(books, &books->intents[i]);
+void tl_sums_add(tl_sums *books, const tillonce_intent *intent) {
+    if (moves_money(intent) && !goes_with_another(books, intent)) {
+        selected_add(books, intent);
+        followers_add(books, intent);
     }
-    qsort(books->rows, books->row_count, sizeof *books->rows, row_compare);
 }

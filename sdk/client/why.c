@@ -84,6 +84,25 @@ tillonce_error tillonce_list_why(tillonce_client *client, const tillonce_filter 
     return tl_why(tillonce_list(client, filter, intents, count), why);
 }
 
+tillonce_error tillonce_each_why(tillonce_client *client, const tillonce_filter *filter,
+                                 tillonce_visitor *visit, void *context, char **why) {
+    return tl_why(tillonce_each(client, filter, visit, context), why);
+}
+
+tillonce_error tillonce_horizon_why(tillonce_client *client, uint32_t *since, char **why) {
+    return tl_why(tillonce_horizon(client, since), why);
+}
+
+tillonce_error tillonce_prune_why(tillonce_client *client, uint32_t before, size_t *pruned,
+                                  char **why) {
+    return tl_why(tillonce_prune(client, before, pruned), why);
+}
+
+tillonce_error tillonce_timeline_why(tillonce_client *client, const tillonce_intent *intent,
+                                     tillonce_event **events, size_t *count, char **why) {
+    return tl_why(tillonce_timeline(client, intent, events, count), why);
+}
+
 tillonce_error tillonce_totals_why(tillonce_client *client, const tillonce_filter *filter,
                                    tillonce_total **totals, size_t *count, size_t *unpriced,
                                    char **why) {

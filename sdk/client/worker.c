@@ -3,6 +3,7 @@
 #include "calls.h"
 #include "changes.h"
 #include "entry.h"
+#include "history.h"
 #include "hooks.h"
 #include "threads.h"
 #include "upkeep.h"
@@ -79,6 +80,8 @@ void *tl_worker_run(void *context) {
         uint32_t timeout_ms = core_advance(client, &due);
         uint32_t erase_ms = tl_upkeep_erase(client, is_quiet(client, &due));
         timeout_ms = erase_ms < timeout_ms ? erase_ms : timeout_ms;
+        uint32_t save_ms = tl_client_history_tend(client, is_quiet(client, &due));
+        timeout_ms = save_ms < timeout_ms ? save_ms : timeout_ms;
         // Hooks take time, so after one the timers are read again.
         while (tl_calls_advance(client)) {
             timeout_ms = 0;

@@ -25,8 +25,9 @@ typedef struct tlr_job {
     uint32_t endpoint; // the first one found
     uint32_t next_id;  // by the records that pass their check
     uint32_t doubtful; // records; each is also offered an id of its own, from `next_id` on
-    uint32_t recent;   // how many of the newest ids the source should remember
-    bool plain;        // the source is not sealed
+    bool has_history;
+    uint32_t recent; // how many of the newest ids the source should remember
+    bool plain;      // the source is not sealed
 
     // It holds a core while the two stores are judged, and then the target's ledger.
     void *core_memory;

@@ -44,6 +44,7 @@ static void header_note(survey *seen, const tlo_record *header) {
     if (value[TLO_SEQUENCE] > seen->newest) {
         seen->newest = value[TLO_SEQUENCE];
         seen->job->home = value[TLO_HOME];
+        seen->job->has_history = value[TLO_HAS_HISTORY] != 0;
         seen->sealed = header->secret.size == TILLONCE_SEAL_OVERHEAD;
         memcpy(seen->seal_check, header->secret.bytes, seen->sealed ? header->secret.size : 0);
     }

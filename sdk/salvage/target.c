@@ -10,7 +10,7 @@ tillonce_error tlr_target_begin(tlr_job *job) {
     ledger->home = job->home;
     ledger->endpoint = job->endpoint; // so that compaction keeps its record
     ledger->next_id = job->next_id;
-    job->recent = tlo_refs_remembered_in(config->source);
+    job->recent = tlo_refs_remembered_in(config->source, job->has_history);
     tlo_journal_overwrite(&ledger->journal, (tlo_block_notes){ledger->home, ledger->next_id});
     if (job->last_id != 0) {
         tlo_record status = {.type = TLO_STATUS, .value[TLO_ID] = job->last_id};

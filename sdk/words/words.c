@@ -72,7 +72,8 @@ static const char *const errors[] = {
     [TILLONCE_ERR_BUSY] = "the store is in use by another writer",
     [TILLONCE_ERR_NO_STORE] = "the store does not exist",
     [TILLONCE_ERR_MEMORY] = "there is not enough memory",
-    [TILLONCE_ERR_ENTROPY] = "there is no secure randomness yet, so no key can be made",
+    [TILLONCE_ERR_ENTROPY] =
+        "there is no secure randomness yet, or it repeats itself, so no key can be made",
     [TILLONCE_ERR_SEAL] = "the seal could not encrypt a record",
     [TILLONCE_ERR_SYSTEM] = "a system call failed",
     [TILLONCE_ERR_CLOSED] = "the client is closed",

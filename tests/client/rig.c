@@ -248,3 +248,8 @@ void rig_check(tillonce_error error, tillonce_error expected, const char *words,
         abort();
     }
 }
+
+void rig_store_remove(void) {
+    unlink(STORE);
+    unlink(STORE ".history");
+}

@@ -85,4 +85,7 @@ void rig_check(tillonce_error error, tillonce_error expected, const char *words,
 // The call gives this error, and tillonce_last_error() has these words.
 #define assert_refused(call, error, words) rig_check(call, error, words, __FILE__, __LINE__)
 
+// With its history, so that the next open starts afresh.
+void rig_store_remove(void);
+
 #endif

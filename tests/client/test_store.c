@@ -305,6 +305,9 @@ static void a_store_without_write_permission_can_only_be_read(void **state) {
     rig_pay(client, "sale");
     tillonce_close(client);
     assert_int_equal(chmod(STORE, 0444) + chmod(".", 0755), 0);
+    assert_int_equal(chmod(STORE ".history", 0444) + chmod(STORE ".history-wal", 0444) +
+                         chmod(STORE ".history-shm", 0444),
+                     0);
     // Permissions do not bind root.
     uid_t user = geteuid();
     assert_int_equal(seteuid(user == 0 ? NOBODY : user), 0);

@@ -166,7 +166,7 @@ static bool dies_in(void (*work)(tillonce_client *client, int calls), int calls)
 
 // They share a unit.
 static void two_sales_make(void) {
-    remove(STORE);
+    rig_store_remove();
     tillonce_config config = small_config(rig_nowhere());
     config.start_paused = true;
     tillonce_client *client = rig_open(&config);
@@ -218,7 +218,7 @@ static tillonce_error large_submit(tillonce_client *client, size_t number) {
 
 // Leaves no room for one more, and says how many it took.
 static size_t store_fill(const char *url) {
-    remove(STORE);
+    rig_store_remove();
     tillonce_config config = small_config(url);
     config.start_paused = true;
     config.store_max_bytes = SMALL;
@@ -248,7 +248,7 @@ static void a_store_grows_up_to_its_limit_and_every_sale_is_paid(void **state) {
     }
     assert_refused(error, TILLONCE_ERR_FULL, "768 KiB");
     assert_int_equal(store_size(), 3 * SMALL);
-    assert_true(count > SMALL / 640); // the first table's size
+    assert_true(count > SMALL / 768); // the first table's size
     assert_refused(tillonce_submit(client, sale_make(&made, "done", NULL), &intent),
                    TILLONCE_ERR_ACKNOWLEDGED, "was paid");
     tillonce_client *second;

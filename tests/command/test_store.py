@@ -54,8 +54,10 @@ class Store(TillTest):
             subprocess.run(["install", COMMAND, self.folder / "tillonce"], check=True)
             user = {"user": NOBODY, "command": [self.folder / "tillonce"]}
             os.chown(self.folder, NOBODY, -1)
-            os.chown(self.store, NOBODY, -1)
-        self.store.chmod(0o400)
+            for path in self.folder.glob(f"{self.store.name}*"):
+                os.chown(path, NOBODY, -1)
+        for path in self.folder.glob(f"{self.store.name}*"):
+            path.chmod(0o400)
         self.expect_error(self.submit(ref="B1", **user), 1, "B1", "permission denied")
         self.expect_error(self.tillonce("ack", "A104", **user), 1, "permission denied")
         self.assertEqual(self.tillonce("list", **user).refs, ["A104"])

@@ -1,6 +1,8 @@
 // What names an intent: its reference, its key and its endpoint.
 #include "rig.h"
 
+#include <stdio.h>
+
 #define DECLINE "{\"error\":{\"code\":\"card_declined\"}}"
 
 static uint32_t sale_finish(const char *ref) {
@@ -159,27 +161,37 @@ STORY(store_without_a_filter_finds_references_all_the_same) {
     expect_error(rig_submit(rig_sale("A104")), ACKNOWLEDGED);
 }
 
-STORY(references_are_remembered_for_72_hours_from_the_verdict) {
-    net_always(TILLONCE_SEND, REPLACED(200, "{\"status\":\"who knows\"}"));
-    uint32_t id = rig_pay("A104");
-    rig_wait(48 * HOUR);
-    expect_ok(
-        tillonce_core_resolve(rig_core(), rig_time(), id, TILLONCE_SUCCEEDED, "per the bank"));
-    rig_acknowledge(id);
-    rig_wait(72 * HOUR - MINUTE);
-    expect_error(rig_submit(rig_sale("A104")), ACKNOWLEDGED);
-    rig_wait(HOUR);
-    net_heal();
-    expect_paid_once(rig_pay("A104"));
-    assert_int_equal(server.charges, 2);
+STORY(references_do_not_expire) {
+    rig.vouches_wall = true;
+    sale_finish("A104");
+    for (unsigned week = 0; week < 60; week++) {
+        rig_reboot(7 * 24 * HOUR);
+        expect_error(rig_submit(rig_sale("A104")), ACKNOWLEDGED);
+    }
+    assert_int_equal(server.charges, 1);
 }
 
-STORY(forgetting_takes_the_lower_bound_of_an_age) {
-    net.has_date = false;
-    sale_finish("A104");
-    rig_reboot(100 * HOUR);
-    rig.vouches_wall = true;
-    expect_error(rig_submit(rig_sale("A104")), ACKNOWLEDGED);
+STORY(generator_that_repeats_itself_is_refused) {
+    for (unsigned variant = 0; variant < 4; variant++) {
+        rig_case("variant %u", variant);
+        rig.config.limits.filter_bytes = variant == 3 ? 0 : 640;
+        rig_core();
+        uint64_t seed = rig.seed;
+        uint32_t id = rig_pay("A104");
+        rig_settle(id);
+        if (variant >= 1) {
+            rig_acknowledge(id);
+        }
+        if (variant >= 2) {
+            expect_ok(tillonce_core_compact(rig_core()));
+            rig_reboot(HOUR);
+            rig_core();
+        }
+        rig.seed = seed;
+        expect_error(rig_submit(rig_sale("A105")), ENTROPY);
+        expect_paid_once(rig_pay("A105"));
+        assert_int_equal(server.charges, 2);
+    }
 }
 
 STORY(new_key_takes_an_explicit_call) {
@@ -250,4 +262,38 @@ STORY(history_shows_acknowledged_intents_oldest_first_with_their_evidence) {
     assert_int_equal(rig_get(finished[0])->http_status, 201);
     assert_string_not_equal(rig.intent.provider_id, "");
     assert_string_equal(rig_read(finished[0], TILLONCE_PART_BODY), "");
+}
+
+static void history_count(void *context) {
+    ++*(uint32_t *)context;
+}
+
+STORY(store_says_how_far_back_it_knows_and_refuses_a_longer_total) {
+    rig.vouches_wall = true;
+    uint32_t scratch[512];
+    uint32_t horizon;
+    uint32_t dates[500];
+    rig_pay("stays open");
+    for (uint32_t i = 0; i < COUNT(dates); i++) {
+        char ref[16];
+        snprintf(ref, sizeof ref, "T1/%u", (unsigned)i);
+        dates[i] = rig_get(sale_finish(ref))->created_at;
+        rig_wait(MINUTE);
+        if (i == 300) {
+            expect_ok(tillonce_core_horizon(rig_core(), scratch, 512, &rig.intent, &horizon));
+            assert_int_equal(horizon, 0);
+        }
+    }
+    uint32_t oldest = COUNT(dates) - rig_counters()->refs_remembered;
+    expect_ok(tillonce_core_horizon(rig_core(), scratch, 512, &rig.intent, &horizon));
+    assert_int_equal(horizon, dates[oldest] + 1);
+
+    uint32_t seen = 0;
+    expect_error(tillonce_core_history_since(rig_core(), dates[oldest - 1], scratch, 512,
+                                             &rig.intent, history_count, &seen),
+                 INCOMPLETE);
+    assert_int_equal(seen, 0);
+    expect_ok(tillonce_core_history_since(rig_core(), dates[450], scratch, 512, &rig.intent,
+                                          history_count, &seen));
+    assert_int_equal(seen, 50);
 }

@@ -21,9 +21,20 @@ STORY(own_key_is_asked_about_and_then_sent_as_it_is) {
     assert_int_equal(server_charges_of(KEY), 1);
 }
 
-// A second reference stands for a second store: neither knows of the other's sends.
-STORY(key_that_was_charged_elsewhere_is_found_and_not_sent) {
+// The till goes on with a blank store, which knows nothing of the other's sends.
+static void charge_from_another_store(void) {
     expect_paid_once(rig_accept(keyed_sale("first", KEY)));
+    rig_restart(0);
+    store_reset();
+}
+
+STORY(key_of_another_reference_is_refused) {
+    expect_paid_once(rig_accept(keyed_sale("first", KEY)));
+    expect_error(rig_submit(keyed_sale("second", KEY)), BAD_KEY);
+}
+
+STORY(key_that_was_charged_elsewhere_is_found_and_not_sent) {
+    charge_from_another_store();
     uint32_t id = rig_accept(keyed_sale("second", KEY));
     rig_settle(id);
     expect_state(id, SUCCEEDED);
@@ -33,7 +44,7 @@ STORY(key_that_was_charged_elsewhere_is_found_and_not_sent) {
 STORY(own_key_never_fails_for_want_of_a_network) {
     for (unsigned variant = 0; variant < 4; variant++) {
         rig_case("variant %u", variant);
-        expect_paid_once(rig_accept(keyed_sale("first", KEY)));
+        charge_from_another_store();
         net_everything(OFFLINE);
         uint32_t id = rig_accept(keyed_sale("second", KEY));
         rig_wait(SECOND);

@@ -37,6 +37,7 @@ LAYERS = [
     "ports/posix",
     "ports/curl",
     "ports/sqlite",
+    "sdk/history",
     "sdk/client",
     "sdk/client/profile_files",
     "sdk/client/server_check",

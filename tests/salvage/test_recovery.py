@@ -26,7 +26,9 @@ class DamagedTest(TillTest):
         self.store.write_bytes(data)
 
     def files(self):
-        return {path.name: path.read_bytes() for path in self.folder.iterdir()}
+        """All but SQLite's shared memory, in which readers too leave their marks."""
+        return {path.name: path.read_bytes() for path in self.folder.iterdir()
+                if not path.name.endswith("-shm")}
 
     def salvage(self, *words):
         original = self.store.read_bytes()

@@ -1,7 +1,7 @@
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 
 file(GLOB simulator_sources CONFIGURE_DEPENDS *.c)
-set(sdk_sources client/filter.c client/sums.c report/report.c words/words.c)
+set(sdk_sources client/sums.c words/words.c)
 list(TRANSFORM sdk_sources PREPEND ${PROJECT_SOURCE_DIR}/sdk/)
 add_executable(tillonce-simulator ${simulator_sources} ${sdk_sources})
 target_compile_definitions(tillonce-simulator PRIVATE _DEFAULT_SOURCE)

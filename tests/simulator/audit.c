@@ -140,10 +140,40 @@ static void compare_total(world *w, const history *past, const tillonce_total *t
     compare(w, NULL, "the total unsettled", total->open + total->review + total->reversing, 0);
 }
 
-static void compare_totals(world *w, const history *past) {
-    static tillonce_total rows[ATTEMPTS_MAX];
-    tl_sums sums = {.intents = past->intents, .count = past->count, .rows = rows};
-    tl_sums_add(&sums);
+static bool past_find(void *context, uint32_t id, tillonce_intent *intent) {
+    const history *past = context;
+    for (size_t i = 0; i < past->count; i++) {
+        if (past->intents[i].id == id) {
+            *intent = past->intents[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool past_matches(void *context, const tillonce_intent *intent) {
+    (void)context;
+    (void)intent;
+    return true;
+}
+
+static uint32_t past_next_follower(void *context, uint32_t id, uint32_t after) {
+    const history *past = context;
+    for (const tillonce_intent *intent = past->intents; intent < past->intents + past->count;
+         intent++) {
+        if (intent->id > after && (intent->payment ? intent->payment : intent->parent) == id) {
+            return intent->id;
+        }
+    }
+    return 0;
+}
+
+static void compare_totals(world *w, history *past) {
+    tl_sums sums = {.source = {past, past_find, past_matches, past_next_follower}};
+    for (size_t i = 0; i < past->count; i++) {
+        tl_sums_add(&sums, &past->intents[i]);
+    }
+    const tillonce_total *rows = sums.rows;
     size_t rows_found = 0;
     for (size_t i = 0; i < CURRENCY_COUNT; i++) {
         tillonce_total total = {0};
@@ -158,6 +188,7 @@ static void compare_totals(world *w, const history *past) {
     }
     world_require(w, NULL, rows_found == sums.row_count && !sums.unpriced && !sums.overflowed,
                   MONEY "the totals have money that they cannot place");
+    free(sums.rows);
     w->tally->cases[CASE_TOTALS_CHECKED] += past->count;
 }
 

@@ -5,7 +5,6 @@
 
 // A fault can lead to another tap, so only the first few of a sale bring faults on.
 #define UNLUCKY_TAPS 5
-#define REMEMBERED_MS (72 * HOUR)
 
 static void tap(world *w, event *e);
 
@@ -37,11 +36,10 @@ static void commit(world *w, event *e) {
     }
 }
 
-// The store remembers a finished reference for 72 hours, and only so many of them.
+// The store remembers only so many finished references.
 bool till_is_remembered(const world *w, const attempt *a) {
     uint32_t newer = (uint32_t)(w->attempts + w->attempt_count - a);
-    return !a->ack_asked || (w->now - a->submitted_at < REMEMBERED_MS &&
-                             newer <= tillonce_core_counters(w->device.core)->refs_remembered);
+    return !a->ack_asked || newer <= tillonce_core_counters(w->device.core)->refs_remembered;
 }
 
 static bool can_tap(world *w, const sale *s, const attempt *replaced) {

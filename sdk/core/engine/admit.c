@@ -122,6 +122,10 @@ tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
     if (error != TILLONCE_OK) {
         return error;
     }
+    // The server would answer with the other intent's result.
+    if (tlo_ledger_has_key(&core->ledger, name)) {
+        return operation->key != NULL ? TILLONCE_ERR_BAD_KEY : TILLONCE_ERR_ENTROPY;
+    }
     if (!tlo_outgoing_can_be_built(core, given, name)) {
         return TILLONCE_ERR_BAD_BODY;
     }

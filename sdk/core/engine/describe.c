@@ -4,8 +4,6 @@
 #include "family.h"
 #include "slots.h"
 
-#define REMEMBER_MS (72U * 60 * 60 * 1000)
-
 static void describe_progress(const tlo_status *status, tillonce_intent *intent) {
     intent->state = status->state;
     intent->reason = status->reason;
@@ -42,12 +40,7 @@ void tlo_describe_terms(const tillonce_core *core, const tlo_terms *terms,
     }
 }
 
-// The 72 hours count from the verdict, and are rounded up to its units.
-static bool is_young(const tlo_status_record *verdict, tlo_age age) {
-    return age.least / TLO_AGE_UNIT_MS <= verdict->age_units + REMEMBER_MS / TLO_AGE_UNIT_MS + 1;
-}
-
-// What its own two records say. False if the store does not have it, or may speak of it no more.
+// What its own two records say. False if the store does not have it.
 static bool describe_records(tillonce_core *core, tlo_places places, tillonce_intent *intent) {
     if (places.terms_at == 0) {
         return false;
@@ -73,7 +66,7 @@ static bool describe_records(tillonce_core *core, tlo_places places, tillonce_in
         return true;
     }
     describe_progress(&stored.status, intent);
-    return has_status && is_young(&stored, tlo_clock_age_of(&core->clock, &terms.submitted));
+    return has_status;
 }
 
 // What its payment and that payment's follow-ups add.
@@ -102,12 +95,13 @@ static void describe_family(tillonce_core *core, const tlo_index *index, tillonc
         (!seen_to && tlo_is_loss(shown, intent->money_kind, intent->forwarded));
 }
 
-static bool describe_intent(tillonce_core *core, const tlo_index *index, uint32_t id,
-                            tillonce_intent *intent) {
+bool tlo_describe_intent(tillonce_core *core, const tlo_index *index, uint32_t id,
+                         tillonce_intent *intent) {
     // One search for a finished intent serves both steps.
     tlo_index_cell cell = {0};
     tlo_index single = {&cell, id, 1};
-    if (index == NULL && id != 0 && tlo_slot_find(core, id) == NULL) {
+    if (index == NULL && id != 0 && tlo_slot_find(core, id) == NULL &&
+        !tlo_ledger_archive_holds(&core->ledger, id)) {
         tlo_ledger_fill_index(&core->ledger, &single);
         index = &single;
     }
@@ -116,16 +110,16 @@ static bool describe_intent(tillonce_core *core, const tlo_index *index, uint32_
     }
     describe_family(core, index, intent);
     // No balance is shown that may have lost a part.
-    if (intent->kind == TILLONCE_PAYMENT && !tlo_ledger_keeps_family(&core->ledger, id)) {
+    if (intent->kind == TILLONCE_PAYMENT && !tlo_ledger_knows_family(&core->ledger, id)) {
         return false;
     }
     // An old failure is not left to linger, as a later attempt that succeeded may be gone already.
     return !intent->acknowledged || intent->state != TILLONCE_FAILED ||
-           tlo_ledger_is_recent(&core->ledger, id);
+           tlo_ledger_is_recent(&core->ledger, id) || tlo_ledger_archive_covers(&core->ledger, id);
 }
 
 tillonce_error tillonce_core_get(tillonce_core *core, uint32_t id, tillonce_intent *intent) {
-    bool found = describe_intent(core, NULL, id, intent);
+    bool found = tlo_describe_intent(core, NULL, id, intent);
     return tlo_core_error_or(core, found ? TILLONCE_OK : TILLONCE_ERR_NOT_FOUND);
 }
 
@@ -165,7 +159,7 @@ tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, siz
             batch.first = id;
             tlo_ledger_fill_index(ledger, &batch);
         }
-        if (tlo_slot_find(core, id) == NULL && describe_intent(core, &batch, id, intent)) {
+        if (tlo_slot_find(core, id) == NULL && tlo_describe_intent(core, &batch, id, intent)) {
             visit(context);
         }
     }

@@ -45,7 +45,7 @@ tlo_payment_found tlo_find_payment(tillonce_core *core, uint32_t parent, const c
     }
     tlo_payment_found payment = {.id = id != 0 ? id : payment_in_path(core, path, &member)};
     // A balance that may have lost a part caps nothing.
-    if (payment.id == 0 || !tlo_ledger_keeps_family(&core->ledger, payment.id)) {
+    if (payment.id == 0 || !tlo_ledger_knows_family(&core->ledger, payment.id)) {
         return (tlo_payment_found){0};
     }
     if (tlo_member_load(core, payment.id, &member)) {

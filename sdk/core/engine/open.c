@@ -1,4 +1,6 @@
 // Lays out the memory, and takes up what the journal holds.
+#include "open.h"
+
 #include "config.h"
 #include "endpoint.h"
 #include "exchange.h"
@@ -85,15 +87,15 @@ static tillonce_error reload_intents(tillonce_core *core) {
     return tlo_core_error(core);
 }
 
-tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memory,
-                                  size_t memory_size, const tillonce_time *now,
-                                  tillonce_core **core) {
+tillonce_error tlo_core_open(const tillonce_core_config *config, tlo_archive *archive, void *memory,
+                             size_t memory_size, const tillonce_time *now, tillonce_core **core) {
     *core = NULL;
     tillonce_error error = tlo_config_check(config, memory_size);
     if (error != TILLONCE_OK) {
         return error;
     }
     tillonce_core *opening = lay_out_core(config, memory);
+    opening->ledger.archive = archive;
     tlo_timing_advance(opening, now);
     error = open_ledger(opening);
     if (error == TILLONCE_OK) {
@@ -103,6 +105,12 @@ tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memo
         *core = opening;
     }
     return error;
+}
+
+tillonce_error tillonce_core_open(const tillonce_core_config *config, void *memory,
+                                  size_t memory_size, const tillonce_time *now,
+                                  tillonce_core **core) {
+    return tlo_core_open(config, NULL, memory, memory_size, now, core);
 }
 
 tillonce_error tillonce_core_close(tillonce_core *core) {

@@ -48,6 +48,10 @@ tillonce_error tillonce_core_read(tillonce_core *core, uint32_t id, tillonce_par
     tlo_places places = tlo_ledger_locate(&core->ledger, NULL, id);
     bool found = places.terms_at != 0 && (unsigned)part <= TILLONCE_PART_EARLIER_ID;
     tlo_text loaded = tlo_text_of("");
+    // The archive has no secrets, and the journal may have them still.
+    if (found && part <= TILLONCE_PART_BODY && (places.terms_at & TLO_IN_ARCHIVE) != 0) {
+        places = tlo_ledger_locate_in_journal(&core->ledger, NULL, id);
+    }
     if (found) {
         tlo_core_flush(core);
         loaded = load_part(&core->ledger, places, part);

@@ -122,7 +122,7 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     if (reversal == NULL && (slot == NULL || slot->facts.status.state != TILLONCE_REVIEW)) {
         return tlo_core_error_or(core, TILLONCE_ERR_NOT_IN_REVIEW);
     }
-    // Its reference is remembered from now, however long the review has taken.
+    // The verdict records how long the review has taken.
     tlo_slot_date(core, slot, false);
     if (reversal == NULL && as == TILLONCE_FAILED &&
         tlo_may_still_arrive(&slot->facts, core->clock.now)) {

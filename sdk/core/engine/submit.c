@@ -39,18 +39,6 @@ static tillonce_error admit_new(tillonce_core *core, const tlo_submission *given
     return error;
 }
 
-static tillonce_error check_replacement(tillonce_core *core, const tillonce_operation *operation,
-                                        const tillonce_intent *replaced) {
-    if (replaced->state != TILLONCE_FAILED) {
-        return TILLONCE_ERR_NOT_FAILED;
-    }
-    if (operation->key != NULL &&
-        tlo_ledger_find_ref(&core->ledger, operation->ref, operation->key) != 0) {
-        return TILLONCE_ERR_BAD_KEY;
-    }
-    return TILLONCE_OK;
-}
-
 // Gives `intent` the attempt that the operation repeats, or else sets `is_new`. `replaces` frees
 // the reference only while it names the latest attempt. Once there is a newer one, the call is a
 // repeat of the one that made it.
@@ -64,7 +52,7 @@ static tillonce_error find_attempt(tillonce_core *core, const tillonce_operation
         uint32_t latest = tlo_ledger_find_ref(&core->ledger, operation->ref, NULL);
         if (latest == intent->id) {
             *is_new = true;
-            return check_replacement(core, operation, intent);
+            return intent->state == TILLONCE_FAILED ? TILLONCE_OK : TILLONCE_ERR_NOT_FAILED;
         }
         error = tillonce_core_get(core, latest, intent);
     }

@@ -43,6 +43,7 @@ typedef struct tlo_journal {
     bool must_resume;  // nothing marks yet where writing goes on after the mount
     bool spare_erased; // in this run: an earlier run's erase may have been cut short
     bool spare_stale;  // it still holds a retired block
+    bool has_history;  // headers say that older intents are kept in a history
     bool torn_tail;    // the mount found an unfinished write
     bool vouching;     // the port's `vouch` is called after each change
 

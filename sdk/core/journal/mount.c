@@ -123,6 +123,7 @@ static void find_head(tlo_journal *journal, uint32_t bound, tlo_block_notes *not
             journal->head = sequence;
             journal->version = header.value[TLO_VERSION];
             journal->first = header.value[TLO_FIRST_SEQUENCE];
+            journal->has_history = header.value[TLO_HAS_HISTORY] != 0;
             notes->home = header.value[TLO_HOME];
             notes->next_id = header.value[TLO_NEXT_ID];
             memcpy(journal->seal_check, header.secret.bytes, header.secret.size);

@@ -40,6 +40,7 @@ enum tlo_header_value {
     TLO_LAYOUT = 10,
     TLO_HOME = 11,
     TLO_NEXT_ID = 12,
+    TLO_HAS_HISTORY = 13,
 };
 
 typedef struct tlo_record {

@@ -175,6 +175,7 @@ static void append_header(tlo_journal *journal, tlo_block_notes notes) {
     header.value[TLO_BLOCK_SIZE] = storage->block_size;
     header.value[TLO_BLOCK_COUNT] = storage->block_count;
     header.value[TLO_LAYOUT] = tlo_layout_of(storage);
+    header.value[TLO_HAS_HISTORY] = journal->has_history ? 1 : 0;
     header.value[TLO_HOME] = notes.home;
     header.value[TLO_NEXT_ID] = notes.next_id;
     tlo_journal_append(journal, &header, TILLONCE_SYNC);

@@ -14,8 +14,9 @@
 // What an intent and its verdict take beyond its request and TLO_RECORD_SPARE.
 #define INTENT_EXCESS_BYTES 104U
 
-uint32_t tlo_refs_remembered_in(const tillonce_storage *storage) {
-    return storage->block_size * storage->block_count / STORAGE_PER_REF;
+uint32_t tlo_refs_remembered_in(const tillonce_storage *storage, bool has_history) {
+    uint32_t refs = storage->block_size * storage->block_count / STORAGE_PER_REF;
+    return has_history ? tlo_min(refs, TLO_REFS_BESIDE_ARCHIVE) : refs;
 }
 
 // Were live records to take more, no block might have room for a verdict even after compaction.
@@ -34,8 +35,9 @@ void tlo_ledger_measure(tlo_ledger *ledger) {
     uint32_t per_block = storage->block_size - BLOCK_OVERHEAD_BYTES - TLO_BLOCK_SLACK -
                          3 * journal->align - TLO_VERDICT_BYTES;
     uint32_t usable = (storage->block_count - 1) * per_block / 8 * 7;
-    ledger->refs_remembered = tlo_refs_remembered_in(storage);
-    uint32_t memories = tlo_min(ledger->refs_remembered * BYTES_PER_MEMORY, usable / 8 * 5);
+    ledger->refs_remembered = tlo_refs_remembered_in(storage, journal->has_history);
+    uint32_t memories =
+        tlo_min(tlo_refs_remembered_in(storage, false) * BYTES_PER_MEMORY, usable / 8 * 5);
     uint32_t least = tlo_min(SMALL_CAPACITY, utmost_live_bytes(journal) - USUAL_ENDPOINT_BYTES);
     ledger->bytes_capacity = tlo_max(usable - memories, least);
     // However small the store, the largest request fits in it when it is empty.

@@ -33,7 +33,8 @@ static bool is_worth_a_memo(const tlo_ledger *ledger, const tlo_record *record) 
     bool may_be_old_follow_up = tlo_holds_status(record) && payment == 0 &&
                                 id >= ledger->first_old_follow_up &&
                                 id <= ledger->last_old_follow_up;
-    return tlo_ledger_is_recent(ledger, id) ||
+    bool is_unsaved = ledger->archive != NULL && id >= ledger->archive->unsaved_from;
+    return tlo_ledger_is_recent(ledger, id) || is_unsaved ||
            (ledger->refs_remembered != 0 &&
             (may_be_old_follow_up || tlo_ledger_keeps_family(ledger, payment != 0 ? payment : id)));
 }
@@ -84,8 +85,19 @@ void tlo_ledger_carry(void *context, tlo_record *record) {
     }
 }
 
+// Not in a store of version 1, whose release may yet come back, and knows of no archive.
+static void rely_on_archive(tlo_ledger *ledger) {
+    tlo_journal *journal = &ledger->journal;
+    if (ledger->archive != NULL && ledger->archive->unsaved_from != 0 &&
+        journal->version == TLO_FORMAT_VERSION) {
+        journal->has_history = true;
+        ledger->refs_remembered = tlo_min(ledger->refs_remembered, TLO_REFS_BESIDE_ARCHIVE);
+    }
+}
+
 void tlo_ledger_rotate(tlo_ledger *ledger) {
     tlo_journal *journal = &ledger->journal;
+    rely_on_archive(ledger);
     uint32_t retired =
         tlo_journal_begin_block(journal, (tlo_block_notes){ledger->home, ledger->next_id});
     tlo_filter_clear(&ledger->filter, journal->head);

@@ -50,7 +50,10 @@ bool tlo_ledger_drop_old_endpoints(tlo_ledger *ledger, const tlo_endpoint_record
 bool tlo_ledger_load_endpoint(tlo_ledger *ledger, uint32_t hash, tlo_endpoint_record *endpoint) {
     uint32_t at = tlo_ledger_locate_endpoint(ledger, hash);
     tlo_record record;
-    if (at == 0 || !tlo_journal_load(&ledger->journal, at, &record)) {
+    tlo_archive *archive = ledger->archive;
+    bool loaded = at != 0 ? tlo_journal_load(&ledger->journal, at, &record)
+                          : archive != NULL && archive->load(archive, TLO_ENDPOINT, hash, &record);
+    if (!loaded) {
         return false;
     }
     *endpoint = (tlo_endpoint_record){record.name, record.label, record.extra};

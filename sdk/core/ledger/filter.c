@@ -46,6 +46,7 @@ void tlo_filter_add(tlo_filter *filter, const tlo_record *record) {
     uint32_t block = record->at / filter->storage->block_size;
     if (tlo_holds_terms(record)) {
         add_hash(filter, block, tlo_filter_hash_text(filter, tlo_ref_in(record->name)));
+        add_hash(filter, block, tlo_filter_hash_key((const uint8_t *)record->name.bytes));
         if (tlo_payment_in(record) != 0) {
             add_hash(filter, block, tlo_filter_hash_follow_ups(tlo_payment_in(record)));
         }

@@ -14,11 +14,15 @@ typedef struct tlo_filter {
 void tlo_filter_init(tlo_filter *filter, const tillonce_storage *storage, uint8_t *bits,
                      uint32_t size);
 void tlo_filter_clear(tlo_filter *filter, uint32_t block);
-// Adds the record's id, and any reference, provider id and payment in it.
+// Adds the record's id, and any reference, key, provider id and payment in it.
 void tlo_filter_add(tlo_filter *filter, const tlo_record *record);
 
 // An id is its own hash.
 uint32_t tlo_filter_hash_text(const tlo_filter *filter, tlo_text text);
+// The first bytes of a key are random.
+static inline uint32_t tlo_filter_hash_key(const uint8_t *key) {
+    return tlo_get32(key);
+}
 // No id has the top bit set.
 static inline uint32_t tlo_filter_hash_follow_ups(uint32_t payment) {
     return payment | 0x80000000U;

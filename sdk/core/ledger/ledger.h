@@ -9,6 +9,7 @@
 #include <tillonce/core.h>
 
 #include "../journal/journal.h"
+#include "archive.h"
 #include "filter.h"
 #include "records.h"
 #include "table.h"
@@ -22,6 +23,7 @@ typedef struct tlo_ledger {
     tlo_journal journal;
     tlo_table table;
     tlo_filter filter;
+    tlo_archive *archive; // or NULL
 
     uint32_t home; // the first endpoint's hash
     uint32_t next_id;
@@ -79,10 +81,33 @@ static inline bool tlo_ledger_is_recent(const tlo_ledger *ledger, uint32_t id) {
 // live. Otherwise any of their records may be gone. `payment` is not 0.
 bool tlo_ledger_keeps_family(const tlo_ledger *ledger, uint32_t payment);
 
+static inline bool tlo_ledger_archive_holds(const tlo_ledger *ledger, uint32_t id) {
+    return ledger->archive != NULL && ledger->archive->holds(ledger->archive, id);
+}
+
+// Whether an archive sees to it that the intent's follow-ups and later attempts are all known.
+static inline bool tlo_ledger_archive_covers(const tlo_ledger *ledger, uint32_t id) {
+    return ledger->archive != NULL &&
+           (id >= ledger->archive->whole_from || ledger->archive->holds(ledger->archive, id));
+}
+
+// Whether the payment's balance can have lost no part.
+static inline bool tlo_ledger_knows_family(const tlo_ledger *ledger, uint32_t payment) {
+    return tlo_ledger_archive_covers(ledger, payment) || tlo_ledger_keeps_family(ledger, payment);
+}
+
+// Loads the record at a place, which in the archive is the memo of this type.
+static inline bool tlo_ledger_load(tlo_ledger *ledger, uint32_t at, uint8_t memo,
+                                   tlo_record *record) {
+    return (at & TLO_IN_ARCHIVE) != 0
+               ? ledger->archive->load(ledger->archive, memo, at & ~TLO_IN_ARCHIVE, record)
+               : tlo_journal_load(&ledger->journal, at, record);
+}
+
 // capacity.c
 
 // A store remembers references in proportion to its size.
-uint32_t tlo_refs_remembered_in(const tillonce_storage *storage);
+uint32_t tlo_refs_remembered_in(const tillonce_storage *storage, bool has_history);
 void tlo_ledger_measure(tlo_ledger *ledger);
 // Whether live intents may take `added` bytes more, and give back `freed`.
 bool tlo_ledger_affords(const tlo_ledger *ledger, uint32_t added, uint32_t freed);
@@ -142,11 +167,14 @@ char *tlo_ledger_writable_text(const tlo_ledger *ledger, tlo_text text);
 
 // The id of the reference's attempt with this key, or of its latest; 0 if there is none.
 uint32_t tlo_ledger_find_ref(tlo_ledger *ledger, const char *ref, const char *key);
+// Whether any intent that the store knows has this key.
+bool tlo_ledger_has_key(tlo_ledger *ledger, const uint8_t key[TLO_KEY_BYTES]);
 // The highest id below `below` whose status has had this provider id; 0 if there is none.
 uint32_t tlo_ledger_find_provider_id(tlo_ledger *ledger, tlo_text provider_id, uint32_t below);
 // An index and places are good until the next write. Where one is taken, it may be NULL.
 void tlo_ledger_fill_index(tlo_ledger *ledger, tlo_index *index);
 tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_t id);
+tlo_places tlo_ledger_locate_in_journal(tlo_ledger *ledger, const tlo_index *index, uint32_t id);
 // The payment's follow-up with the least id above `after`; 0 if there is none. `is_last` spares
 // a search that would find nothing more.
 uint32_t tlo_ledger_next_follow_up(tlo_ledger *ledger, const tlo_index *index, uint32_t payment,

@@ -54,6 +54,13 @@ void tlo_ledger_open(tlo_ledger *ledger, const tlo_ledger_opening *opening) {
                            opening->create && !opening->read_only);
         return;
     }
+    if (journal->has_history) {
+        ledger->refs_remembered = tlo_refs_remembered_in(journal->storage, true);
+        // Without it, a repeat of an older reference would be charged again.
+        if (ledger->archive == NULL && !opening->read_only) {
+            tlo_journal_fail(journal, TILLONCE_ERR_HISTORY);
+        }
+    }
     ledger->home = mount.notes.home;
     ledger->next_id = mount.notes.next_id;
     replay_journal(ledger, opening);

@@ -61,6 +61,10 @@ static void release_entry(tlo_ledger *ledger, uint32_t id) {
         tell_payment(ledger, entry->payment, true);
         take_from_totals(ledger, entry);
         tlo_table_remove(&ledger->table, entry);
+        if (ledger->archive != NULL) {
+            ledger->archive->unsaved_from = tlo_min(ledger->archive->unsaved_from, id);
+            ledger->archive->unsaved++;
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-// Finds records by reference, by id, by provider id, or by the payment that they follow.
+// Finds records by reference, key, id or provider id, or by the payment that they follow, in the
+// journal and in the archive.
 #include "../text/text.h"
 #include "ledger.h"
 
@@ -7,6 +8,11 @@ typedef struct ref_search {
     const char *key;
     uint32_t found_id;
 } ref_search;
+
+typedef struct key_search {
+    const uint8_t *key;
+    bool found;
+} key_search;
 
 typedef struct provider_id_search {
     tlo_text provider_id;
@@ -57,7 +63,23 @@ uint32_t tlo_ledger_find_ref(tlo_ledger *ledger, const char *ref, const char *ke
     ref_search search = {.ref = tlo_text_of(ref), .key = key};
     walk_likely_blocks(ledger, tlo_filter_hash_text(&ledger->filter, search.ref), match_ref,
                        &search);
-    return search.found_id;
+    tlo_archive *archive = ledger->archive;
+    return tlo_max(search.found_id, archive != NULL ? archive->find_ref(archive, ref, key) : 0);
+}
+
+static void match_key(void *context, tlo_record *record) {
+    key_search *search = context;
+    if (tlo_holds_terms(record) && record->name.size > TLO_KEY_BYTES &&
+        memcmp(record->name.bytes, search->key, TLO_KEY_BYTES) == 0) {
+        search->found = true;
+    }
+}
+
+bool tlo_ledger_has_key(tlo_ledger *ledger, const uint8_t key[TLO_KEY_BYTES]) {
+    key_search search = {.key = key};
+    walk_likely_blocks(ledger, tlo_filter_hash_key(key), match_key, &search);
+    tlo_archive *archive = ledger->archive;
+    return search.found || (archive != NULL && archive->has_key(archive, key));
 }
 
 static void match_provider_id(void *context, tlo_record *record) {
@@ -73,7 +95,9 @@ uint32_t tlo_ledger_find_provider_id(tlo_ledger *ledger, tlo_text provider_id, u
     provider_id_search search = {.provider_id = provider_id, .below = below};
     walk_likely_blocks(ledger, tlo_filter_hash_text(&ledger->filter, provider_id),
                        match_provider_id, &search);
-    return search.found_id;
+    tlo_archive *archive = ledger->archive;
+    return tlo_max(search.found_id,
+                   archive != NULL ? archive->find_provider_id(archive, provider_id, below) : 0);
 }
 
 // NULL if the id lies outside the index, or there is none.
@@ -117,7 +141,7 @@ void tlo_ledger_fill_index(tlo_ledger *ledger, tlo_index *index) {
     }
 }
 
-tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_t id) {
+tlo_places tlo_ledger_locate_in_journal(tlo_ledger *ledger, const tlo_index *index, uint32_t id) {
     const tlo_entry *entry = tlo_table_find(&ledger->table, id);
     if (entry != NULL) {
         return (tlo_places){entry->terms_at, entry->status_at};
@@ -131,6 +155,14 @@ tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_
         tlo_ledger_fill_index(ledger, &(tlo_index){&cell, id, 1});
     }
     return cell.places;
+}
+
+// The archive comes first, since the journal forgets an intent one record at a time.
+tlo_places tlo_ledger_locate(tlo_ledger *ledger, const tlo_index *index, uint32_t id) {
+    if (tlo_table_find(&ledger->table, id) == NULL && tlo_ledger_archive_holds(ledger, id)) {
+        return (tlo_places){TLO_IN_ARCHIVE | id, TLO_IN_ARCHIVE | id};
+    }
+    return tlo_ledger_locate_in_journal(ledger, index, id);
 }
 
 static void offer_follow_up(follow_up_search *search, uint32_t id, uint32_t payment) {
@@ -168,17 +200,22 @@ uint32_t tlo_ledger_next_follow_up(tlo_ledger *ledger, const tlo_index *index, u
                                    uint32_t after, bool *is_last) {
     follow_up_search search = {.payment = payment, .after = after};
     const tlo_entry *live = tlo_table_find(&ledger->table, payment);
-    if (!(live != NULL ? live->has_follow_ups : ledger->has_follow_ups)) {
+    if (live != NULL && !live->has_follow_ups) {
         return 0;
     }
-    if (live != NULL && !live->has_finished_follow_ups) {
+    bool all_are_live = live != NULL && !live->has_finished_follow_ups;
+    if (all_are_live) {
         for (uint32_t i = 0; i < ledger->table.touched; i++) {
             offer_follow_up(&search, ledger->table.entries[i].id, ledger->table.entries[i].payment);
         }
-    } else if (!search_index_for_follow_up(index, &search)) {
+    } else if (ledger->has_follow_ups && !search_index_for_follow_up(index, &search)) {
         walk_likely_blocks(ledger, tlo_filter_hash_follow_ups(payment), match_follow_up, &search);
     }
-    *is_last = search.found_id == search.last_id;
+    tlo_archive *archive = all_are_live ? NULL : ledger->archive;
+    if (archive != NULL) {
+        offer_follow_up(&search, archive->next_follow_up(archive, payment, after), payment);
+    }
+    *is_last = archive == NULL && search.found_id == search.last_id;
     return search.found_id;
 }
 

@@ -9,7 +9,7 @@
 bool tlo_ledger_load_status(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy,
                             tlo_status_record *stored) {
     tlo_record record;
-    if (at != 0 && tlo_journal_load(&ledger->journal, at, &record) &&
+    if (at != 0 && tlo_ledger_load(ledger, at, TLO_STATUS_MEMO, &record) &&
         tlo_ledger_vet(ledger, &record) &&
         (secrecy == TLO_AS_STORED || tlo_ledger_open_secret(ledger, &record))) {
         tlo_status_decode(stored, &record);

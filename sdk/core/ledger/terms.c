@@ -7,7 +7,7 @@
 
 bool tlo_ledger_load_terms(tlo_ledger *ledger, uint32_t at, tlo_secrecy secrecy, tlo_terms *terms) {
     tlo_record record;
-    if (at == 0 || !tlo_journal_load(&ledger->journal, at, &record) ||
+    if (at == 0 || !tlo_ledger_load(ledger, at, TLO_INTENT_MEMO, &record) ||
         !tlo_ledger_vet(ledger, &record) ||
         (secrecy == TLO_OPENED && !tlo_ledger_open_secret(ledger, &record))) {
         return false;
