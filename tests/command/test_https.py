@@ -94,10 +94,11 @@ class Https(TillTest):
         tls.verify_mode = ssl.CERT_REQUIRED
         tls.load_verify_locations(self.trust[1])
         # TLS 1.3 refuses a client only after its request has left, so this may be unknown.
-        self.assertEqual(self.submit_until("server", *self.trust).code, 11)
+        options = *self.trust, "--account", "shop"
+        self.assertEqual(self.submit_until("server", *options).code, 11)
         self.assertEqual(self.gateway.requests, [])
         cert, key = self.authority.issue("till")
-        self.expect(self.tillonce("resume", *self.trust, "--cert", cert, "--key", key), "succeeded")
+        self.expect(self.tillonce("resume", *options, "--cert", cert, "--key", key), "succeeded")
         self.expect_charges(BODY)
 
     def test_unusable_proxy_keeps_its_password_out_of_the_log(self):

@@ -42,6 +42,12 @@ class RealClient(unittest.TestCase):
         self.assertIn("lost-answer", demo.stdout)
 
 
+# A client that sends no reference, so that the server's guard cannot save it.
+UNGUARDED = """echo '{"extends": "generic", "reference_header": null}' >"$0.json"
+[[ $* == *--url* ]] && set -- "$1" --profile "$0.json" "${@:2}"
+"""
+
+
 class WrongClient(unittest.TestCase):
     """Each wraps the real command in a few lines of shell that give it one flaw."""
 
@@ -57,12 +63,13 @@ class WrongClient(unittest.TestCase):
         self.assertIn(complaint, demo.stdout.partition("tillonce was WRONG:")[2], demo.stdout)
 
     def test_a_new_key_for_each_tap(self):
-        self.assert_caught('exec "$real" "${@/till.store/till.$$}"', "double-tap",
+        self.assert_caught(UNGUARDED + 'exec "$real" "${@/till.store/till.$$}"', "double-tap",
                            "charged 48.00 + 48.00, owed 48.00")
 
     def test_a_store_that_forgets_at_a_restart(self):
-        self.assert_caught('[[ $1 == submit ]] && rm -f "${@: -2:1}"; exec "$real" "$@"',
-                           "kill-mid-payment", "charged 64.50 + 64.50, owed 64.50")
+        self.assert_caught(
+            UNGUARDED + '[[ $1 == submit ]] && rm -f "${@: -2:1}"; exec "$real" "$@"',
+            "kill-mid-payment", "charged 64.50 + 64.50, owed 64.50")
 
     def test_success_with_nothing_sent(self):
         self.assert_caught("""echo '{"state": "succeeded"}'""", "lost-request",

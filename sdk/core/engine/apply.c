@@ -41,9 +41,8 @@ static void apply_unanswered_send(tlo_change *change, const tlo_evidence *eviden
     tlo_facts *facts = change->facts;
     if (evidence->obstacle == TILLONCE_REASON_CREDENTIALS) {
         facts->needs_close = true;
-        // A credential may stay expired for longer than the key is kept, and over a restart.
-        if (tlo_can_wait(facts) && !tlo_may_have_run(facts, situation) &&
-            facts->status.refusal == TILLONCE_REASON_NONE) {
+        // It is as good as unsent. The next credential may come after a restart, or after days.
+        if (!tlo_may_have_run(facts, situation) && facts->status.refusal == TILLONCE_REASON_NONE) {
             facts->sent = false;
         }
         return;
