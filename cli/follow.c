@@ -146,6 +146,12 @@ static void remedy_print(const tillonce_intent *intent) {
             "own, and name that with --profile.",
             intent->ref);
         break;
+    case TILLONCE_REASON_OTHER_ACCOUNT:
+        complain(
+            "%s: the credential, a header or the URL is not what it was sent with. If all of this "
+            "till's credentials belong to one account, name that with --account.",
+            intent->ref);
+        break;
     default:
         break;
     }

@@ -94,10 +94,26 @@ static void stranger_print(tillonce_client *client, const tillonce_intent *inten
     }
 }
 
+// A verdict that the server contradicts is back in review, so this comes before the listing.
+static tillonce_error verdicts_check(struct session *session) {
+    tillonce_error error = TILLONCE_OK;
+    uint32_t slice_ms;
+    while (error == TILLONCE_OK && tillonce_get_counters(session->client).unchecked > 0 &&
+           (slice_ms = session_slice_ms(session)) > 0) {
+        tillonce_start(session->client);
+        error = tillonce_drain(session->client, slice_ms, NULL);
+    }
+    return error;
+}
+
 static int resume_run(struct session *session) {
-    tillonce_intent *intents;
-    size_t count;
-    int code = session_check(session, tillonce_list(session->client, NULL, &intents, &count));
+    tillonce_intent *intents = NULL;
+    size_t count = 0;
+    tillonce_error error = verdicts_check(session);
+    if (error == TILLONCE_OK) {
+        error = tillonce_list(session->client, NULL, &intents, &count);
+    }
+    int code = session_check(session, error);
     if (code != EXIT_SUCCESS) {
         return code;
     }

@@ -32,7 +32,7 @@ static int resolve_run(struct session *session) {
     tillonce_intent intent;
     int code = session_find(session, &intent);
     // The verdict may be a repeat of the one for the attempt before.
-    if (code == EXIT_SUCCESS && intent.follows_resolved &&
+    if (code == EXIT_SUCCESS && intent.follows_resolved && intent.state == TILLONCE_REVIEW &&
         !options_have(options, OPTION(ATTEMPT))) {
         complain(
             "%s: an earlier attempt was resolved already. If you mean the new one, add --attempt "
@@ -52,7 +52,8 @@ const struct verb verb_resolve = {
     .summary = "settle an intent in review, on a person's word",
     .details =
         "Settles an intent in review. Look its key or provider id up in the provider's own\n"
-        "records first: the verdict cannot be changed. It cannot be called failed while a\n"
+        "records first: only the server can take a verdict back. It cannot be called failed while "
+        "a\n"
         "request may still arrive. Once an attempt has been resolved, the next needs --attempt.",
     .required = OPTION(STORE) | OPTION(REF) | OPTION(AS) | OPTION(NOTE),
     .optional = OPTIONS_COMMON | OPTION(ATTEMPT) | OPTION(WAIT),

@@ -204,6 +204,9 @@ TILLONCE_API tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint3
 // reversal has failed, `failed` says that the money was given back, and `succeeded` that it stays.
 // Resolving the reversal says the opposite of each. `failed` is TOO_SOON while a request may still
 // reach the server, which is for the setting `transit_ms` after the last one was lost.
+//
+// The server is then asked for `give_up_ms` more, after the acknowledgement too. If its result is
+// not what the person said, the intent is back in review, as `contradicted`, and unacknowledged.
 TILLONCE_API tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *now,
                                                   uint32_t id, tillonce_state as, const char *note);
 

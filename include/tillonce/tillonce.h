@@ -272,6 +272,7 @@ TILLONCE_API tillonce_error tillonce_timeline(tillonce_client *client,
                                               tillonce_event **events, size_t *count);
 
 // Waits until this endpoint's intents are all over or the time is up, and says how many are not.
+// It also waits for one try at asking the server about each verdict that a person has given.
 TILLONCE_API tillonce_error tillonce_drain(tillonce_client *client, uint32_t timeout_ms,
                                            size_t *still_open);
 

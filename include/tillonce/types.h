@@ -338,6 +338,7 @@ typedef struct tillonce_counters {
     uint32_t torn_tails; // 1 if the open found an unfinished write
     uint32_t live;       // unacknowledged intents
     uint32_t open;       // those of them that this client still works on
+    uint32_t unchecked;  // people's verdicts that it has yet to ask the server about
     // The journal remembers this many newest references. A history keeps the older ones.
     uint32_t refs_remembered;
     uint32_t bytes_used; // by live intents, with the room held for their verdicts

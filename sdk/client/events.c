@@ -78,7 +78,8 @@ static void drainers_tell(tillonce_client *client) {
         if (event->intent.id != 0) {
             continue;
         }
-        if (tillonce_core_counters(client->core)->open > 0) {
+        const tillonce_counters *counters = tillonce_core_counters(client->core);
+        if (counters->open + counters->unchecked > 0) {
             return;
         }
         pthread_cond_signal(event->waiter);
@@ -138,7 +139,7 @@ tillonce_error tl_events_collect(tillonce_client *client) {
     if (error != TILLONCE_ERR_NOT_FOUND) {
         return error;
     }
-    if (any_over) {
+    if (any_over || client->drain_awaits_checks) {
         drainers_tell(client);
     }
     return TILLONCE_OK;

@@ -18,8 +18,10 @@ static tillonce_error drain(tillonce_client *client, uint32_t timeout_ms, size_t
     bool in_time = timeout_ms > 0 && client->worker.running;
     tillonce_error error;
     while ((error = tl_client_status(client)) == TILLONCE_OK) {
-        *open = tillonce_core_counters(client->core)->open;
-        if (*open == 0 || !in_time) {
+        const tillonce_counters *counters = tillonce_core_counters(client->core);
+        *open = counters->open;
+        client->drain_awaits_checks = counters->unchecked != 0;
+        if (counters->open + counters->unchecked == 0 || !in_time) {
             break;
         }
         in_time = tl_cond_wait(client, &drained, deadline);

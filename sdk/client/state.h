@@ -108,6 +108,7 @@ struct tillonce_client {
     uint64_t committed;
     pthread_cond_t commit_done;
 
+    bool drain_awaits_checks; // of verdicts, which end with no change to report
     tl_headers token;
     tl_headers selectors; // the configured headers that choose an account
 

@@ -20,7 +20,7 @@ static void record_check(void *context, tlo_record *record) {
 tillonce_error tillonce_core_check(tillonce_core *core, tillonce_check_report *report) {
     tlo_ledger *ledger = &core->ledger;
     *report = (tillonce_check_report){
-        .unacknowledged = ledger->table.live,
+        .unacknowledged = tlo_ledger_unacknowledged(ledger),
         .sealed = ledger->journal.seal != NULL,
         .torn_tail = ledger->journal.torn_tail,
     };

@@ -101,6 +101,7 @@ static void status_review(tlr_job *job, uint32_t id, tlr_place place) {
         .reason = TILLONCE_REASON_SALVAGED,
         .cancelled = old.cancelled,
         .fulfilling = old.fulfilling,
+        .revision = old.revision,
         .attempts = old.attempts,
         .age_at_first_send = old.age_at_first_send,
     };

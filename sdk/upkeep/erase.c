@@ -16,7 +16,7 @@ typedef struct block_image {
 } block_image;
 
 static uint32_t finished_in(const tlo_ledger *ledger) {
-    return ledger->next_id - 1 - ledger->table.live;
+    return ledger->next_id - 1 - tlo_ledger_unacknowledged(ledger);
 }
 
 // The last release could not read the result, and any acknowledgement upgrades its store.
@@ -60,7 +60,8 @@ static void erase_record(void *context, tlo_record *record) {
         tlo_secret_is_erased(record)) {
         return;
     }
-    if (tlo_table_find(&image->ledger->table, record->value[TLO_ID]) != NULL) {
+    const tlo_entry *entry = tlo_table_find(&image->ledger->table, record->value[TLO_ID]);
+    if (entry != NULL && !entry->dismissed) {
         image->has_live_secrets = true;
         return;
     }

@@ -51,3 +51,123 @@ STORY(open_result_is_not_given_up_before_a_try_at_closing_it) {
     assert_int_equal(net_sent(TILLONCE_CLOSE), 1);
     assert_false(net_request(TILLONCE_CLOSE, 0)->aborted);
 }
+
+// A sale in review, though the server has a result that a lookup would find.
+static uint32_t sale_in_review(void) {
+    rig.config.settings.give_up_ms = HOUR;
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    net_queries(DOWN);
+    uint32_t id = rig_pay("A104");
+    expect_review(id, OVERDUE);
+    return id;
+}
+
+STORY(server_that_contradicts_a_person_brings_the_sale_back_to_review) {
+    for (int variant = 0; variant < 16; variant++) {
+        rig_case("variant %d", variant);
+        bool is_paid = variant & 1;
+        if (!is_paid) {
+            server_refuses_with(402, "{}");
+        }
+        uint32_t id = sale_in_review();
+        expect_ok(resolve_as(id, is_paid ? TILLONCE_FAILED : TILLONCE_SUCCEEDED));
+        if (variant & 2) {
+            rig_acknowledge(id);
+            assert_true(rig_get(id)->acknowledged);
+            assert_int_equal(rig_counters()->live, 0);
+        }
+        if (variant & 4) {
+            expect_ok(tillonce_core_compact(rig_core()));
+        }
+        if (variant & 8) {
+            rig_restart(SECOND);
+        }
+        rig_wait(10 * MINUTE);
+        rig.shown = 0;
+        net_heal();
+        rig_wait(20 * MINUTE);
+        assert_int_equal(rig.shown, TILLONCE_BIT(TILLONCE_REVIEW));
+        rig_restart(SECOND);
+        expect_reason(id, REVIEW, CONTRADICTED);
+        assert_false(rig.intent.acknowledged);
+
+        tillonce_state truth = is_paid ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
+        expect_ok(resolve_as(id, truth));
+        rig_acknowledge(id);
+        expect_ok(tillonce_core_compact(rig_core()));
+        rig_restart(SECOND);
+        assert_int_equal(rig_get(id)->state, truth);
+        assert_int_equal(net_sent(TILLONCE_SEND), 1);
+    }
+}
+
+STORY(person_may_overrule_the_server_the_second_time) {
+    uint32_t id = sale_in_review();
+    net_heal();
+    expect_ok(resolve_as(id, TILLONCE_FAILED));
+    rig_wait(MINUTE);
+    expect_ok(resolve_as(id, TILLONCE_FAILED));
+    rig_wait(HOUR);
+    expect_reason(id, FAILED, RESOLVED);
+}
+
+STORY(acknowledged_verdict_is_not_shown_again_while_it_is_watched) {
+    uint32_t id = sale_in_review();
+    expect_ok(resolve_as(id, TILLONCE_FAILED));
+    rig_acknowledge(id);
+    rig.changes = 0;
+    rig_restart(SECOND);
+    rig_wait(MINUTE);
+    uint32_t cursor = 0;
+    expect_error(tillonce_core_next(rig_core(), &cursor, &rig.intent), NOT_FOUND);
+    expect_error(rig_submit(rig_sale("A104")), ACKNOWLEDGED);
+    assert_int_equal(rig.changes, 0);
+}
+
+STORY(watch_ends_when_the_server_agrees_or_cannot_tell_or_the_time_is_up) {
+    const fate answers[] = {ARRIVES, INTERCEPTED(404, ""), DOWN};
+    const uint32_t most_questions[] = {1, 1, 10};
+    for (size_t i = 0; i < COUNT(answers); i++) {
+        rig_case("answer %lu", (unsigned long)i);
+        uint32_t id = sale_in_review();
+        uint32_t before = net_sent_in_all();
+        net_queries(answers[i]);
+        expect_ok(resolve_as(id, TILLONCE_SUCCEEDED));
+        rig_acknowledge(id);
+        rig_wait(3 * HOUR);
+        assert_in_range(net_sent_in_all() - before, 1, most_questions[i]);
+        assert_int_equal(rig_counters()->bytes_used, 0);
+        expect_reason(id, SUCCEEDED, RESOLVED);
+    }
+}
+
+STORY(watch_gives_its_room_to_a_sale) {
+    for (int in_one_write = 0; in_one_write <= 1; in_one_write++) {
+        rig_case("in one write %d", in_one_write);
+        rig.config.limits.intents = 1;
+        uint32_t id = sale_in_review();
+        expect_ok(resolve_as(id, TILLONCE_SUCCEEDED));
+        tillonce_operation next = rig_sale("A105");
+        if (in_one_write) {
+            next.acknowledges = id;
+        } else {
+            rig_acknowledge(id);
+        }
+        expect_paid_once(rig_accept(next));
+        assert_true(rig_get(id)->acknowledged);
+    }
+}
+
+STORY(late_charge_is_reported_though_a_new_attempt_was_paid) {
+    uint32_t id = sale_in_review();
+    expect_ok(resolve_as(id, TILLONCE_FAILED));
+    tillonce_intent first = *rig_get(id);
+    tillonce_operation again = rig_sale("A104");
+    again.replaces = first.key;
+    again.acknowledges = id;
+    expect_paid_once(rig_accept(again));
+    assert_true(rig.intent.follows_resolved);
+    net_heal();
+    rig_wait(20 * MINUTE);
+    expect_reason(id, REVIEW, CONTRADICTED);
+}

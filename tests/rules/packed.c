@@ -2,7 +2,7 @@
 
 // Left out, as they decide nothing: the reason that is shown, `fulfilling`, `stored_sale`,
 // `network_fault`, and the action of an open result.
-_Static_assert(sizeof(tlo_status) == 40 && sizeof(tlo_facts) == 104,
+_Static_assert(sizeof(tlo_status) == 44 && sizeof(tlo_facts) == 108,
                "a new fact belongs in packed.h, and so does one that fits in the padding");
 
 // Above this, the plan asks only whether the count of tries is odd.

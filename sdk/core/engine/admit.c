@@ -90,7 +90,19 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
     tlo_slot *its_reversal;
     tillonce_error error =
         tlo_settle_prepare(core, given->operation->acknowledges, &finished, &its_reversal);
+    // One that is watched stays live, so the new record cannot acknowledge it.
+    tlo_slot *watched = finished != NULL && finished->facts.status.watched ? finished : NULL;
+    finished = watched != NULL ? NULL : finished;
     if (error == TILLONCE_OK) {
+        error = reserve_room(core, terms, finished);
+    }
+    if (error == TILLONCE_ERR_FULL && watched != NULL) {
+        tlo_settle_end_watch(core, watched);
+        finished = watched;
+        watched = NULL;
+        error = reserve_room(core, terms, finished);
+    }
+    if (error == TILLONCE_ERR_FULL && tlo_settle_drop_dismissed(core)) {
         error = reserve_room(core, terms, finished);
     }
     if (error != TILLONCE_OK) {
@@ -109,6 +121,7 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
     tlo_slot *slot = tlo_slot_claim(core, entry);
     tlo_slot_begin(core, slot, terms, given->operation);
     tlo_slot_favour(core, slot);
+    tlo_settle_acknowledge(core, watched);
     tlo_settle_acknowledge(core, its_reversal);
     return TILLONCE_OK;
 }

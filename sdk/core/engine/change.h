@@ -19,6 +19,7 @@ typedef enum tlo_pause {
     TLO_PAUSE_AFTER_FAILURE,
     TLO_PAUSE_AFTER_NO_NEWS, // the server answered, and that settled nothing
     TLO_PAUSE_UNTIL_POLL,
+    TLO_PAUSE_WHILE_WATCHED,
 } tlo_pause;
 
 typedef struct tlo_change {

@@ -135,7 +135,8 @@ tillonce_error tillonce_core_next(tillonce_core *core, uint32_t *cursor, tillonc
     const tlo_table *table = &core->ledger.table;
     uint32_t id = 0;
     while (id == 0 && *cursor < table->touched) {
-        id = table->entries[(*cursor)++].id;
+        const tlo_entry *entry = &table->entries[(*cursor)++];
+        id = entry->dismissed ? 0 : entry->id;
     }
     return tillonce_core_get(core, id, intent);
 }

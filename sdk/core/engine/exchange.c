@@ -10,7 +10,8 @@
 // never used twice.
 static bool is_wanted(const tillonce_exchange *exchange) {
     return tlo_core_error(exchange->core) == TILLONCE_OK &&
-           tlo_slot_is_open(exchange->core, exchange->slot) &&
+           (tlo_slot_is_open(exchange->core, exchange->slot) ||
+            (exchange->watches && tlo_slot_is_watched(exchange->core, exchange->slot))) &&
            exchange->slot->entry->id == exchange->intent_id;
 }
 
@@ -49,6 +50,7 @@ static tillonce_exchange *claim_exchange(tillonce_core *core, tlo_slot *slot,
     exchange->purpose = purpose;
     exchange->deadline = core->clock.now + core->config->settings.connect_timeout_ms;
     exchange->attempts = slot->facts.status.attempts;
+    exchange->watches = slot->facts.status.watched;
     exchange->seen = slot->facts.status.seen;
     exchange->tries = slot->facts.tries;
     exchange->credentials_renewals = core->credentials_renewals;

@@ -97,6 +97,14 @@ bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation
            (situation->profile->atomic_with_lookup && facts->query_answered);
 }
 
+bool tlo_find_result_query(const tlo_facts *facts, const tillonce_profile *profile,
+                           tillonce_purpose *query) {
+    bool can_poll =
+        facts->status.has_result && profile->poll_paths[facts->kind] != NULL && !facts->poll_spent;
+    *query = can_poll ? TILLONCE_POLL : TILLONCE_LOOKUP;
+    return can_poll || (profile->lookup.path != NULL && !facts->lookup_spent);
+}
+
 bool tlo_can_close(const tlo_facts *facts, const tlo_situation *situation) {
     return situation->profile->close.path != NULL && !facts->close_spent;
 }

@@ -97,6 +97,9 @@ bool tlo_key_lasts(const tlo_facts *facts, const tlo_situation *situation);
 bool tlo_key_outlasts_rollback(const tlo_facts *facts, const tlo_situation *situation);
 // Whether the server is known to claim keys before it acts.
 bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation);
+// The poll or the lookup that could tell its result. False if there is none.
+bool tlo_find_result_query(const tlo_facts *facts, const tillonce_profile *profile,
+                           tillonce_purpose *query);
 bool tlo_can_close(const tlo_facts *facts, const tlo_situation *situation);
 
 #endif

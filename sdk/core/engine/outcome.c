@@ -4,6 +4,7 @@
 #include "pause.h"
 #include "slots.h"
 #include "timing.h"
+#include "watch.h"
 
 #define CREDENTIALS_WAIT_MAX_MS 1000U
 // The most by which a retention lengthens an intent's record.
@@ -107,6 +108,9 @@ static void set_pause(tillonce_core *core, const tillonce_exchange *exchange, tl
     case TLO_PAUSE_UNTIL_POLL:
         slot->retry_not_before = next_poll(exchange, now);
         break;
+    case TLO_PAUSE_WHILE_WATCHED:
+        slot->retry_not_before = now + tlo_watch_pause(&slot->facts);
+        break;
     case TLO_PAUSE_AS_BEFORE:
     case TLO_PAUSE_NONE:
         break;
@@ -152,12 +156,13 @@ void tlo_outcome_take(tillonce_exchange *exchange, const tillonce_ending *ending
     }
 
     tlo_situation situation = tlo_slot_situation(core, slot);
-    tlo_change change = tlo_apply(&slot->facts, &evidence, &situation);
+    tlo_change change = slot->facts.status.watched ? tlo_watch_apply(&slot->facts, &evidence)
+                                                   : tlo_apply(&slot->facts, &evidence, &situation);
 
     if (change.first_result) {
         learn_from_first_result(core, exchange);
     }
-    if (slot->facts.paused) {
+    if (slot->facts.paused && !slot->facts.status.watched) {
         tlo_pause_begin(core);
     }
     set_pause(core, exchange, change.pause, evidence.obstacle);

@@ -78,6 +78,12 @@ bool tlo_outgoing_build(tillonce_exchange *exchange, tillonce_request *request) 
     tlo_answer_begin(&exchange->answer, &question, provider_id);
 
     char *operation = tlo_ledger_writable_text(ledger, terms.request);
+    // An acknowledged request has been erased, which a question by the key alone can do without.
+    if (terms.request.size == 0 && slot->facts.status.watched) {
+        memcpy(operation, "/", sizeof "/");
+        terms.request.size = sizeof "/";
+        terms.keeps_selectors = false;
+    }
     const char *work_end = (const char *)ledger->journal.work.bytes + ledger->journal.work.capacity;
     tlo_request_source source = {
         .profile = core->profile,

@@ -135,17 +135,11 @@ static const plan_rule plan_rules[] = {
 // The query that can best tell what became of the intent. False if there is none.
 static bool find_query(const tlo_facts *facts, const tillonce_profile *profile,
                        tillonce_purpose *query) {
-    if (facts->status.has_result && profile->poll_paths[facts->kind] != NULL &&
-        !facts->poll_spent) {
-        *query = TILLONCE_POLL;
-    } else if (profile->lookup.path != NULL && !facts->lookup_spent) {
-        *query = TILLONCE_LOOKUP;
-    } else if (!facts->dated && !facts->probe_spent) {
-        *query = TILLONCE_PROBE;
-    } else {
-        return false;
+    if (tlo_find_result_query(facts, profile, query)) {
+        return true;
     }
-    return true;
+    *query = TILLONCE_PROBE;
+    return !facts->dated && !facts->probe_spent;
 }
 
 // The age at which an intent that was sent is given up.

@@ -4,6 +4,7 @@
 #include "family.h"
 #include "slots.h"
 #include "timing.h"
+#include "watch.h"
 
 tillonce_error tlo_settle_prepare(tillonce_core *core, uint32_t id, tlo_slot **first,
                                   tlo_slot **second) {
@@ -40,10 +41,32 @@ void tlo_settle_acknowledge(tillonce_core *core, tlo_slot *slot) {
     if (slot == NULL) {
         return;
     }
+    if (slot->facts.status.watched) {
+        tlo_slot_hush(core, slot);
+        tlo_slot_adopt(core, slot, tlo_on_dismiss(&slot->facts));
+        return;
+    }
     tlo_ledger_acknowledge(&core->ledger, slot->entry);
     if (tlo_core_error(core) == TILLONCE_OK) {
         tlo_slot_release(core, slot);
     }
+}
+
+void tlo_settle_end_watch(tillonce_core *core, tlo_slot *slot) {
+    tlo_on_watch_over(&slot->facts);
+    if (slot->facts.status.dismissed) {
+        tlo_settle_acknowledge(core, slot);
+    }
+}
+
+bool tlo_settle_drop_dismissed(tillonce_core *core) {
+    bool had_some = core->ledger.dismissed != 0;
+    for (tlo_slot *slot = core->slots; had_some && slot < tlo_slots_end(core); slot++) {
+        if (slot->facts.status.dismissed) {
+            tlo_settle_end_watch(core, slot);
+        }
+    }
+    return had_some;
 }
 
 tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint32_t id,
@@ -130,7 +153,8 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     }
     tlo_change change;
     if (reversal == NULL) {
-        change = tlo_on_verdict(&slot->facts, (tlo_verdict){as, TILLONCE_REASON_RESOLVED});
+        tlo_situation situation = tlo_slot_situation(core, slot);
+        change = tlo_on_resolve(&slot->facts, as, &situation);
     } else {
         bool given_back = as == (reversal->entry->id == id ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
         change = tlo_on_reversal_resolved(&slot->facts, given_back);

@@ -10,5 +10,9 @@ tillonce_error tlo_settle_prepare(tillonce_core *core, uint32_t id, tlo_slot **f
                                   tlo_slot **second);
 // Lazily. NULL is allowed.
 void tlo_settle_acknowledge(tillonce_core *core, tlo_slot *slot);
+// Frees its slot too, if it was acknowledged meanwhile.
+void tlo_settle_end_watch(tillonce_core *core, tlo_slot *slot);
+// Does so for every such intent, to make room for a sale. False if there was none.
+bool tlo_settle_drop_dismissed(tillonce_core *core);
 
 #endif

@@ -9,7 +9,7 @@ static tlo_slot *slot_of_entry(const tillonce_core *core, const tlo_entry *entry
 
 tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id) {
     const tlo_entry *entry = tlo_table_find(&core->ledger.table, id);
-    return entry != NULL ? slot_of_entry(core, entry) : NULL;
+    return entry != NULL && !entry->dismissed ? slot_of_entry(core, entry) : NULL;
 }
 
 tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot) {
@@ -21,6 +21,11 @@ bool tlo_slot_is_open(const tillonce_core *core, const tlo_slot *slot) {
            slot->entry->endpoint == core->ledger.endpoint;
 }
 
+bool tlo_slot_is_watched(const tillonce_core *core, const tlo_slot *slot) {
+    return slot->entry != NULL && slot->facts.status.watched &&
+           slot->entry->endpoint == core->ledger.endpoint;
+}
+
 tlo_slot *tlo_slot_claim(tillonce_core *core, const tlo_entry *entry) {
     tlo_slot *slot = slot_of_entry(core, entry);
     TLO_INVARIANT(slot->entry == NULL);
@@ -28,16 +33,21 @@ tlo_slot *tlo_slot_claim(tillonce_core *core, const tlo_entry *entry) {
     return slot;
 }
 
-void tlo_slot_release(tillonce_core *core, tlo_slot *slot) {
+void tlo_slot_hush(tillonce_core *core, tlo_slot *slot) {
     if (slot->unreported) {
+        slot->unreported = false;
         core->unreported--;
     }
+}
+
+void tlo_slot_release(tillonce_core *core, tlo_slot *slot) {
+    tlo_slot_hush(core, slot);
     *slot = (tlo_slot){0};
 }
 
 void tlo_slot_announce(tillonce_core *core, tlo_slot *slot) {
     slot->wake_at = core->clock.now;
-    if (!slot->unreported) {
+    if (!slot->unreported && !slot->facts.status.dismissed) {
         slot->unreported = true;
         core->unreported++;
     }
@@ -51,8 +61,7 @@ tlo_slot *tlo_slot_take_unreported(tillonce_core *core) {
     while (!slot->unreported) {
         slot = tlo_slot_after(core, slot);
     }
-    slot->unreported = false;
-    core->unreported--;
+    tlo_slot_hush(core, slot);
     core->last_reported = slot;
     return slot;
 }

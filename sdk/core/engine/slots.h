@@ -5,12 +5,14 @@
 #include "change.h"
 #include "state.h"
 
-// NULL if the intent is not live.
+// NULL if the intent is acknowledged.
 tlo_slot *tlo_slot_find(const tillonce_core *core, uint32_t id);
 // The next one, going round.
 tlo_slot *tlo_slot_after(const tillonce_core *core, tlo_slot *slot);
 // True if this core still works on it.
 bool tlo_slot_is_open(const tillonce_core *core, const tlo_slot *slot);
+// True if this core still asks about a person's verdict on it.
+bool tlo_slot_is_watched(const tillonce_core *core, const tlo_slot *slot);
 
 // Gives an entry its slot, which then adopts its first facts.
 tlo_slot *tlo_slot_claim(tillonce_core *core, const tlo_entry *entry);
@@ -33,6 +35,8 @@ void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms,
 
 // Makes the application hear of it, and the next step look at it.
 void tlo_slot_announce(tillonce_core *core, tlo_slot *slot);
+// Takes that back.
+void tlo_slot_hush(tillonce_core *core, tlo_slot *slot);
 // The next slot that the application has yet to hear of, or NULL.
 tlo_slot *tlo_slot_take_unreported(tillonce_core *core);
 

@@ -37,6 +37,7 @@ struct tillonce_exchange {
     // As they stood at its start.
     uint32_t attempts;
     bool seen;
+    bool watches;
     uint8_t tries;
     uint8_t unanswered;
     uint8_t credentials_renewals;

@@ -3,9 +3,11 @@
 #include "exchange.h"
 #include "pause.h"
 #include "plan.h"
+#include "settle.h"
 #include "slots.h"
 #include "timing.h"
 #include "turns.h"
+#include "watch.h"
 
 static void set_wake(tlo_slot *slot, const tlo_situation *situation) {
     uint32_t wait = tlo_plan_holds_for(&slot->facts, situation);
@@ -45,6 +47,32 @@ static void drive_intent(tillonce_core *core, tlo_slot *slot) {
     }
 }
 
+// The same for one that a person has settled. Returns how long until it needs another look.
+static uint32_t watch_intent(tillonce_core *core, tlo_slot *slot) {
+    if (!slot->facts.dated && tlo_is_due(slot->wake_at, core->clock.now)) {
+        tlo_slot_date(core, slot, false);
+    }
+    tlo_situation situation = tlo_slot_situation(core, slot);
+    bool is_ours = slot->entry->endpoint == core->ledger.endpoint;
+    if (situation.requests != 0) {
+        return TILLONCE_FOREVER;
+    }
+    if (!slot->facts.status.watched || tlo_watch_is_over(&slot->facts, &situation, is_ours)) {
+        tlo_settle_end_watch(core, slot);
+        return TILLONCE_FOREVER;
+    }
+    if (!is_ours || situation.try_is_due) {
+        slot->retry_not_before = situation.now + tlo_watch_pause(&slot->facts);
+        tillonce_purpose query;
+        if (is_ours && tlo_find_result_query(&slot->facts, core->profile, &query) &&
+            tlo_turn_take(core, slot, 0)) {
+            tlo_exchange_start(core, slot, query);
+        }
+    }
+    slot->wake_at = slot->retry_not_before;
+    return tlo_wait_until(slot->wake_at, situation.now);
+}
+
 static bool may_be_unblocked(const tillonce_core *core, const tlo_slot *slot) {
     // The favoured intent needs no free exchange, since it may be able to take another's by now.
     return slot->blocked && tlo_pace_closed_for(&core->pace) == 0 &&
@@ -74,6 +102,9 @@ static uint32_t step_intents(tillonce_core *core) {
             step_intent(core, slot, some_settled);
             some_blocked = some_blocked || slot->blocked;
             wait = tlo_min(wait, tlo_wait_until(slot->wake_at, core->clock.now));
+        } else if (tlo_core_error(core) == TILLONCE_OK &&
+                   (slot->facts.status.watched || slot->facts.status.dismissed)) {
+            wait = tlo_min(wait, watch_intent(core, slot));
         }
         slot = tlo_slot_after(core, slot);
     } while (slot != first);
@@ -129,15 +160,17 @@ const tillonce_counters *tillonce_core_counters(tillonce_core *core) {
     counters->erases = ledger->journal.erases;
     counters->torn_tails = ledger->journal.torn_tail ? 1 : 0;
     counters->compactions = ledger->compactions;
-    counters->live = ledger->table.live;
+    counters->live = tlo_ledger_unacknowledged(ledger);
     counters->refs_remembered = ledger->refs_remembered;
     counters->bytes_used = ledger->bytes_used;
     counters->bytes_capacity = ledger->bytes_capacity;
     counters->request_max = ledger->request_max;
     counters->patience_ms = core->network.patience_ms;
     counters->open = 0;
+    counters->unchecked = 0;
     for (const tlo_slot *slot = core->slots; slot < tlo_slots_end(core); slot++) {
         counters->open += tlo_slot_is_open(core, slot) ? 1 : 0;
+        counters->unchecked += tlo_slot_is_watched(core, slot) && !slot->facts.tried ? 1 : 0;
     }
     return counters;
 }

@@ -39,6 +39,7 @@ typedef struct tlo_ledger {
 
     uint32_t first_witnessed; // an intent with a lower id may have been rolled back unseen
 
+    uint32_t dismissed;      // live intents that count as acknowledged
     uint32_t parked;         // live intents that the journal proves were never sent
     uint32_t bytes_used;     // by live intents, with the room held for their verdicts
     uint32_t endpoint_bytes; // by endpoints' records
@@ -75,6 +76,10 @@ typedef struct tlo_index {
 // Whether the id is among the newest, whose references the store remembers.
 static inline bool tlo_ledger_is_recent(const tlo_ledger *ledger, uint32_t id) {
     return ledger->next_id - id <= ledger->refs_remembered;
+}
+
+static inline uint32_t tlo_ledger_unacknowledged(const tlo_ledger *ledger) {
+    return ledger->table.live - ledger->dismissed;
 }
 
 // Whether compaction keeps the payment and all its follow-ups: it is recent, or one of them is

@@ -31,7 +31,9 @@ enum status_flag {
     FLAG_SEEN = 0x2000,
     FLAG_GUARDED = 0x4000,
     FLAG_NAMES_EARLIER = 0x8000,
-    KNOWN_STATUS_FLAGS = 0xFFFF,
+    FLAG_WATCHED = 0x10000,
+    FLAG_DISMISSED = 0x20000,
+    KNOWN_STATUS_FLAGS = 0x3FFFF,
 };
 
 static uint32_t flag_if(bool condition, uint32_t flag) {
@@ -146,6 +148,10 @@ static bool takes_all(const tlo_terms *terms, uint32_t traits) {
 
 bool tlo_says_parked(const tlo_record *record) {
     return (record->value[TLO_FLAGS] & FLAG_PARKED) != 0;
+}
+
+bool tlo_says_dismissed(const tlo_record *record) {
+    return tlo_holds_verdict(record) && (record->value[TLO_FLAGS] & FLAG_DISMISSED) != 0;
 }
 
 bool tlo_record_is_plausible(const tlo_record *record) {
@@ -281,6 +287,9 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
         .guarded = (flags & FLAG_GUARDED) != 0,
         .saw_500 = (flags & FLAG_SAW_500) != 0,
         .fulfilling = (flags & FLAG_FULFILLING) != 0,
+        .watched = tlo_holds_verdict(record) && (flags & FLAG_WATCHED) != 0,
+        .dismissed = tlo_says_dismissed(record),
+        .revision = (uint8_t)tlo_min(value[TLO_REVISION], FORMAT_REVISION_MAX),
         .attempts = value[TLO_ATTEMPTS],
         .age_at_first_send = value[TLO_FIRST_SENT],
         .record = value[TLO_RECORD_OF_KEYS],
@@ -300,7 +309,6 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
     get_currency(stored->answer.currency, value[TLO_APPROVED_CURRENCY]);
     stored->note = record->label;
     stored->long_provider_id = record->extra;
-    stored->revision = value[TLO_REVISION];
     get_later(&stored->later, record, TLO_FLAGS, KNOWN_STATUS_FLAGS);
 }
 
@@ -322,6 +330,7 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
         flag_if(status->parked, FLAG_PARKED) | flag_if(status->cancelled, FLAG_CANCELLED) |
         flag_if(status->abandoned, FLAG_ABANDONED) | flag_if(status->has_result, FLAG_HAS_RESULT) |
         flag_if(stored->answer.cut, FLAG_CUT) | flag_if(status->fulfilling, FLAG_FULFILLING) |
+        flag_if(status->watched, FLAG_WATCHED) | flag_if(status->dismissed, FLAG_DISMISSED) |
         flag_if(status->refusal == TILLONCE_REASON_DECLINED, FLAG_DECLINED) |
         flag_if(status->refusal == TILLONCE_REASON_REJECTED, FLAG_REJECTED) |
         flag_if(status->saw_500, FLAG_SAW_500) | flag_if(stored->answer.confirmed, FLAG_CONFIRMED) |
@@ -342,7 +351,7 @@ void tlo_status_encode(tlo_record *record, const tlo_status_record *stored) {
     put_amount(record, TLO_TIP, TLO_TIP_HIGH, stored->answer.tip);
     value[TLO_APPROVED_CURRENCY] = tlo_get32((const uint8_t *)stored->answer.currency);
     value[TLO_STATUS_PAYMENT] = stored->payment;
-    value[TLO_REVISION] = stored->revision;
+    value[TLO_REVISION] = status->revision;
     put_later(record, TLO_FLAGS, &stored->later);
 }
 

@@ -163,10 +163,13 @@ typedef struct tlo_status {
     bool guarded;    // before the first send, the server showed that it guards references
     bool saw_500;
     bool fulfilling;
+    bool watched;     // a person has settled it, and the server is still asked
+    bool dismissed;   // it was acknowledged meanwhile, and only the watch keeps it live
+    uint8_t revision; // how often a verdict was taken back
     uint32_t attempts;
     uint32_t age_at_first_send; // the least, in milliseconds
     uint32_t record;            // of keys, that it is bound to; 0 for that of its terms
-    // In review: the age up to which a request may still reach the server.
+    // An age. In review: up to which a request may still arrive. If watched: the end of that.
     uint32_t unsure_until;
 } tlo_status;
 
@@ -198,7 +201,6 @@ typedef struct tlo_status_record {
     tlo_text note;
     // These too are a later release's, and go with the answer.
     tlo_text long_provider_id;
-    uint32_t revision;
     tlo_later_fields later;
 } tlo_status_record;
 
@@ -242,6 +244,7 @@ uint32_t tlo_payment_in(const tlo_record *record);
 // True for the terms of a follow-up that format version 1 wrote. Its statuses name no payment.
 bool tlo_holds_old_follow_up(const tlo_record *record);
 bool tlo_says_parked(const tlo_record *record);
+bool tlo_says_dismissed(const tlo_record *record);
 // Whether a writer could have made it. A checksum proves nothing about a store that is made up.
 bool tlo_record_is_plausible(const tlo_record *record);
 

@@ -8,6 +8,7 @@ static void update_vouching(tlo_ledger *ledger) {
 static void add_to_totals(tlo_ledger *ledger, const tlo_entry *entry) {
     ledger->bytes_used += entry->terms_bytes + entry->status_bytes;
     ledger->parked += entry->parked ? 1 : 0;
+    ledger->dismissed += entry->dismissed ? 1 : 0;
     update_vouching(ledger);
 }
 
@@ -15,6 +16,7 @@ static void take_from_totals(tlo_ledger *ledger, const tlo_entry *entry) {
     TLO_INVARIANT(ledger->bytes_used >= entry->terms_bytes + entry->status_bytes);
     ledger->bytes_used -= entry->terms_bytes + entry->status_bytes;
     ledger->parked -= entry->parked ? 1 : 0;
+    ledger->dismissed -= entry->dismissed ? 1 : 0;
     update_vouching(ledger);
 }
 
@@ -88,6 +90,7 @@ static void place_record(tlo_ledger *ledger, const tlo_record *record) {
         entry->status_at = record->at;
         entry->status_bytes = record->size;
         entry->parked = tlo_says_parked(record);
+        entry->dismissed = tlo_says_dismissed(record);
     }
     entry->status_bytes = tlo_max(entry->status_bytes, TLO_VERDICT_BYTES);
     add_to_totals(ledger, entry);

@@ -1,0 +1,107 @@
+#include "watch.h"
+
+// It doubles up to about an hour.
+#define FIRST_WATCH_PAUSE_MS 7500U
+#define WATCH_DOUBLINGS_MAX 9U
+
+// After any other review the server's result is known already, and the person has seen it.
+static bool leaves_result_unknown(tillonce_reason reason) {
+    switch (reason) {
+    case TILLONCE_REASON_UNRECOGNISED:
+    case TILLONCE_REASON_KEY_FORGOTTEN:
+    case TILLONCE_REASON_UNCONFIRMED:
+    case TILLONCE_REASON_SERVER_ERROR:
+    case TILLONCE_REASON_OVERDUE:
+    case TILLONCE_REASON_SALVAGED:
+    case TILLONCE_REASON_UNPROVEN_SERVER:
+    case TILLONCE_REASON_OTHER_ACCOUNT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+tlo_change tlo_on_resolve(tlo_facts *facts, tillonce_state as, const tlo_situation *situation) {
+    bool is_worth_watching = leaves_result_unknown(facts->status.reason);
+    tlo_change change = tlo_on_verdict(facts, (tlo_verdict){as, TILLONCE_REASON_RESOLVED});
+    if (is_worth_watching) {
+        uint32_t age = situation->now - facts->submitted_latest;
+        facts->status.watched = true;
+        facts->status.unsure_until = tlo_min(age + situation->settings->give_up_ms, TLO_AGE_MAX);
+        // The credential, or the server, may have been put right since.
+        facts->lookup_spent = false;
+        facts->poll_spent = false;
+        facts->tried = false;
+        facts->tries = 0;
+        change.pause = TLO_PAUSE_NONE;
+    }
+    return change;
+}
+
+tlo_change tlo_on_dismiss(tlo_facts *facts) {
+    facts->status.dismissed = true;
+    return (tlo_change){.facts = facts, .write = TLO_WRITE_STATUS};
+}
+
+// After a long time switched off, one question is still worth asking.
+bool tlo_watch_is_over(const tlo_facts *facts, const tlo_situation *situation, bool can_be_asked) {
+    bool time_is_up = situation->now - facts->submitted_latest >= facts->status.unsure_until;
+    if (!can_be_asked) {
+        return time_is_up;
+    }
+    tillonce_purpose query;
+    return !tlo_find_result_query(facts, situation->profile, &query) ||
+           (time_is_up && facts->tried);
+}
+
+uint32_t tlo_watch_pause(const tlo_facts *facts) {
+    return FIRST_WATCH_PAUSE_MS << tlo_min(facts->tries, WATCH_DOUBLINGS_MAX);
+}
+
+// What the result would have made of the intent; REVIEW if it settles nothing.
+static tillonce_state state_by_server(const tlo_evidence *evidence) {
+    switch (evidence->meaning) {
+    case TILLONCE_MEANS_COMPLETED:
+    case TILLONCE_MEANS_AUTHORIZED:
+    case TILLONCE_MEANS_PARTIAL:
+        return TILLONCE_SUCCEEDED;
+    case TILLONCE_MEANS_DECLINED:
+    case TILLONCE_MEANS_REJECTED:
+        return TILLONCE_FAILED;
+    default:
+        return evidence->misfit == TILLONCE_REASON_AMOUNT_MISMATCH ? TILLONCE_SUCCEEDED
+                                                                   : TILLONCE_REVIEW;
+    }
+}
+
+static void contradict(tlo_change *change) {
+    tlo_status *status = &change->facts->status;
+    status->state = TILLONCE_REVIEW;
+    status->reason = TILLONCE_REASON_CONTRADICTED;
+    status->dismissed = false;
+    status->revision++;
+    change->announce = true;
+    change->write = TLO_WRITE_STATUS_AND_ANSWER;
+}
+
+// Whatever is missing here may be in another record of keys, or forgotten, so it says nothing.
+tlo_change tlo_watch_apply(tlo_facts *facts, const tlo_evidence *evidence) {
+    tlo_change change = {.facts = facts, .pause = TLO_PAUSE_WHILE_WATCHED};
+    facts->tried = true;
+    if (evidence->meaning == TILLONCE_MEANS_NO_ROUTE) {
+        tlo_change_spend(&change, evidence->purpose);
+    }
+    tillonce_state found = state_by_server(evidence);
+    if (found != TILLONCE_REVIEW) {
+        tlo_on_watch_over(facts);
+        if (found != facts->status.state) {
+            contradict(&change);
+        }
+    }
+    return change;
+}
+
+void tlo_on_watch_over(tlo_facts *facts) {
+    facts->status.watched = false;
+    facts->status.unsure_until = 0;
+}
