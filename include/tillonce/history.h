@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-// An integer or a blob, and never NULL. The statements cast text to and from blobs themselves.
+// An integer or a blob, and never NULL. The statements cast text to and from blobs themselves,
+// but a PRAGMA may give text: pass on its UTF-8 as a blob, without a NUL.
 typedef struct tillonce_sql_value {
     int64_t integer;
     const void *bytes; // NULL for an integer; not NULL for an empty blob

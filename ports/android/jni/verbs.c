@@ -97,6 +97,7 @@ static tillonce_error verb_salvage(tla_request *request) {
     tla_put_number(&request->out, report.secrets_lost + report.secrets_dropped);
     tla_put_number(&request->out, report.missing);
     tla_put_number(&request->out, report.unreadable_bytes);
+    tla_put_number(&request->out, report.known_since);
     tla_put_text(&request->out, kept);
     free(kept);
     tla_host_release(host);
@@ -212,9 +213,15 @@ static tillonce_error verb_find(tla_request *request) {
     return intent_reply(request, tillonce_find(client_of(request), ref, NULL, &intent), &intent);
 }
 
+static void period_take(tla_message *in, tillonce_filter *filter) {
+    filter->since = tla_take_u32(in);
+    filter->until = tla_take_u32(in);
+}
+
 static tillonce_error verb_list(tla_request *request) {
     tillonce_filter filter = {.states = tla_take_u32(&request->in)};
     filter.acknowledged_too = tla_take_number(&request->in) != 0;
+    period_take(&request->in, &filter);
     tillonce_intent *intents;
     size_t count;
     tillonce_error error = tillonce_list(client_of(request), &filter, &intents, &count);
@@ -237,6 +244,7 @@ static void total_put(tla_message *out, const tillonce_total *total) {
 static tillonce_error verb_totals(tla_request *request) {
     tillonce_filter filter = {.tag = tla_take_text(&request->in)};
     filter.ref_prefix = tla_take_text(&request->in);
+    period_take(&request->in, &filter);
     tillonce_total *totals;
     size_t count;
     size_t unpriced;
@@ -246,6 +254,42 @@ static tillonce_error verb_totals(tla_request *request) {
         total_put(&request->out, &totals[i]);
     }
     free(totals);
+    return error;
+}
+
+static tillonce_error verb_horizon(tla_request *request) {
+    uint32_t since = 0;
+    tillonce_error error = tillonce_horizon(client_of(request), &since);
+    tla_put_number(&request->out, since);
+    return error;
+}
+
+static tillonce_error verb_prune(tla_request *request) {
+    size_t pruned = 0;
+    tillonce_error error = tillonce_prune(client_of(request), tla_take_u32(&request->in), &pruned);
+    tla_put_number(&request->out, (int64_t)pruned);
+    return error;
+}
+
+static void event_put(tla_message *out, const tillonce_event *event) {
+    const int64_t numbers[] = {
+        event->at_ms,      event->clock_trusted, event->type == TILLONCE_EVENT_ACKNOWLEDGED,
+        event->state,      event->reason,        event->attempts,
+        event->http_status};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        tla_put_number(out, numbers[i]);
+    }
+}
+
+static tillonce_error verb_timeline(tla_request *request) {
+    tillonce_intent intent = tla_take_intent(&request->in);
+    tillonce_event *events;
+    size_t count;
+    tillonce_error error = tillonce_timeline(client_of(request), &intent, &events, &count);
+    for (size_t i = 0; i < count; i++) {
+        event_put(&request->out, &events[i]);
+    }
+    free(events);
     return error;
 }
 
@@ -305,6 +349,9 @@ tla_verb *const tla_verbs[] = {
     verb_find,
     verb_list,
     verb_totals,
+    verb_horizon,
+    verb_prune,
+    verb_timeline,
     verb_credentials_ready,
     verb_move_endpoint,
     verb_compact,

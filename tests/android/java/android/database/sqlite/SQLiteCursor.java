@@ -26,7 +26,15 @@ public final class SQLiteCursor implements Cursor {
 
     @Override
     public int getType(int column) {
+        if (value(column) instanceof String) {
+            return FIELD_TYPE_STRING;
+        }
         return value(column) instanceof Number ? FIELD_TYPE_INTEGER : FIELD_TYPE_BLOB;
+    }
+
+    @Override
+    public String getString(int column) {
+        return (String) value(column);
     }
 
     @Override

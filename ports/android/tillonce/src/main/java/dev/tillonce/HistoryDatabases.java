@@ -91,6 +91,8 @@ final class HistoryDatabases {
         for (int i = 0; i < columns; i++) {
             if (row.getType(i) == Cursor.FIELD_TYPE_INTEGER) {
                 out.putNull().put(row.getLong(i));
+            } else if (row.getType(i) == Cursor.FIELD_TYPE_STRING) {
+                out.putLoosely(row.getString(i)); // getBlob would add a NUL
             } else {
                 byte[] bytes = row.getBlob(i);
                 out.put(bytes != null ? bytes : new byte[0]);

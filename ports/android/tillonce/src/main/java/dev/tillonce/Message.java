@@ -48,6 +48,15 @@ final class Message {
         return put(bytes, bytes.length);
     }
 
+    /** Milliseconds, given by mistake, must not wrap into some other date. */
+    Message putDate(long seconds) {
+        if (seconds < 0 || seconds > 0xFFFFFFFFL) {
+            throw TillException.of(TillException.Code.BAD_DURATION,
+                    seconds + " is not a time in Unix seconds");
+        }
+        return put(seconds);
+    }
+
     Message putNull() {
         return put(-1);
     }

@@ -12,7 +12,9 @@ public final class Salvage {
     public final int missing;
     /** These may have held newer intents than any that is known. */
     public final int unreadableBytes;
-    /** A copy of the store as it was. */
+    /** See {@link Till#horizon}. */
+    public final long horizon;
+    /** The store or the history as it was. Null if the only fault was a missing history. */
     public final File original;
 
     private Salvage(Message in) {
@@ -20,7 +22,9 @@ public final class Salvage {
         secretsLost = in.takeInt();
         missing = in.takeInt();
         unreadableBytes = in.takeInt();
-        original = new File(in.takeText());
+        horizon = in.takeLong();
+        String kept = in.takeText();
+        original = kept.isEmpty() ? null : new File(kept);
     }
 
     /** Replaces a store that is not open. With {@code keyIsLost}, the config has the new key. */

@@ -204,16 +204,22 @@ public final class Till implements Closeable {
         for (State state : states) {
             bits |= 1 << state.ordinal();
         }
-        return list(bits, false);
+        return list(bits, false, 0, 0);
     }
 
-    /** Every intent that the store remembers, oldest first. */
+    /** Every intent that the store has, oldest first. That may be years of them: prefer a period. */
     public List<TillIntent> history() {
-        return list(0, true);
+        return history(0, 0);
     }
 
-    private List<TillIntent> list(int states, boolean acknowledgedToo) {
-        Message reply = call(Verb.LIST, new Message().put(states).put(acknowledgedToo));
+    /** Those submitted at or after {@code since} and before {@code until}: Unix seconds, or 0. */
+    public List<TillIntent> history(long since, long until) {
+        return list(0, true, since, until);
+    }
+
+    private List<TillIntent> list(int states, boolean acknowledgedToo, long since, long until) {
+        Message reply = call(Verb.LIST,
+                new Message().put(states).put(acknowledgedToo).putDate(since).putDate(until));
         List<TillIntent> intents = new ArrayList<>();
         while (reply.hasMore()) {
             intents.add(new TillIntent(reply));
@@ -221,7 +227,7 @@ public final class Till implements Closeable {
         return intents;
     }
 
-    /** The sums of all that the store remembers, acknowledged or not. */
+    /** The sums of all intents, acknowledged or not. INCOMPLETE if there is a {@link #horizon}. */
     public Totals totals() {
         return totals(null, null);
     }
@@ -231,8 +237,40 @@ public final class Till implements Closeable {
      * capture, a void or a reversal matches if its payment does.
      */
     public Totals totals(String tag, String refPrefix) {
+        return totals(tag, refPrefix, 0, 0);
+    }
+
+    /**
+     * The same for a period, as in {@link #history(long, long)}. It throws INCOMPLETE if that starts
+     * before the {@link #horizon}.
+     */
+    public Totals totals(String tag, String refPrefix, long since, long until) {
         return new Totals(call(Verb.TOTALS, new Message().put(tag, Code.BAD_TAG, "the tag")
-                .put(refPrefix, Code.BAD_REF, "the start of the references")));
+                .put(refPrefix, Code.BAD_REF, "the start of the references")
+                .putDate(since).putDate(until)));
+    }
+
+    /** How far back the store knows every intent, in Unix seconds: 0 if none was pruned or lost. */
+    public long horizon() {
+        return call(Verb.HORIZON, new Message()).takeLong();
+    }
+
+    /**
+     * Forgets the finished intents that were submitted before this time, in Unix seconds, and counts
+     * them. The till then stops no repeat of their references. Other calls wait for it.
+     */
+    public long prune(long before) {
+        return call(Verb.PRUNE, new Message().putDate(before)).takeLong();
+    }
+
+    /** What happened to the intent, oldest first. */
+    public List<Moment> timeline(TillIntent intent) {
+        Message reply = call(Verb.TIMELINE, intent.toMessage());
+        List<Moment> moments = new ArrayList<>();
+        while (reply.hasMore()) {
+            moments.add(new Moment(reply));
+        }
+        return moments;
     }
 
     /** Empty if the intent has no such part. */
@@ -277,7 +315,7 @@ public final class Till implements Closeable {
                 .takeInt();
     }
 
-    /** Removes the bodies and answers of acknowledged intents from the store now. */
+    /** Erases acknowledged intents' bodies and answers now, and not within a minute. */
     public void compact() {
         call(Verb.COMPACT, new Message());
     }

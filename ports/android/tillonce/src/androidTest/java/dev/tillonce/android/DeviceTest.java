@@ -9,6 +9,7 @@ import static org.junit.Assert.assertTrue;
 import android.app.Application;
 import android.content.Context;
 import androidx.test.platform.app.InstrumentationRegistry;
+import dev.tillonce.Moment;
 import dev.tillonce.Operation;
 import dev.tillonce.Reason;
 import dev.tillonce.State;
@@ -23,6 +24,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.KeyStore;
 import java.util.Collections;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import okhttp3.OkHttpClient;
@@ -30,7 +32,7 @@ import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 
-/** What only a device can show: Bionic, seccomp, SELinux, the Keystore and WorkManager. */
+/** What only a device can show: Bionic, seccomp, SELinux, SQLite, the Keystore and WorkManager. */
 public class DeviceTest {
     public static class App extends Application implements AndroidTills.Provider {
         volatile int port;
@@ -82,6 +84,11 @@ public class DeviceTest {
         }
         try (Till till = AndroidTills.get(context, account)) {
             assertEquals("{}\n", till.read(till.find("طلب-🧾"), Till.Part.BODY));
+            till.acknowledge(till.find("طلب-🧾"));
+        }
+        try (Till till = AndroidTills.get(context, account)) {
+            List<Moment> timeline = till.timeline(till.find("طلب-🧾"));
+            assertTrue(timeline.get(timeline.size() - 1).isAcknowledgement);
         }
     }
 
