@@ -59,9 +59,9 @@ static tl_date date_by_stamp(tl_history *history, uint32_t id) {
 }
 
 tl_date tl_lookup_date(tl_history *history, const tillonce_intent *intent) {
-    if (intent->created_at != 0) {
-        return (tl_date){(int64_t)intent->created_at * 1000, true};
+    if (tl_row_fetch(history, intent->id)) {
+        return history->row.created;
     }
-    return tl_row_fetch(history, intent->id) ? history->row.created
-                                             : date_by_stamp(history, intent->id);
+    return intent->created_at != 0 ? (tl_date){(int64_t)intent->created_at * 1000, true}
+                                   : date_by_stamp(history, intent->id);
 }

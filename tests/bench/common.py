@@ -21,6 +21,11 @@ def scratch():
     return tempfile.TemporaryDirectory(dir=BUILD)
 
 
+def remove_store(store):
+    for ending in "", ".history", ".history-wal", ".history-shm":
+        os.unlink(f"{store}{ending}")
+
+
 def run(*line, **options):
     words = [str(word) for word in line]
     return subprocess.run(words, env=ENV, stdout=subprocess.PIPE, check=True, **options).stdout

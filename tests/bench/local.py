@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from statistics import median
 
-from common import curl, rows_of, scratch, seconds, submit, tillonce
+from common import curl, remove_store, rows_of, scratch, seconds, submit, tillonce
 from gateway import Gateway
 
 COMMAND_RUNS = 150
@@ -46,12 +46,13 @@ def command(report):
             "the same, making its store": submit_anew,
         }
         rows_of("scale", url, 2500, 275, 4, folder=folder)
-        Path(folder, "store").rename(f"{folder}/used")
+        for path in list(Path(folder).glob("store*")):
+            path.rename(path.with_name(path.name.replace("store", "used")))
         times = {name: [] for name in clients}
         for order in range(COMMAND_RUNS):
             for name, client in clients.items():
                 times[name].append(seconds(client, order))
-            os.unlink(f"{folder}/{order}")
+            remove_store(f"{folder}/{order}")
         assert len(gateway.charges) == COMMAND_RUNS * len(clients)
     typical = {name: median(values) for name, values in times.items()}
     report.table(["Process", "p50, ms", "Against curl"],

@@ -6,6 +6,7 @@ import re
 import sys
 import time
 
+import history
 import local
 import race
 import virtual
@@ -21,6 +22,7 @@ PARTS = {
     "disk": local.disk,
     "command": local.command,
     "scale": local.scale,
+    "history": history.measure,
 }
 
 

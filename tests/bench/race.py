@@ -1,6 +1,5 @@
 """Real programs race to a certain outcome, through a gateway that delays and loses requests."""
 
-import os
 import random
 import re
 import threading
@@ -10,7 +9,7 @@ from contextlib import contextmanager
 from statistics import mean
 
 import plot
-from common import HERE, Session, curl, curl_retries, p95, scratch, submit
+from common import HERE, Session, curl, curl_retries, p95, remove_store, scratch, submit
 from gateway import LOOKUP, SEND, Gateway, answer
 
 ROUND_TRIP_S = 0.3
@@ -75,7 +74,7 @@ def tillonce_till(gateway, remembers):
         def sell(order):
             submit(f"{folder}/store", gateway.url, order, "--ack")
             if not remembers:
-                os.unlink(f"{folder}/store")
+                remove_store(f"{folder}/store")
 
         yield sell
 

@@ -11,13 +11,15 @@ foreach(call adjtimex clock_gettime fdatasync fsync getrandom pread64 pthread_co
     target_link_options(client-rig PUBLIC LINKER:--wrap=${call})
 endforeach()
 
-foreach(suite checkout link money named reserved settings store threads upkeep wire words)
+foreach(suite checkout history link money named reserved settings store threads upkeep wire words)
     add_executable(test_client_${suite} test_${suite}.c)
     target_link_libraries(test_client_${suite} PRIVATE client-rig)
     add_dependencies(test_client_${suite} tillonce-server)
     add_test(NAME client_${suite} COMMAND test_client_${suite})
     set_tests_properties(client_${suite} PROPERTIES TIMEOUT 900 LABELS threads)
 endforeach()
+find_package(SQLite3 REQUIRED)
+target_link_libraries(test_client_history PRIVATE SQLite::SQLite3)
 
 python_test(client_install test_install IMPORTS server ENVIRONMENT CC=${CMAKE_C_COMPILER}
     CMAKE=${CMAKE_COMMAND} SDK_BUILD=${PROJECT_BINARY_DIR}/sdk SANITIZERS=${TILLONCE_SANITIZE})

@@ -262,7 +262,7 @@ static void whichever_write_fails_the_store_holds_just_what_was_accepted(void **
     tillonce_config config = small_config(rig_nowhere());
     config.start_paused = true;
     for (int writes = 1; writes <= 6; writes++) {
-        remove(STORE);
+        rig_store_remove();
         tillonce_client *client = rig_open(&config);
         sale sales[3];
         tillonce_operation operations[3];
@@ -368,7 +368,7 @@ static tillonce_state state_at_open(void) {
 
 static void a_restored_copy_cannot_prove_that_a_sale_never_left(void **state) {
     for (int way = 0; way < 4; way++) {
-        remove(STORE);
+        rig_store_remove();
         tillonce_config config = small_config(rig_nowhere());
         tillonce_client *client = rig_open(&config);
         tillonce_intent intent = rig_submit(client, "sale", NULL);
@@ -503,7 +503,7 @@ static void a_store_that_is_removed_or_replaced_accepts_nothing_more(void **stat
     for (int way = 0; way < LOSSES; way++) {
         sale made;
         tillonce_intent intent;
-        remove(STORE);
+        rig_store_remove();
         tillonce_client *client = rig_open(&config);
         image_take(&original);
         rig_pay(client, sale_numbered(&made, (size_t)way)->ref);

@@ -338,7 +338,7 @@ static void every_kind_of_hook_may_close_its_client(void **state) {
         config.log = kind == 2 ? log_close : NULL;
         config.credentials = kind == 3 ? credentials_close : NULL;
         config.http.on_handle = kind == 4 ? handle_close : NULL;
-        remove(STORE);
+        rig_store_remove();
         seen.go = 0;
         seen.begun = 0;
         assert_ok(tillonce_open(&config, &seen.client));

@@ -89,7 +89,7 @@ static void a_warm_up_leaves_a_connection_for_the_sale(void **state) {
 
 // The first answer must settle nothing: the client goes on to ask.
 static void assert_says_nothing(const char *bytes) {
-    remove(STORE);
+    rig_store_remove();
     tillonce_client *client = rig_client(STUB({bytes, true}));
     tillonce_intent intent = rig_submit(client, "sale", NULL);
     assert_asked_about(client, &intent, 1);
