@@ -25,7 +25,7 @@ STORY(sleep_counts_towards_the_deadline) {
     expect_failed(id, EXPIRED);
 }
 
-STORY(wall_clock_jumps_do_not_move_a_deadline) {
+STORY(wall_clock_that_jumps_can_bring_a_deadline_nearer_and_never_puts_it_off) {
     for (int32_t jump = -86400; jump <= 86400; jump += 2 * 86400) {
         rig_case("jump %ld s", (long)jump);
         rig.vouches_wall = true;
@@ -33,7 +33,8 @@ STORY(wall_clock_jumps_do_not_move_a_deadline) {
         uint32_t id = rig_pay("A104");
         rig_wait(MINUTE);
         rig.wall_error_s = jump;
-        assert_in_range(rig_settle(id), 4 * MINUTE, 4 * MINUTE + SECOND);
+        uint32_t left = jump > 0 ? 0 : 4 * MINUTE;
+        assert_in_range(rig_settle(id), left, left + SECOND);
     }
 }
 
@@ -282,4 +283,24 @@ STORY(sale_whose_key_was_to_be_closed_is_not_sent_once_the_time_is_known) {
     net_heal();
     expect_failed(id, EXPIRED);
     assert_int_equal(net_sent(TILLONCE_SEND), 0);
+}
+
+STORY(frozen_machine_does_not_resend_a_key_that_is_forgotten) {
+    for (int variant = 0; variant < 6; variant++) {
+        rig_case("variant %d", variant);
+        // The port's time is missing, or right, or has stood still as well.
+        rig.vouches_wall = variant % 3 != 0;
+        server_date_learn();
+        net_once(TILLONCE_SEND, LOSE_ANSWER);
+        net_queries(OFFLINE);
+        uint32_t id = rig_pay("A104");
+        rig_wait(SECOND);
+        rig_freeze(30 * HOUR);
+        rig.wall_error_s = variant % 3 == 2 ? -30 * 3600 : 0;
+        if (variant >= 3) {
+            rig_restart(SECOND);
+        }
+        net_heal();
+        expect_review(id, KEY_FORGOTTEN);
+    }
 }

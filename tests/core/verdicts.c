@@ -171,3 +171,17 @@ STORY(late_charge_is_reported_though_a_new_attempt_was_paid) {
     rig_wait(20 * MINUTE);
     expect_reason(id, REVIEW, CONTRADICTED);
 }
+
+STORY(after_a_reboot_with_no_clock_the_time_in_transit_counts_from_the_open) {
+    server_has_replay_only();
+    net_everything(OFFLINE);
+    uint32_t id = rig_store_sale("A104");
+    rig_wait(HOUR);
+    net_heal();
+    net_once(TILLONCE_SEND, LOSE_REQUEST);
+    rig_settle(id);
+    rig_reboot(SECOND);
+    expect_error(resolve_as(id, TILLONCE_FAILED), TOO_SOON);
+    rig_wait(2 * MINUTE);
+    expect_ok(resolve_as(id, TILLONCE_FAILED));
+}

@@ -25,9 +25,11 @@ void tlo_change_conclude(tlo_change *change, tlo_verdict verdict, tlo_writing wr
 void tlo_change_note_last_arrival(tlo_change *change, const tlo_situation *situation) {
     tlo_facts *facts = change->facts;
     if (facts->send_adrift || situation->send_out) {
-        uint32_t lost_at = situation->send_out ? situation->now : facts->last_lost_at;
+        if (situation->send_out) {
+            facts->last_lost_at = situation->now;
+        }
         // No send leaves after the deadline, whatever the clocks can tell.
-        uint32_t age = tlo_min(lost_at - facts->submitted_earliest, facts->send_within);
+        uint32_t age = tlo_min(facts->last_lost_at - facts->submitted_earliest, facts->send_within);
         facts->status.unsure_until = age + situation->settings->transit_ms;
     }
 }
@@ -150,6 +152,13 @@ void tlo_on_age(tlo_facts *facts, tlo_age age, bool server_answered, uint32_t no
     }
 }
 
+void tlo_on_time_skipped(tlo_facts *facts, uint32_t skipped_ms, uint32_t now) {
+    if (facts->dated) {
+        uint32_t age = tlo_min(now - facts->submitted_earliest, TLO_AGE_MAX);
+        facts->submitted_earliest = now - tlo_min(age + skipped_ms, TLO_AGE_MAX);
+    }
+}
+
 void tlo_on_parent_settled(tlo_facts *facts, bool succeeded) {
     facts->awaits_parent = !succeeded;
     facts->parent_failed = !succeeded;
@@ -258,8 +267,10 @@ tlo_change tlo_on_planned_verdict(tlo_facts *facts, tlo_verdict verdict,
     return change;
 }
 
-bool tlo_may_still_arrive(const tlo_facts *facts, uint32_t now) {
-    return now - facts->submitted_latest < facts->status.unsure_until;
+// After a restart the last loss counts from the open, which helps where the age is not known.
+bool tlo_may_still_arrive(const tlo_facts *facts, const tlo_situation *situation) {
+    return situation->now - facts->submitted_latest < facts->status.unsure_until &&
+           !tlo_is_due(facts->last_lost_at + situation->settings->transit_ms, situation->now);
 }
 
 tlo_change tlo_on_verdict(tlo_facts *facts, tlo_verdict verdict) {

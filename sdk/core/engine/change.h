@@ -54,6 +54,8 @@ tlo_change tlo_on_doubt(tlo_facts *facts);
 // A reloaded intent's age has been looked for. `server_answered` if a server has just had its
 // chance to tell the time.
 void tlo_on_age(tlo_facts *facts, tlo_age age, bool server_answered, uint32_t now);
+// Another clock says that this much more time has passed than the monotonic one has counted.
+void tlo_on_time_skipped(tlo_facts *facts, uint32_t skipped_ms, uint32_t now);
 void tlo_on_parent_settled(tlo_facts *facts, bool succeeded);
 
 // A request has been started; it cannot be built; a send is about to leave for this record of keys.
@@ -75,7 +77,7 @@ tlo_change tlo_on_shutdown(tlo_facts *facts);
 tlo_change tlo_on_planned_verdict(tlo_facts *facts, tlo_verdict verdict,
                                   const tlo_situation *situation);
 // Whether a send of an intent in review may still reach the server. Nobody may then call it failed.
-bool tlo_may_still_arrive(const tlo_facts *facts, uint32_t now);
+bool tlo_may_still_arrive(const tlo_facts *facts, const tlo_situation *situation);
 // A person has, or its family has decided.
 tlo_change tlo_on_verdict(tlo_facts *facts, tlo_verdict verdict);
 // For a reversal that did not wholly work: a person says whether the money is back.

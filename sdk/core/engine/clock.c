@@ -11,6 +11,29 @@ static uint32_t ticks_of(const tlo_clock *clock) {
     return (uint32_t)(clock->monotonic_ms / TICK_MS);
 }
 
+static uint32_t seconds_since(const tlo_clock *clock, uint32_t ticks) {
+    return (uint32_t)((ticks_of(clock) - ticks) * SECONDS_PER_TICK >> 32U);
+}
+
+static void compare_with_monotonic(tlo_clock *clock, uint32_t wall) {
+    uint32_t expected = clock->foremost + seconds_since(clock, clock->foremost_ticks);
+    if (clock->foremost != 0 && wall <= expected) {
+        return;
+    }
+    if (clock->foremost != 0 && wall - expected > STAMP_SLACK_S) {
+        uint32_t skipped_ms = tlo_min(wall - expected, TLO_AGE_MAX / 1000) * 1000;
+        clock->skipped_ms = tlo_min(clock->skipped_ms + skipped_ms, TLO_AGE_MAX);
+    }
+    clock->foremost = wall;
+    clock->foremost_ticks = ticks_of(clock);
+}
+
+uint32_t tlo_clock_take_skipped(tlo_clock *clock) {
+    uint32_t skipped_ms = clock->skipped_ms;
+    clock->skipped_ms = 0;
+    return skipped_ms;
+}
+
 static void set_wall(tlo_clock *clock, uint32_t wall, uint32_t slack) {
     clock->wall_known = true;
     clock->wall = wall;
@@ -30,16 +53,19 @@ uint32_t tlo_clock_advance(tlo_clock *clock, const tillonce_time *time) {
     clock->wall_vouched = time->wall != 0;
     if (clock->wall_vouched) {
         set_wall(clock, time->wall, 1);
+        compare_with_monotonic(clock, time->wall);
     }
     return passed;
 }
 
 uint32_t tlo_clock_wall(const tlo_clock *clock) {
-    uint32_t ticks = clock->wall_known ? ticks_of(clock) - clock->wall_ticks : 0;
-    return clock->wall + (uint32_t)(ticks * SECONDS_PER_TICK >> 32U);
+    return clock->wall + (clock->wall_known ? seconds_since(clock, clock->wall_ticks) : 0);
 }
 
 bool tlo_clock_learn_date(tlo_clock *clock, uint32_t date, uint32_t taken_ms) {
+    if (date != 0) {
+        compare_with_monotonic(clock, date);
+    }
     // An answer may have waited out a sleep, and each reading rounds a second away.
     uint32_t slack = taken_ms / 1000 + 3;
     if (date == 0 || clock->wall_vouched || slack + 2 >= STAMP_SLACK_S) {
@@ -81,6 +107,13 @@ tlo_age tlo_clock_age_of(const tlo_clock *clock, const tlo_stamp *stamp) {
     if (clock->boot != 0 && clock->boot == stamp->boot && ticks_of(clock) >= stamp->ticks) {
         tlo_age age = age_within(ticks_of(clock) - stamp->ticks + 1, 2, TICK_MS);
         age.this_boot = true;
+        // Where the clocks disagree, it may be as old as either says.
+        uint32_t by_wall = clock->wall_known && !stamp->wall_is_floor
+                               ? tlo_less(tlo_clock_wall(clock), stamp->wall)
+                               : 0;
+        if (by_wall > age.most / 1000 + 2 * STAMP_SLACK_S) {
+            age.most = age_within(by_wall, 0, 1000).most;
+        }
         return age;
     }
     uint32_t latest_wall = tlo_clock_wall(clock) + clock->wall_slack;
@@ -97,6 +130,8 @@ void tlo_clock_recall(tlo_clock *clock, const tlo_stamp *stamp) {
         clock->wall = stamp->wall;
         clock->wall_ticks = stamp->ticks;
         clock->wall_slack = STAMP_SLACK_S;
+        clock->foremost = clock->wall_known ? stamp->wall + STAMP_SLACK_S : 0;
+        clock->foremost_ticks = stamp->ticks;
     }
 }
 

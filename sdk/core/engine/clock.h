@@ -15,6 +15,11 @@ typedef struct tlo_clock {
     uint8_t wall_slack; // seconds by which it may be behind
     bool wall_known;
     bool wall_vouched; // by the port, at the last call
+    // The latest time that any source has told, as of `foremost_ticks`; 0 if none has.
+    uint32_t foremost;
+    uint32_t foremost_ticks;
+    // By how much that has outrun the monotonic clock, as after a frozen machine's thaw.
+    uint32_t skipped_ms;
 } tlo_clock;
 
 // Returns the milliseconds that have passed.
@@ -22,6 +27,9 @@ uint32_t tlo_clock_advance(tlo_clock *clock, const tillonce_time *time);
 uint32_t tlo_clock_wall(const tlo_clock *clock);
 // Takes the Date of an answer that took this long. True if that is news worth journalling.
 bool tlo_clock_learn_date(tlo_clock *clock, uint32_t date, uint32_t taken_ms);
+
+// How much time the monotonic clock may have missed since the last call of this.
+uint32_t tlo_clock_take_skipped(tlo_clock *clock);
 
 tlo_stamp tlo_clock_stamp(const tlo_clock *clock);
 // Moves a stamp back by at least this long.

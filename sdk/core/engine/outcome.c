@@ -10,13 +10,6 @@
 // The most by which a retention lengthens an intent's record.
 #define RETENTION_BYTES 8U
 
-static void learn_date(tillonce_core *core, const tillonce_exchange *exchange) {
-    if (tlo_clock_learn_date(&core->clock, exchange->answer.date,
-                             core->clock.now - exchange->left_at)) {
-        core->network.unsaved = true;
-    }
-}
-
 static void honour_retry_after(tillonce_core *core, const tlo_answer *answer) {
     uint32_t seconds = answer->retry_seconds;
     uint32_t wall = answer->date;
@@ -40,7 +33,7 @@ static void learn_about_endpoint(tillonce_core *core, const tillonce_exchange *e
         return;
     }
     if (evidence->date_is_trusted) {
-        learn_date(core, exchange);
+        tlo_timing_learn_date(core, exchange->answer.date, core->clock.now - exchange->left_at);
     }
     if (ending->http_status >= 400) {
         honour_retry_after(core, &exchange->answer);

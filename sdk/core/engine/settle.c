@@ -147,13 +147,13 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     }
     // The verdict records how long the review has taken.
     tlo_slot_date(core, slot, false);
+    tlo_situation situation = tlo_slot_situation(core, slot);
     if (reversal == NULL && as == TILLONCE_FAILED &&
-        tlo_may_still_arrive(&slot->facts, core->clock.now)) {
+        tlo_may_still_arrive(&slot->facts, &situation)) {
         return tlo_core_error_or(core, TILLONCE_ERR_TOO_SOON);
     }
     tlo_change change;
     if (reversal == NULL) {
-        tlo_situation situation = tlo_slot_situation(core, slot);
         change = tlo_on_resolve(&slot->facts, as, &situation);
     } else {
         bool given_back = as == (reversal->entry->id == id ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);

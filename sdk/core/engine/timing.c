@@ -1,13 +1,31 @@
 #include "timing.h"
 
+#include "change.h"
+
 // Above all that is ever saved. It keeps a made-up record from stalling the core.
 #define SAVED_RETRY_AFTER_MAX_MS (2 * TLO_RETRY_AFTER_MAX_S * 1000)
+
+static void age_by_skipped_time(tillonce_core *core) {
+    uint32_t skipped_ms = tlo_clock_take_skipped(&core->clock);
+    for (tlo_slot *slot = core->slots; skipped_ms != 0 && slot < tlo_slots_end(core); slot++) {
+        tlo_on_time_skipped(&slot->facts, skipped_ms, core->clock.now);
+        slot->wake_at = core->clock.now;
+    }
+}
+
+void tlo_timing_learn_date(tillonce_core *core, uint32_t date, uint32_t taken_ms) {
+    if (tlo_clock_learn_date(&core->clock, date, taken_ms)) {
+        core->network.unsaved = true;
+    }
+    age_by_skipped_time(core);
+}
 
 void tlo_timing_advance(tillonce_core *core, const tillonce_time *now) {
     if (!TLO_RESERVED_IS_ZERO(now)) {
         tlo_journal_fail(&core->ledger.journal, TILLONCE_ERR_CONFIG);
     }
     tlo_pace_elapse(&core->pace, tlo_clock_advance(&core->clock, now));
+    age_by_skipped_time(core);
 }
 
 void tlo_timing_learn_caller(tillonce_core *core, tlo_caller caller) {

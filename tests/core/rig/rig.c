@@ -117,6 +117,11 @@ void rig_sleep(uint32_t ms) {
     rig_now = end;
 }
 
+void rig_freeze(uint32_t ms) {
+    rig_now += ms;
+    device.booted_at += ms;
+}
+
 void rig_restart(uint32_t away_ms) {
     core_drop();
     rig_sleep(away_ms);

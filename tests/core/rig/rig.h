@@ -49,6 +49,9 @@ void rig_reboot(uint32_t away_ms);
 // Time passes without the main loop, as when a device sleeps.
 void rig_sleep(uint32_t ms);
 
+// The same for a machine that is frozen: its monotonic clock misses the time.
+void rig_freeze(uint32_t ms);
+
 // An ordinary payment of 12.50 SAR.
 tillonce_operation rig_sale(const char *ref);
 tillonce_error rig_submit(tillonce_operation operation);
