@@ -95,11 +95,13 @@ static void setting_note(void *context, const char *member, const char *json) {
                         allocated(json_loads(json, JSON_DECODE_ANY, NULL)));
 }
 
-// For a built-in profile, a whole file; for a file, only what to change in it.
+// For a built-in profile, a whole file; for a file, only what to change in it. No trial can show
+// that rejections are final, and `atomic` alone would say so: only a file's own word on it stands.
 static json_t *settings_begin(const tillonce_profile *profile) {
-    return allocated(profile == tillonce_profile_find(profile->name)
-                         ? json_pack("{ss}", "extends", profile->name)
-                         : json_object());
+    bool is_built_in = profile == tillonce_profile_find(profile->name);
+    return allocated(json_pack("{ss*sb}", "extends", is_built_in ? profile->name : NULL,
+                               "rejections_are_final",
+                               !is_built_in && profile->rejections_are_final));
 }
 
 // A file's profile is written out in full, as `tillonce profile` prints it.
@@ -158,12 +160,9 @@ static void summary_print(const struct check_report *report, unsigned operations
         "\nProfile settings to match:\n",
         operations);
     json_print(json_incref(report->settings));
-    if (json_is_true(json_object_get(report->settings, "atomic")) &&
-        json_is_null(json_object_get(report->settings, "close"))) {
-        puts(
-            "\nWith atomic and no cancel route, a 400, 404 or 422 fails the sale. No trial can "
-            "show\n"
-            "that your server never answers so after a charge: make sure of that yourself.");
+    if (json_is_false(json_object_get(report->settings, "rejections_are_final"))) {
+        puts("Set rejections_are_final to true if your server never answers 400, 404 or 422 after "
+             "a charge.");
     }
     if (file) {
         putchar('\n');

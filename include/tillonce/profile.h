@@ -43,7 +43,7 @@ typedef enum tillonce_proof {
     TILLONCE_PROOF_REQUEST = 0, // this one request had no effect
     TILLONCE_PROOF_KEY = 1,     // it is stored under the key, so no other request had one either
     TILLONCE_PROOF_NONE = 2,    // sending again is pointless, but the key must be closed
-    // Some servers say it after they have acted. As REQUEST if the profile says `atomic` or
+    // Some servers say it after they have acted. As REQUEST if the profile says
     // `rejections_are_final`; otherwise the key must be closed.
     TILLONCE_PROOF_IF_DECLARED = 3,
 } tillonce_proof;
@@ -175,7 +175,7 @@ typedef struct tillonce_profile {
     // The rest of a hold outlives a partial capture, so a void after one releases only that rest.
     bool capture_keeps_hold;
 
-    // The server never rejects a request that it has acted on. `atomic` says this too.
+    // The server never rejects a request that it has acted on.
     bool rejections_are_final;
     // For a server that is not atomic, the integrator's word that it stores a key at most this
     // long after the request was lost. A replay waits so long. 0: it is never replayed to.

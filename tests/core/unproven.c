@@ -64,11 +64,18 @@ STORY(rejection_by_a_declared_server_is_final) {
     for (int atomic = 0; atomic <= 1; atomic++) {
         rig_case("atomic %d", atomic);
         rig.profile.atomic = atomic;
-        rig.profile.rejections_are_final = !atomic;
+        rig.profile.rejections_are_final = true;
         server_has_replay_only();
         server_refuses_with(400, INVALID);
         expect_failed(rig_pay("A104"), REJECTED);
     }
+}
+
+STORY(atomic_claim_does_not_make_a_rejection_final) {
+    rig.profile.atomic = true;
+    server_has_replay_only();
+    server_charges_with(400, INVALID);
+    expect_review(rig_pay("A104"), UNCONFIRMED);
 }
 
 STORY(key_that_was_seen_and_is_then_gone_goes_to_review) {

@@ -108,6 +108,7 @@ class Confirmation(CheckTest):
             self.assertEqual(done.code, code, done)
         self.assertIn(f"should show {len(self.gateway.charges)} operations", done.out)
         self.assertIn("--profile tillonce-profile.json", done.out)
+        self.assertIn("Set rejections_are_final to true if", done.out)
 
     def test_a_live_key_is_refused(self):
         for token in ("sk_live_1", "rk_live_1", "live_1"):
@@ -132,7 +133,8 @@ class SoundServers(CheckTest):
         orders = [entry["order"] for entry in server.ledger()]
         self.assertEqual((len(orders), len(set(orders))), (self.summary["operations"],) * 2)
         self.assertEqual(
-            self.summary["profile"], {"extends": "generic", "atomic": True, "key_ttl_s": 86400}
+            self.summary["profile"],
+            {"extends": "generic", "rejections_are_final": False, "atomic": True, "key_ttl_s": 86400},
         )
 
     def expect_declared_atomic(self, behaviour):
@@ -149,6 +151,9 @@ class SoundServers(CheckTest):
         self.assertEqual((profile["atomic"], profile["rejections_are_final"]), (True, False))
         self.assertEqual(self.lose_an_answer(), ("succeeded", 2))
         self.assertEqual(self.summary["operations"] + 1, len(self.gateway.charges))
+        self.gateway.next(SEND, result(400, {"error": "the receipt could not be mailed"}))
+        [row] = self.submit("--profile", self.folder / self.summary["file"], ref="rejected").rows
+        self.assertEqual((row["state"], self.gateway.charges[-1].key), ("review", row["key"]))
 
     def test_a_provider_that_forgets_keys_after_a_5xx_is_not_declared_atomic(self):
         self.use_backend(claim_and_work)
@@ -183,6 +188,19 @@ class TheFile(CheckTest):
         self.assertEqual((profile["name"], profile["rejections_are_final"], profile["rules"][0]["when"]),
                          ("shop", True, [own["rules"][0]["when"]]))
         self.expect_no_replay()
+
+    def test_rejections_are_final_only_on_a_persons_word(self):
+        self.use_backend(reply(400, {"error": "invalid"}))
+        for number, (members, state) in enumerate((
+            ({"extends": "atomic"}, "failed"),
+            ({"extends": "generic", "atomic": True}, "failed"),
+            ({"extends": "generic", "atomic": True, "rejections_are_final": False}, "review"),
+            ({"extends": "atomic", "atomic": False}, "review"),
+            ({"extends": "generic"}, "review"),
+        )):
+            profile = self.file(json.dumps(members).encode(), "shop.json")
+            [row] = self.submit("--profile", profile, ref=f"sale-{number}").rows
+            self.assertEqual(row["state"], state, members)
 
     def test_one_that_cannot_be_written_is_an_error(self):
         done = Running(self.line("--confirm-sandbox", "--output", self.folder / "no" / "p.json")).finish()

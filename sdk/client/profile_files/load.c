@@ -300,6 +300,11 @@ static bool profile_read(const char *file, loaded_profile *loaded) {
             return false;
         }
     }
+    // Whoever writes `atomic` has declared the server, as by choosing the profile of that name.
+    if (tl_value_member(&top, "atomic").json &&
+        !tl_value_member(&top, "rejections_are_final").json) {
+        loaded->profile.rejections_are_final = loaded->profile.atomic;
+    }
     loaded->profile.rewrite = tillonce_profile_rewrite;
     return whole_check(&top, &loaded->profile);
 }

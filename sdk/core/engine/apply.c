@@ -92,7 +92,7 @@ static void apply_obstacle(tlo_change *change, const tlo_evidence *evidence,
 static void doubt_rejection(tlo_facts *facts, tillonce_proof proof,
                             const tlo_situation *situation) {
     const tillonce_profile *profile = situation->profile;
-    if (proof == TILLONCE_PROOF_IF_DECLARED && !profile->atomic && !profile->rejections_are_final) {
+    if (proof == TILLONCE_PROOF_IF_DECLARED && !profile->rejections_are_final) {
         facts->send_lost = true;
     }
     // Any other close may be only an abort, which confirms nothing.
