@@ -161,8 +161,9 @@ static void summary_print(const struct check_report *report, unsigned operations
         operations);
     json_print(json_incref(report->settings));
     if (json_is_false(json_object_get(report->settings, "rejections_are_final"))) {
-        puts("Set rejections_are_final to true if your server never answers 400, 404 or 422 after "
-             "a charge.");
+        puts(
+            "Set rejections_are_final to true if your server never answers 400, 404 or 422 after "
+            "a charge.");
     }
     if (file) {
         putchar('\n');

@@ -48,6 +48,11 @@
     "CREATE INDEX IF NOT EXISTS guards_running ON guards (account, running_key)"                   \
     " WHERE running_key IS NOT NULL;"
 
+// The provider and account that an unfinished key was claimed for, and may have been sent to.
+#define SQL_FORWARDS_TABLE                                                                         \
+    "CREATE TABLE IF NOT EXISTS forwards (account TEXT NOT NULL, key TEXT NOT NULL,"               \
+    " destination TEXT NOT NULL, PRIMARY KEY (account, key));"
+
 // How many different statements a connection keeps prepared; more than the server has.
 enum {
     STATEMENTS_MAX = 48

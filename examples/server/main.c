@@ -53,33 +53,40 @@ static bool serve_until_stopped(const struct options *options, const struct serv
     return true;
 }
 
-static bool run_with(const struct options *options, const struct processor *processor) {
-    struct service service = {.processor = processor, .allow_keyless = options->allow_keyless};
-    service.store =
-        store_open(options->store, options->retention_seconds * 1000, options->lease_ms);
-    if (!service.store) {
+static bool run_with(const struct options *options, struct store *store,
+                     const struct processor *processor) {
+    struct service service = {.store = store,
+                              .processor = processor,
+                              .worker = worker_start(store, processor),
+                              .allow_keyless = options->allow_keyless};
+    if (!service.worker) {
         return false;
     }
-    service.worker = worker_start(service.store, service.processor);
-    bool served = service.worker && serve_until_stopped(options, &service);
-    if (service.worker) {
-        worker_stop(service.worker);
+    bool served = serve_until_stopped(options, &service);
+    worker_stop(service.worker);
+    return served;
+}
+
+static bool run_forwarding(const struct options *options, struct store *store) {
+    struct processor *provider = provider_open(&options->provider, store->database->name);
+    if (!provider) {
+        return false;
     }
-    store_close(service.store);
+    bool served = run_with(options, store, provider);
+    provider_close(provider);
     return served;
 }
 
 static bool run(const struct options *options) {
     process_prepare();
-    if (!options->provider.url) {
-        return run_with(options, &simulated_processor);
-    }
-    struct processor *provider = provider_open(&options->provider);
-    if (!provider) {
+    struct store *store =
+        store_open(options->store, options->retention_seconds * 1000, options->lease_ms);
+    if (!store) {
         return false;
     }
-    bool served = run_with(options, provider);
-    provider_close(provider);
+    bool served = options->provider.url ? run_forwarding(options, store)
+                                        : run_with(options, store, &simulated_processor);
+    store_close(store);
     return served;
 }
 
@@ -92,5 +99,6 @@ int main(int argc, char **argv) {
         status = EXIT_FAILURE;
     }
     json_decref(options.accounts);
+    json_decref(options.provider.earlier);
     return status;
 }

@@ -8,7 +8,8 @@
 
 enum {
     PAYMENT_ID_MAX = 64,
-    OPERATION_PATH_MAX = 128
+    OPERATION_PATH_MAX = 128,
+    DESTINATION_SIZE = 17
 };
 
 struct operation;
@@ -31,7 +32,8 @@ struct job {
     char fingerprint[DIGEST_SIZE]; // of the request's path and bytes
     char reference[DIGEST_SIZE];   // the SHA-256 of its reference, or empty; needed only to claim
     char replaces[KEY_MAX + 1];    // the key of the attempt before it, or empty
-    int64_t claimed_at_ms;         // on clock_ms(), and no later than the key's first claim
+    char destination[DESTINATION_SIZE]; // the provider and account of its claim, or empty
+    int64_t claimed_at_ms;              // on clock_ms(), and no later than the key's first claim
     bool was_taken_up; // it has been run before, perhaps by another version of the server
     bool was_open;     // a pending result is already stored
 };

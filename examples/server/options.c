@@ -30,6 +30,8 @@ static const char help[] =
     "  --retention SECS       how long finished keys are kept (default 86400)\n"
     "  --lease-ms MS          how soon a dead process's work is taken over (default 3000)\n"
     "  --provider URL         forward payments to this provider, under the till's own key\n"
+    "  --provider-account ID  your name for the account there, so that its credential may change\n"
+    "  --provider-was ID      payments that the log shows with this ID went to this same account\n"
     "  --provider-ttl SECS    how long the provider keeps keys (default 1800)\n"
     "  --provider-send SECS   a payment is not forwarded later than this (default 300)\n"
     "  --allow-keyless        run requests that have no key, unprotected, for comparison\n"
@@ -52,6 +54,8 @@ static const struct option known[] = {
     {"retention", required_argument, NULL, 'r'},
     {"lease-ms", required_argument, NULL, 'e'},
     {"provider", required_argument, NULL, 'u'},
+    {"provider-account", required_argument, NULL, 'A'},
+    {"provider-was", required_argument, NULL, 'W'},
     {"provider-ttl", required_argument, NULL, 'T'},
     {"provider-send", required_argument, NULL, 'S'},
     {"allow-keyless", no_argument, NULL, 'K'},
@@ -84,6 +88,12 @@ static bool option_take(struct options *options, int option, int64_t *port) {
         return number_option("--provider-send", 1, DAY_SECONDS, &options->provider.send_seconds);
     case 'u':
         options->provider.url = optarg;
+        return true;
+    case 'A':
+        options->provider.account = optarg;
+        return true;
+    case 'W':
+        json_object_set_new(options->provider.earlier, optarg, json_true());
         return true;
     case 't':
         return accounts_add(options->accounts, optarg, "--token");
@@ -153,6 +163,9 @@ static const char *options_check(struct options *options, uint16_t port) {
     if (options->provider.url && !accounts_are_one(options->accounts)) {
         return "--provider is one merchant's, so every token must name the same account";
     }
+    if (options->provider.account && !options->provider.account[0]) {
+        return "--provider-account is empty";
+    }
     if (options->provider.send_seconds + PROVIDER_TRANSIT_SECONDS >
         options->provider.key_ttl_seconds) {
         return "--provider-ttl must be at least 120 seconds longer than --provider-send";
@@ -166,6 +179,7 @@ enum options_result options_parse(struct options *options, int argc, char **argv
                                 .store = store ? store : "tillonce-server.db",
                                 .accounts = json_object(),
                                 .provider = {.token = getenv("TILLONCE_SERVER_PROVIDER_TOKEN"),
+                                             .earlier = json_object(),
                                              .key_ttl_seconds = 1800,
                                              .send_seconds = 300},
                                 .retention_seconds = DAY_SECONDS,

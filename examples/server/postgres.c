@@ -43,7 +43,9 @@ static const char schema_setup[] =
     "END IF;"
     "IF to_regclass('holds') IS NULL THEN " SQL_HOLDS_TABLE
     "END IF;"
-    "IF to_regclass('guards') IS NULL THEN " SQL_GUARDS_TABLE "END IF; END $setup$";
+    "IF to_regclass('guards') IS NULL THEN " SQL_GUARDS_TABLE
+    "END IF;"
+    "IF to_regclass('forwards') IS NULL THEN " SQL_FORWARDS_TABLE "END IF; END $setup$";
 
 static const char watch[] =
     "UPDATE intents SET watched = TRUE WHERE account = $1 AND key = $2"

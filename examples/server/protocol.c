@@ -86,10 +86,10 @@ static const char *body_check(const struct service *service, const struct job *j
 }
 
 // Stores only as much of the request as a successor needs.
-static enum store_result job_claim(const struct service *service, const struct job *job,
+static enum store_result job_claim(const struct service *service, struct job *job,
                                    struct record *record) {
     json_t *kept = operation_fields_read(job);
-    service->processor->keep(job, kept);
+    service->processor->keep(service->processor, job, kept);
     char *text = json_dumps(kept, JSON_COMPACT);
     enum store_result claimed = store_claim(service->store, job, text, record);
     free(text);

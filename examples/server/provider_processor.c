@@ -8,6 +8,7 @@
 #include "payments.h"
 #include "scratch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tillonce/core.h>
@@ -22,8 +23,12 @@ enum {
 struct provider {
     struct processor processor;
     struct provider_options options;
+    char destination[DESTINATION_SIZE];
     struct scratch scratch;
-    tillonce_client *client;
+    tillonce_client *sender;
+    // For payments that went elsewhere. It closes no key, which a request may yet need.
+    tillonce_client *finder;
+    tillonce_profile finder_profile;
 };
 
 // A reservation moves no money.
@@ -57,10 +62,22 @@ static const char *provider_check(const struct job *job) {
     return job->claim.key[0] ? NULL : "This server needs a key, to pass on to its provider.";
 }
 
-static void provider_keep(const struct job *job, json_t *kept) {
+static void provider_keep(const struct processor *processor, struct job *job, json_t *kept) {
+    const struct provider *provider = (const struct provider *)processor;
     if (!is_local(job)) {
         json_object_update(kept, job->request);
+        memcpy(job->destination, provider->destination, sizeof job->destination);
     }
+}
+
+// An earlier version, or a server with no provider, recorded none.
+static const char *destination_of(const struct job *job) {
+    return job->destination[0] ? job->destination : "unrecorded";
+}
+
+static bool went_elsewhere(const struct provider *provider, const struct job *job) {
+    return strcmp(job->destination, provider->destination) != 0 &&
+           !json_object_get(provider->options.earlier, destination_of(job));
 }
 
 // A claim from the future shows that the database's clock was set back, so it may have any age.
@@ -80,10 +97,16 @@ static tillonce_error forward(const struct provider *provider, const struct job 
                                   .amount = field_number(job->request, "amount"),
                                   .send_within_ms = (uint32_t)provider->options.send_seconds * 1000,
                                   .key_age_ms = age_of(job)};
-    tillonce_error error = tillonce_submit(provider->client, &payment, intent);
+    tillonce_client *client = provider->sender;
+    if (went_elsewhere(provider, job)) {
+        // Past its deadline and the retention, it is never sent, and only what is found counts.
+        payment.key_age_ms = (uint32_t)(provider->options.key_ttl_seconds + 1) * 1000;
+        client = provider->finder;
+    }
+    tillonce_error error = tillonce_submit(client, &payment, intent);
     free(body);
     if (error == TILLONCE_OK) {
-        return tillonce_wait(provider->client, intent, WAIT_MS);
+        return tillonce_wait(client, intent, WAIT_MS);
     }
     return error == TILLONCE_ERR_ACKNOWLEDGED ? TILLONCE_OK : error;
 }
@@ -103,6 +126,14 @@ static bool is_known_part(const tillonce_intent *intent) {
 static struct decision stuck(const struct job *job, const char *why) {
     log_line("key %s stays pending; look it up with the provider: %s", job->claim.key, why);
     return (struct decision){.verdict = DECISION_OPEN, .ask_again_ms = ASK_AGAIN_STUCK_MS};
+}
+
+static struct decision not_found_here(const struct job *job) {
+    log_line(
+        "key %s stays pending: it went to another provider URL or account. Go back to that "
+        "one or, if this is the same account, add --provider-was %s",
+        job->claim.key, destination_of(job));
+    return (struct decision){.verdict = DECISION_OPEN, .ask_again_ms = ASK_AGAIN_ELSEWHERE_MS};
 }
 
 // The ledger and the till get the provider's figures, which a tip or a partial approval changes.
@@ -133,8 +164,11 @@ static struct decision provider_decide(const struct processor *processor, const 
     case TILLONCE_SUCCEEDED:
         return approved(&intent);
     case TILLONCE_REVIEW:
-        return is_known_part(&intent) ? approved(&intent)
-                                      : stuck(job, tillonce_reason_name(intent.reason));
+        if (is_known_part(&intent)) {
+            return approved(&intent);
+        }
+        return went_elsewhere(provider, job) ? not_found_here(job)
+                                             : stuck(job, tillonce_reason_name(intent.reason));
     case TILLONCE_FAILED:
         return (struct decision){.verdict = DECISION_DECLINED,
                                  .reason = tillonce_reason_name(intent.reason)};
@@ -146,43 +180,66 @@ static struct decision provider_decide(const struct processor *processor, const 
 // Another instance may finish the job, so an outcome is not held for this one. The journal still
 // remembers it, and once it has forgotten, the provider is asked again.
 static void outcome_release(void *context, const tillonce_intent *changed) {
-    const struct provider *provider = context;
+    tillonce_client *client = *(tillonce_client **)context;
     tillonce_intent intent = *changed;
     if (is_known_part(&intent)) {
-        tillonce_resolve(provider->client, &intent, TILLONCE_SUCCEEDED, "passed on to the till");
+        tillonce_resolve(client, &intent, TILLONCE_SUCCEEDED, "passed on to the till");
     }
     if (intent.state == TILLONCE_SUCCEEDED || intent.state == TILLONCE_FAILED) {
-        tillonce_acknowledge(provider->client, &intent, TILLONCE_LAZY);
+        tillonce_acknowledge(client, &intent, TILLONCE_LAZY);
     } else if (intent.reason == TILLONCE_REASON_CREDENTIALS) {
         log_line("the provider refuses TILLONCE_SERVER_PROVIDER_TOKEN; restart with a good one");
     }
 }
 
-static bool client_open(struct provider *provider) {
-    if (!scratch_open(&provider->scratch)) {
-        return false;
-    }
-    tillonce_config config = tillonce_defaults(provider->scratch.journal, provider->options.url);
+static bool client_open(const struct provider *provider, const char *journal_name,
+                        const tillonce_profile *profile, tillonce_client **client) {
+    char journal[PATH_MAX];
+    snprintf(journal, sizeof journal, "%s/%s", provider->scratch.folder, journal_name);
+    tillonce_config config = tillonce_defaults(journal, provider->options.url);
+    config.profile = profile;
     config.token = provider->options.token;
     config.settings.key_ttl_ms = (uint32_t)provider->options.key_ttl_seconds * 1000;
     config.settings.transit_ms = PROVIDER_TRANSIT_SECONDS * 1000;
     config.history = NULL; // the database is the record
     config.on_change = outcome_release;
-    config.context = provider;
-    bool opened = tillonce_open(&config, &provider->client) == TILLONCE_OK;
+    config.context = client;
+    bool opened = tillonce_open(&config, client) == TILLONCE_OK;
     if (!opened) {
         log_line("cannot use --provider: %s", tillonce_last_error());
-        scratch_close(&provider->scratch);
     }
     return opened;
 }
 
-struct processor *provider_open(const struct provider_options *options) {
+// A digest of the URL, and of the account's name or else the salted credential.
+static void destination_name(struct provider *provider, const char *salt) {
+    const struct provider_options *options = &provider->options;
+    const char *token = options->token ? options->token : "";
+    char account[DIGEST_SIZE];
+    if (options->account) {
+        digest_of("account", options->account, strlen(options->account), account);
+    } else {
+        digest_of(salt, token, strlen(token), account);
+    }
+    char whole[DIGEST_SIZE];
+    digest_of(account, options->url, strlen(options->url), whole);
+    memcpy(provider->destination, whole, DESTINATION_SIZE - 1);
+}
+
+struct processor *provider_open(const struct provider_options *options, const char *salt) {
     struct provider *provider = memory_get(sizeof *provider);
     *provider = (struct provider){.processor = {provider_check, provider_keep, provider_decide},
-                                  .options = *options};
-    if (!client_open(provider)) {
+                                  .options = *options,
+                                  .finder_profile = tillonce_profile_generic};
+    provider->finder_profile.close = (tillonce_route){0};
+    destination_name(provider, salt);
+    if (!scratch_open(&provider->scratch)) {
         free(provider);
+        return NULL;
+    }
+    if (!client_open(provider, SCRATCH_JOURNAL, &tillonce_profile_generic, &provider->sender) ||
+        !client_open(provider, "finder", &provider->finder_profile, &provider->finder)) {
+        provider_close(&provider->processor);
         return NULL;
     }
     return &provider->processor;
@@ -190,7 +247,8 @@ struct processor *provider_open(const struct provider_options *options) {
 
 void provider_close(struct processor *processor) {
     struct provider *provider = (struct provider *)processor;
-    tillonce_close(provider->client);
+    tillonce_close(provider->sender);
+    tillonce_close(provider->finder);
     scratch_close(&provider->scratch);
     free(provider);
 }

@@ -10,13 +10,15 @@ enum {
 
 struct provider_options {
     const char *url;
-    const char *token; // may be NULL
+    const char *token;   // may be NULL
+    const char *account; // the operator's name for the token's account, or NULL
+    json_t *earlier;     // its keys are destinations that the operator says are this one
     int64_t key_ttl_seconds;
     int64_t send_seconds;
 };
 
-// NULL after logging why not.
-struct processor *provider_open(const struct provider_options *options);
+// salt is the same for every server of a database. NULL after logging why not.
+struct processor *provider_open(const struct provider_options *options, const char *salt);
 void provider_close(struct processor *processor);
 
 #endif

@@ -38,7 +38,8 @@ static void folder_remove(int parent, const char *name, int folder) {
 static bool is_abandoned(int folder) {
     struct stat status;
     return fstat(folder, &status) == 0 && status.st_uid == geteuid() &&
-           faccessat(folder, "journal", F_OK, 0) == 0 && flock(folder, LOCK_EX | LOCK_NB) == 0;
+           faccessat(folder, SCRATCH_JOURNAL, F_OK, 0) == 0 &&
+           flock(folder, LOCK_EX | LOCK_NB) == 0;
 }
 
 static void abandoned_remove(const char *base) {
@@ -69,7 +70,6 @@ bool scratch_open(struct scratch *scratch) {
                  strerror(errno));
         return false;
     }
-    snprintf(scratch->journal, sizeof scratch->journal, "%s/journal", scratch->folder);
     return true;
 }
 

@@ -5,9 +5,12 @@
 #include <limits.h>
 #include <stdbool.h>
 
+// The folder's user makes this file first. Until then, no other server takes the folder for
+// abandoned.
+#define SCRATCH_JOURNAL "journal"
+
 struct scratch {
-    char journal[PATH_MAX]; // a name in the folder
-    char folder[PATH_MAX - sizeof "/journal"];
+    char folder[PATH_MAX - NAME_MAX]; // with room for a name in it
     int lock;
 };
 

@@ -39,7 +39,8 @@ static const char *simulated_check(const struct job *job) {
     return amounts_check(job, simulate);
 }
 
-static void simulated_keep(const struct job *job, json_t *kept) {
+static void simulated_keep(const struct processor *processor, struct job *job, json_t *kept) {
+    (void)processor;
     json_t *simulate = json_object_get(job->request, "simulate");
     if (simulate) {
         json_object_set(kept, "simulate", simulate);
@@ -48,6 +49,10 @@ static void simulated_keep(const struct job *job, json_t *kept) {
 
 static struct decision simulated_decide(const struct processor *processor, const struct job *job) {
     (void)processor;
+    if (job->destination[0]) {
+        log_line("key %s stays pending: it was forwarded, so it needs --provider", job->claim.key);
+        return (struct decision){.verdict = DECISION_OPEN, .ask_again_ms = ASK_AGAIN_ELSEWHERE_MS};
+    }
     const json_t *simulate = json_object_get(job->request, "simulate");
     if (!job->was_open) {
         sleep_ms(field_number(simulate, "work_ms"));

@@ -15,7 +15,7 @@ static const char setup[] =
     "BEGIN IMMEDIATE;"
     "CREATE VIEW IF NOT EXISTS clock AS"
     " SELECT CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER) AS now_ms;" //
-    SQL_TABLES("INTEGER PRIMARY KEY") SQL_HOLDS_TABLE SQL_GUARDS_TABLE "COMMIT;";
+    SQL_TABLES("INTEGER PRIMARY KEY") SQL_HOLDS_TABLE SQL_GUARDS_TABLE SQL_FORWARDS_TABLE "COMMIT;";
 
 struct sqlite_connection {
     struct connection base;

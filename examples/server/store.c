@@ -1,5 +1,6 @@
 #include "store.h"
 
+#include "forwards.h"
 #include "guard.h"
 
 #include <stdlib.h>
@@ -157,14 +158,16 @@ static bool claim_transaction(struct connection *connection, void *context) {
                   claiming->body, job->fingerprint, (json_int_t)claiming->store->lease_ms);
     int inserted = rows_count(connection_query(connection, sql, parameters));
     claiming->inserted = inserted > 0;
-    if (!claiming->inserted || !job->reference[0]) {
-        return inserted >= 0;
+    if (!claiming->inserted) {
+        return inserted == 0;
     }
-    if (!guard_take(connection, job, &claiming->clash)) {
+    if (job->reference[0] && !guard_take(connection, job, &claiming->clash)) {
         return false;
     }
-    return !claiming->clash.body ||
-           rows_count(result_write(connection, claim, &claiming->clash, false,
+    if (!claiming->clash.body) {
+        return forward_record(connection, job);
+    }
+    return rows_count(result_write(connection, claim, &claiming->clash, false,
                                    json_integer(claiming->store->retention_ms))) > 0;
 }
 
@@ -209,7 +212,7 @@ static bool finish_transaction(struct connection *connection, void *context) {
     }
     bool open = finishing->decision.verdict == DECISION_OPEN;
     int kept_for_good = open ? 0 : guard_settle(connection, claim, had_effect);
-    if (kept_for_good < 0) {
+    if (kept_for_good < 0 || (!open && !forward_forget(connection, finishing->job))) {
         return false;
     }
     json_int_t delay_ms = open ? finishing->decision.ask_again_ms : finishing->store->retention_ms;
@@ -269,7 +272,7 @@ bool store_take_due(struct store *store, struct job *job) {
         " ORDER BY due_at LIMIT 1)"
         " AND due_at <= " SQL_NOW
         " RETURNING account, key, id, path, request, fingerprint, state, " SQL_NOW
-        " - claimed_at AS age_ms";
+        " - claimed_at AS age_ms, " SQL_DESTINATION " AS destination";
     *job = (struct job){.claimed_at_ms = clock_ms()};
     random_name(job->claim.holder);
     json_t *rows = database_query(
@@ -281,6 +284,7 @@ bool store_take_due(struct store *store, struct job *job) {
         field_text_copy(row, "key", job->claim.key, sizeof job->claim.key);
         field_text_copy(row, "id", job->id, sizeof job->id);
         field_text_copy(row, "fingerprint", job->fingerprint, sizeof job->fingerprint);
+        field_text_copy(row, "destination", job->destination, sizeof job->destination);
         const char *body = field_text(row, "request");
         job_read_body(job, body, strlen(body));
         job->claimed_at_ms -= field_number(row, "age_ms");

@@ -1,4 +1,5 @@
 """Payments forwarded to an outside provider: a second server, whose ledger counts the charges."""
+import re
 import signal
 import sqlite3
 import sys
@@ -7,17 +8,20 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
-from merchant import PATIENCE, STORE_KIND, Server, ServerTest, at_once, eventually, new_key
+from merchant import PATIENCE, STORE_KIND, Client, Server, ServerTest, at_once, eventually, new_key
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-from fault_proxy import Fault, FaultProxy
+from fault_proxy import Fault, FaultProxy, scripted
 from gateway import LOOKUP, SEND, Gateway, serve, unavailable, withhold_answer
+
+NAMED = "--provider-account", "shop"
 
 
 class Forwarding(ServerTest):
     def setUp(self):
         super().setUp()
-        self.provider = Server(self.folder / "provider.db", "--token", "sk_test=shop")
+        self.provider = Server(self.folder / "provider.db", "--token", "sk_test=shop",
+                               "--token", "sk_renewed=shop", "--token", "sk_other=other")
         self.addCleanup(self.provider.stop)
         self.provider.token = "sk_test"
         self.sends = []
@@ -39,11 +43,12 @@ class Forwarding(ServerTest):
                 return self.count_send(request, fault)
             return Fault.SWALLOW_REQUEST if self.sends else Fault.NONE
 
-        with FaultProxy(self.provider.url, plan) as link:
-            server = self.start(*options, link=link)
-            self.addCleanup(server.send("POST", "/payments", {"amount": 1250}, key).close)
-            eventually(lambda: self.provider.ledger() if fault.reaches_server else self.sends)
-            server.kill()
+        self.link.plan = plan
+        server = self.start(*options)
+        self.addCleanup(server.send("POST", "/payments", {"amount": 1250}, key).close)
+        eventually(lambda: self.provider.ledger() if fault.reaches_server else self.sends)
+        server.kill()
+        self.link.plan = self.count_send
 
     def assert_both_charged(self, server, *keys):
         self.assert_charged(self.provider, *keys)
@@ -101,26 +106,21 @@ class Forwarding(ServerTest):
 
     def test_a_frozen_instance_whose_request_arrives_after_its_successors(self):
         key, release, delivered = new_key(), threading.Event(), []
-
-        def hold(request):
-            self.count_send(request)
-            if self.sends:
-                release.wait(PATIENCE)
-            return Fault.NONE
-
-        slow = self.enterContext(FaultProxy(self.provider.url, hold, observer=delivered.append))
+        provider = self.enterContext(Gateway())
+        provider.next(SEND, lambda call: (release.wait(PATIENCE), delivered.append(call.run())))
         self.addCleanup(release.set)
-        frozen = self.start("--lease-ms", "3000", link=slow)
+        frozen = self.start("--lease-ms", "3000", link=provider)
         self.addCleanup(frozen.send("POST", "/payments", {"amount": 1250}, key).close)
-        eventually(lambda: self.sends)
+        provider.wait_until(lambda: provider.received(SEND))
         self.freeze(frozen)
-        successor = self.start()
+        successor = self.start(link=provider)
         self.assertEqual(successor.settled(key)["status"], 201)
         release.set()
         frozen.process.send_signal(signal.SIGCONT)
-        eventually(lambda: any(exchange.request.path == "/payments" for exchange in delivered))
-        self.assertGreaterEqual(len(self.sends), 2)
-        self.assert_both_charged(frozen, key)
+        eventually(lambda: delivered)
+        self.assertGreaterEqual(len(provider.received(SEND)), 2)
+        self.assertEqual([charge.key for charge in provider.charges], [key])
+        self.assert_charged(frozen, key)
 
     def test_a_successor_that_cannot_reach_the_provider_does_not_decline(self):
         self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
@@ -196,6 +196,71 @@ class Forwarding(ServerTest):
             database.execute("UPDATE intents SET request = json_set(request, '$.currency', '682')")
         self.assert_left_to_a_person(self.start(), key)
 
+    def assert_waits_for_its_provider(self, server, key):
+        """Kills the server, and returns the option that its log offers."""
+        self.assert_left_to_a_person(server, key)
+        server.kill()
+        self.assertNotIn("sk_", server.logged())
+        return re.search(r"(--provider-was) (\w+)", server.logged()).groups()
+
+    def test_kill_and_another_provider_neither_charges_again_nor_declines(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER, *NAMED)
+        other = self.enterContext(Gateway())
+        for deadline in "300", "1":
+            self.assert_waits_for_its_provider(self.start(*NAMED, "--provider-send", deadline, link=other), key)
+        self.assertEqual({request.route for request in other.requests}, {LOOKUP})
+        server = self.start(*NAMED)
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_both_charged(server, key)
+
+    def test_another_account_is_not_charged_again(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
+        for options in (), ("--provider-account", "other"), ("--provider-was", "unrecorded"):
+            self.assert_waits_for_its_provider(self.start(*options, token="sk_other"), key)
+        self.assertEqual((Client(self.provider.url, "sk_other").state(key), self.sends), ("absent", [key]))
+
+    def test_a_key_that_another_account_has_closed_is_not_declined(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
+        Client(self.provider.url, "sk_other").cancel(key)
+        self.assert_waits_for_its_provider(self.start(token="sk_other"), key)
+
+    def test_a_server_with_no_provider_does_not_approve_what_was_forwarded(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
+        self.assert_left_to_a_person(ServerTest.start(self), key)
+
+    def test_a_renewed_credential_finds_a_result_even_after_an_outage(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_ANSWER)
+        self.link.plan = scripted([Fault.UNAVAILABLE] * 2)
+        server = self.start(token="sk_renewed")
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_both_charged(server, key)
+
+    def test_a_renewed_credential_of_a_named_account_carries_on(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST, *NAMED)
+        server = self.start(*NAMED, token="sk_renewed")
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_both_charged(server, key)
+
+    def test_kill_and_a_renewed_credential_sends_on_the_operators_word(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
+        server = self.start(token="sk_renewed")
+        self.assertEqual(server.pay(fresh := new_key()).body["amount"], 1250)
+        self.assertEqual(server.settled(fresh)["status"], 201)
+        offered = self.assert_waits_for_its_provider(server, key)
+        self.assertEqual(self.provider.state(key), "absent")
+        server = self.start(*offered, token="sk_renewed")
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_both_charged(server, fresh, key)
+
+    @unittest.skipUnless(STORE_KIND == "sqlite", "it edits the file")
+    def test_a_claim_of_an_earlier_version_is_sent_on_the_operators_word(self):
+        self.kill_mid_forward(key := new_key(), Fault.SWALLOW_REQUEST)
+        with closing(sqlite3.connect(self.store, timeout=PATIENCE)) as database, database:
+            database.execute("DROP TABLE forwards")
+        server = self.start(*self.assert_waits_for_its_provider(self.start(), key))
+        self.assertEqual(server.settled(key)["status"], 201)
+        self.assert_both_charged(server, key)
+
     def test_what_cannot_be_forwarded_is_refused_with_its_reason(self):
         server = self.start()
         self.assertIn("UUID", server.pay("order-17").body["reason"])
@@ -209,16 +274,17 @@ class Forwarding(ServerTest):
         self.assertEqual((held.status, self.sends), (201, []))
 
     def test_a_refused_credential_is_logged_and_declines_nothing(self):
-        server = self.start(token="sk_wrong")
+        server = self.start(*NAMED, token="sk_wrong")
         self.assertEqual(server.pay(key := new_key()).status, 202)
         eventually(lambda: "TILLONCE_SERVER_PROVIDER_TOKEN" in server.logged())
         self.assertNotIn("sk_wrong", server.logged())
         server.kill()
-        self.assertEqual(self.start().settled(key)["status"], 201)
+        self.assertEqual(self.start(*NAMED).settled(key)["status"], 201)
         self.assert_charged(self.provider, key)
 
     def test_unsafe_settings_are_refused(self):
         provider = "--provider", self.link.url
         self.assertIn("same account", self.refusal(*provider, "--token", "a=one", "--token", "b=two"))
         self.assertIn("--provider-ttl", self.refusal(*provider, "--provider-send", "1800"))
+        self.assertIn("is empty", self.refusal(*provider, "--provider-account", ""))
         self.assertIn("--provider", self.refusal("--provider", "nowhere", status=1))

@@ -1,4 +1,5 @@
 """What a request leaves in the store's own files, logs included."""
+import json
 import sqlite3
 import unittest
 from contextlib import closing
@@ -32,10 +33,22 @@ class Secrets(ServerTest):
 
     def test_card_data_is_refused_before_it_is_stored_for_forwarding(self):
         server, key = self.start_forwarding(), new_key()
-        answer = server.pay(key, card=CARD)
-        self.assertEqual(answer.error, (400, "invalid_request"))
-        self.assertIn("card data", answer.body["error"]["message"])
-        self.assertEqual((server.state(key), self.on_disk(CARD["number"])), ("absent", False))
+        number = CARD["number"]
+        escaped = "".join(f"\\u003{digit}" for digit in number)
+        for members in (
+            f'"card": {json.dumps(CARD)}', f'"note": {number}', f'"note": "{escaped}"', '"cvc": "737"',
+            '"note": "4242 4242 4242 4242"', f'"swipe": ";{number}=30121010000000000000?"',
+            f'"{number}": true', f'"deep": {"[" * 500}"{number}"{"]" * 500}',
+            f'"filler": "{"x" * 900_000}", "last": "{number}"',
+        ):
+            with self.subTest(members[:40]):
+                answer = server.call("POST", "/payments", f'{{"amount": 1250, {members}}}', key)
+                self.assertEqual(answer.error, (400, "invalid_request"))
+                self.assertIn("card data", answer.body["error"]["message"])
+        self.assertEqual(server.state(key), "absent")
+        # A reservation is not forwarded, so its other fields are dropped.
+        server.call("POST", "/reservations", {"sku": key, "quantity": 1, "card": CARD}, new_key())
+        self.assertEqual((self.on_disk(key), self.on_disk(number)), (True, False))
 
     @unittest.skipUnless(STORE_KIND == "sqlite", "PostgreSQL recycles its log by itself")
     def test_a_forwarded_body_goes_once_its_result_is_final(self):

@@ -48,5 +48,5 @@ class Upgrade(ServerTest):
         payment = server.pay(new_key(), currency="SAR").body["id"]
         server.follow("refund", payment, amount=250)
         server.kill()
-        shared(Postgres).query("DROP TABLE holds, guards; DELETE FROM identity", self.store.rpartition(",")[2])
+        shared(Postgres).query("DROP TABLE holds, guards, forwards; DELETE FROM identity", self.store.rpartition(",")[2])
         self.assert_follows_up(at_once(4, lambda _: self.start())[0], payment)
