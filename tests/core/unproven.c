@@ -76,6 +76,16 @@ STORY(atomic_claim_does_not_make_a_rejection_final) {
     server_has_replay_only();
     server_charges_with(400, INVALID);
     expect_review(rig_pay("A104"), UNCONFIRMED);
+    assert_int_equal(net_sent(TILLONCE_SEND), 1);
+}
+
+STORY(nor_does_a_replay_that_shows_it_stored) {
+    rig.profile.atomic = true;
+    server_has_replay_only();
+    server_charges_with(400, INVALID);
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    expect_review(rig_pay("A104"), UNCONFIRMED);
+    assert_int_equal(net_sent(TILLONCE_SEND), 2);
 }
 
 STORY(key_that_was_seen_and_is_then_gone_goes_to_review) {

@@ -94,6 +94,7 @@ static void doubt_rejection(tlo_facts *facts, tillonce_proof proof,
     const tillonce_profile *profile = situation->profile;
     if (proof == TILLONCE_PROOF_IF_DECLARED && !profile->rejections_are_final) {
         facts->send_lost = true;
+        facts->replay_spent = true; // it would prove nothing, and the key may have been freed
     }
     // Any other close may be only an abort, which confirms nothing.
     if (profile->atomic_with_lookup && tlo_can_close(facts, situation)) {

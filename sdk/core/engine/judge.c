@@ -225,7 +225,11 @@ static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
     }
     // A replay, or the answer to a query, shows what is stored under the key.
     bool stored = answer->replayed || evidence->purpose != TILLONCE_SEND;
-    if (stored && (wrapped || evidence->proof != TILLONCE_PROOF_NONE)) {
+    // A server may store a rejection that it gave after it had acted.
+    bool is_proof = evidence->proof == TILLONCE_PROOF_IF_DECLARED
+                        ? answer->question.profile->rejections_are_final
+                        : evidence->proof != TILLONCE_PROOF_NONE;
+    if (stored && (wrapped || is_proof)) {
         evidence->proof = TILLONCE_PROOF_KEY;
     }
     evidence->kept.provider_id = tlo_text_of(answer->provider_id);
