@@ -7,32 +7,116 @@ import threading
 import time
 from dataclasses import replace
 
-from gateway import CANCEL, LOOKUP, SEND, answer, lose_answer, no_route, reply, result, serve, store_late
+from gateway import CANCEL, LOOKUP, PATIENCE_S, SEND, answer, lose_answer, no_route, reply, result, serve, store_late
 from merchant import Server
 from till import COMMAND, Running, TillTest
 
 BODY = '{"order":"check-{trial}","amount":1250}'
 # Eight requests that are released together arrive well within this.
 WORK_S = 0.5
-# The claim is judged by shares of the work's time, which must dwarf a busy machine's delays.
-LONG_WORK_S = 1.5
+REFUSALS = {}  # by key
+
+
+class Pacing:
+    """Tells from the requests so far which trial a key is for. In the claim's trial, work goes on
+    until the check's other requests have arrived, however busy the machine is."""
+
+    MEASURED, RACED = 3, 3  # the keys that come before that trial
+
+    def __init__(self, gateway):
+        self.gateway = gateway
+
+    def sends(self):
+        return [sent for sent in self.gateway.received(SEND) if b"check-" in sent.body]
+
+    def keys(self):
+        return list(dict.fromkeys(sent.key for sent in self.sends()))
+
+    def count(self, key):
+        return [sent.key for sent in self.sends()].count(key)
+
+    def overlap_keys(self):
+        """They end where the trial of a changed body begins, or that of a cancel."""
+        sends = self.sends()
+        over = any(b":1251" in sent.body for sent in sends) or any(
+            cancel.arrived > sends[0].arrived for cancel in self.gateway.received(CANCEL))
+        return [] if over else self.keys()[self.MEASURED + self.RACED:]
+
+    def work(self, key, overlap):
+        if key in self.keys()[:self.MEASURED]:
+            time.sleep(WORK_S)
+        elif key in self.overlap_keys():
+            overlap(key)
+
+    def await_sends(self, key, count):
+        self.gateway.wait_until(lambda: self.count(key) >= count)
+
+    def await_round(self, key):
+        """For a server that never refuses. True for the key that has a duplicate, not its control."""
+        number = (self.overlap_keys().index(key) + 1) // 2
+
+        def has_arrived():
+            keys = self.overlap_keys()[max(2 * number - 1, 0):2 * number + 1]
+            # The first key was sent once, and repeated three times to measure the pace.
+            return (sum(map(self.count, keys)) == (3 if number else 2)
+                    and self.count(self.keys()[0]) == 4 + number)
+
+        self.gateway.wait_until(has_arrived)
+        return self.count(key) > 1
+
+
+class Work:
+    """As a gate, it is waited for only by the request that has claimed the key."""
+
+    def __init__(self, call, overlap):
+        self.wait = lambda _: Pacing(call.gateway).work(call.request.key, overlap)
 
 
 def claim_and_work(call):
     """An ordinary backend: a duplicate gets a 409 while the first request is at work."""
-    done = threading.Event()
-    threading.Timer(LONG_WORK_S, done.set).start()
-    call.send(call.run(gate=done))
+    refusals = REFUSALS.setdefault(call.request.key, threading.Semaphore(0))
+    sent = call.run(gate=Work(call, lambda _: [refusals.acquire(timeout=PATIENCE_S) for _ in range(2)]))
+    if sent.status == 409:
+        refusals.release()
+    call.send(sent)
 
 
 def hold_duplicates(call):
     """A duplicate waits for the first request, as it does at a unique index in a transaction."""
-    while call.gateway.is_running(call.request.key):
-        time.sleep(0.005)
-    done = threading.Event()
-    threading.Timer(LONG_WORK_S, done.set).start()
-    sent = call.run(gate=done)
-    hold_duplicates(call) if sent.status == 409 else call.send(sent)
+    gateway = call.gateway
+    work = Work(call, lambda key: time.sleep(1 if Pacing(gateway).await_round(key) else 3))
+    while (sent := call.run(gate=work)).status == 409:
+        gateway.wait_until(lambda: not gateway.is_running(call.request.key))
+    call.send(sent)
+
+
+def refuse_every_repeat(call):
+    """Even a finished key gets a 409, so only a lookup tells its result."""
+    sent = call.run(gate=Work(call, lambda _: time.sleep(3)))
+    call.send(answer(409, {"error": "duplicate"}) if sent.headers.get("Idempotent-Replayed") else sent)
+
+
+def second_charge_under_load(refuses):
+    """Stores keys late and hides its second charge. Load then delays the first answer, so that the
+    duplicate seems to have been refused at once, or to have waited for it."""
+    storing = threading.Lock()
+
+    def behaviour(call):
+        gateway, request, pacing = call.gateway, call.request, Pacing(call.gateway)
+        if not gateway.stored(request.key):
+            pacing.work(request.key, (lambda key: pacing.await_sends(key, 2)) if refuses else pacing.await_round)
+            paid = gateway.charge(request)
+            with storing:
+                is_first = not gateway.stored(request.key)
+                if is_first:
+                    gateway.store(request, paid)
+            if refuses and not is_first:
+                return call.send(answer(409, {"error": "duplicate"}))
+            if refuses and request.key in pacing.overlap_keys():
+                time.sleep(WORK_S)
+        call.send(gateway.stored(request.key))
+
+    return behaviour
 
 
 def charge_then_find_the_key_taken(refuses):
@@ -56,6 +140,9 @@ def charge_then_find_the_key_taken(refuses):
 
 
 class CheckTest(TillTest):
+    def use_gateway(self, **settings):
+        super().use_gateway(**settings).always(SEND, claim_and_work)
+
     def line(self, *words):
         return [COMMAND, "check-server", "--url", self.gateway.url, "--data", BODY, *words]
 
@@ -169,6 +256,11 @@ class SoundServers(CheckTest):
     def test_a_backend_with_no_queries_that_holds_duplicates(self):
         self.expect_declared_atomic(hold_duplicates)
 
+    def test_a_backend_that_refuses_finished_keys_too(self):
+        self.gateway.always(SEND, refuse_every_repeat)
+        findings = self.check(0)
+        self.assertEqual((findings["replay"], findings["claim"]), ("note", "pass"))
+
 
 class TheFile(CheckTest):
     def test_an_earlier_one_is_not_overwritten_unless_it_is_named(self):
@@ -223,7 +315,7 @@ class Guards(CheckTest):
         def behaviour(call):
             if when(call.request):
                 call.request = replace(call.request, headers={})
-            serve(call)
+            claim_and_work(call)
 
         self.gateway.always(SEND, behaviour)
 
@@ -273,6 +365,12 @@ class FaultyServers(CheckTest):
 
     def test_a_second_charge_behind_the_first_result(self):
         self.expect_unproven(charge_then_find_the_key_taken(refuses=False))
+
+    def test_load_does_not_make_a_second_charge_look_like_a_refusal(self):
+        self.expect_unproven(second_charge_under_load(refuses=True))
+
+    def test_load_does_not_make_a_second_charge_look_like_a_wait(self):
+        self.expect_unproven(second_charge_under_load(refuses=False))
 
     def test_a_hidden_second_charge_outweighs_a_status_route(self):
         self.gateway.always(SEND, charge_then_find_the_key_taken(refuses=False))
@@ -331,14 +429,10 @@ class FaultyServers(CheckTest):
         self.assertIsNone(self.summary["profile"]["lookup"])
 
     def test_a_key_that_stays_held_after_a_hang_up(self):
-        keys = []
-
         def hold_the_last(call):
-            if call.request.key not in keys:
-                keys.append(call.request.key)
-            # Two operations, a replay and three races come before the hang-up. The work is too
-            # quick for the claim to be tried.
-            (reply(409) if keys.index(call.request.key) == 6 else serve)(call)
+            # The hang-up follows the changed body.
+            is_last = any(b":1251" in sent.body for sent in self.gateway.received(SEND))
+            (reply(409) if is_last else claim_and_work)(call)
 
         self.use_backend()
         self.gateway.always(SEND, hold_the_last)

@@ -3,7 +3,7 @@
 enum {
     RACES = 3,
     OVERLAPS_NEEDED = 4,
-    OVERLAPS_MISSED_MAX = 2, // a busy machine may spoil the timing
+    OVERLAPS_MISSED_MAX = 3, // one shows that duplicates are held; a busy machine may spoil others
     WORK_MIN_MS = 20,
 };
 
@@ -63,49 +63,107 @@ void try_races(tl_server_check *check) {
 
 // One result proves little. A server may charge, find the key taken only when it stores it, and
 // then answer 409 or the first result; or it may take one request at a time in a sandbox, and
-// many in production. Only the time that a duplicate takes tells those from a claim.
+// many in production. A busy machine can delay any answer, so none is judged by its own time.
 enum overlap_part {
     FIRST,
-    DUPLICATE, // halfway through the first one's work
+    DUPLICATE, // during the first one's work
+    CONTROL,   // a new key, sent before the duplicate: what the work takes under the same load
     BYSTANDER, // a repeat of a finished key, sent with the duplicate
     OVERLAP_PARTS
 };
 
-struct pace {
-    uint64_t repeat_ms; // what an answer takes with no work
-    uint64_t work_ms;
+struct overlap {
+    struct wire_answer answers[OVERLAP_PARTS];
+    struct wire_answer again[DUPLICATE + 1]; // after a refusal; either may have arrived second
 };
 
+struct pace {
+    uint64_t work_ms;
+    bool replays; // a finished key gets its result, so a refusal means that it is unfinished
+};
+
+static uint64_t time_taken(const struct wire_answer *answer) {
+    return answer->ended_at - answer->left_at;
+}
+
 static struct pace pace_measure(const struct trial *known) {
-    struct pace pace = {.repeat_ms = known->check->quickest_run_ms};
+    uint64_t repeat_ms = known->check->quickest_run_ms;
+    bool replays = true;
     for (unsigned i = 0; i < RACES; i++) {
         struct wire_answer repeat = trial_ask(known, TILLONCE_SEND);
-        if (repeat.status != 0 && repeat.ended_at - repeat.left_at < pace.repeat_ms) {
-            pace.repeat_ms = repeat.ended_at - repeat.left_at;
+        replays = replays && answer_has_run(&repeat);
+        if (repeat.status != 0 && time_taken(&repeat) < repeat_ms) {
+            repeat_ms = time_taken(&repeat);
         }
     }
-    pace.work_ms = known->check->quickest_run_ms - pace.repeat_ms;
-    return pace;
+    return (struct pace){.work_ms = known->check->quickest_run_ms - repeat_ms, .replays = replays};
 }
 
-static bool is_prompt(const struct wire_answer *answer, const struct wire_answer *first,
-                      struct pace pace) {
-    return answer->status != 0 && answer->ended_at < first->ended_at &&
-           answer->ended_at - answer->left_at < pace.repeat_ms + pace.work_ms / 4;
+// Without `compares`, only the first two parts are sent.
+static void overlap_run(const struct trial *trial, const struct trial *known, struct pace pace,
+                        bool compares, struct overlap *overlap) {
+    *overlap = (struct overlap){0};
+    struct trial control = trial_begin(trial->check, trial->name);
+    struct wire_request requests[OVERLAP_PARTS] = {
+        [FIRST] = trial_request(trial, TILLONCE_SEND),
+        [DUPLICATE] = trial_request(trial, TILLONCE_SEND),
+        [CONTROL] = trial_request(&control, TILLONCE_SEND),
+        [BYSTANDER] = trial_request(known, TILLONCE_SEND),
+    };
+    requests[FIRST].again = &overlap->again[FIRST];
+    requests[DUPLICATE].again = &overlap->again[DUPLICATE];
+    requests[CONTROL].delay_ms = (uint32_t)(pace.work_ms / 3);
+    requests[DUPLICATE].delay_ms = (uint32_t)(compares ? pace.work_ms * 2 / 3 : pace.work_ms / 4);
+    requests[BYSTANDER].delay_ms = requests[DUPLICATE].delay_ms;
+    wire_race(&trial->check->wire, requests, compares ? OVERLAP_PARTS : DUPLICATE + 1,
+              overlap->answers);
+    trial->check->summary.operations += answer_has_run(&overlap->answers[CONTROL]);
 }
 
-static bool shows_claim(const struct wire_answer *answers, struct pace pace) {
-    const struct wire_answer *first = &answers[FIRST];
-    const struct wire_answer *duplicate = &answers[DUPLICATE];
-    if (!answer_has_run(duplicate)) {
-        // The guard of a reference is no claim of a key, and a rate limit is neither.
-        return duplicate->status / 100 == 4 && duplicate->status != 429 &&
-               duplicate->meaning != TILLONCE_MEANS_REFERENCE_TAKEN &&
-               is_prompt(duplicate, first, pace);
+// The guard of a reference is no claim of a key, and a rate limit is neither.
+static bool is_refusal(const struct wire_answer *answer) {
+    return answer->status / 100 == 4 && answer->status != 429 &&
+           answer->meaning != TILLONCE_MEANS_REFERENCE_TAKEN;
+}
+
+// A server that stores keys late refuses only once it has the result, and would then replay that.
+// No delay can make it refuse twice in a row.
+static bool was_refused_twice(const struct overlap *overlap) {
+    return is_refusal(&overlap->again[FIRST]) || is_refusal(&overlap->again[DUPLICATE]);
+}
+
+// A stall ends all answers together, so a bare order shows nothing.
+static bool is_well_before(uint64_t one, uint64_t other, struct pace pace) {
+    return one + pace.work_ms / 8 < other;
+}
+
+// The duplicate met unfinished work, yet overtook a new key's.
+static bool was_spared_the_work(const struct overlap *overlap, struct pace pace) {
+    const struct wire_answer *first = &overlap->answers[FIRST];
+    const struct wire_answer *duplicate = &overlap->answers[DUPLICATE];
+    const struct wire_answer *control = &overlap->answers[CONTROL];
+    const struct wire_answer *bystander = &overlap->answers[BYSTANDER];
+    if (!answer_has_run(control) || !is_well_before(duplicate->ended_at, control->ended_at, pace) ||
+        time_taken(duplicate) + pace.work_ms / 2 > time_taken(control)) {
+        return false;
     }
-    bool was_held = duplicate->ended_at + pace.work_ms / 8 > first->ended_at &&
-                    duplicate->ended_at < first->ended_at + pace.work_ms / 8;
-    return was_held && is_prompt(&answers[BYSTANDER], first, pace);
+    if (!answer_has_run(duplicate)) {
+        return !pace.replays && is_refusal(duplicate) &&
+               is_well_before(duplicate->ended_at, first->ended_at, pace);
+    }
+    // It waited for the first result, while the server was free to answer others.
+    uint64_t lead = control->ended_at - duplicate->ended_at;
+    return first->ended_at < duplicate->ended_at + lead / 2 &&
+           duplicate->ended_at < first->ended_at + lead / 2 && bystander->status != 0 &&
+           is_well_before(bystander->ended_at, duplicate->ended_at, pace) &&
+           is_well_before(duplicate->left_at, duplicate->ended_at, pace);
+}
+
+// What a second charge looks like. Once is enough, so load would have to disguise every round.
+static bool was_overtaken(const struct overlap *overlap, struct pace pace) {
+    const struct wire_answer *control = &overlap->answers[CONTROL];
+    return answer_has_run(control) &&
+           is_well_before(control->ended_at, overlap->answers[DUPLICATE].ended_at, pace);
 }
 
 static void find_unproven(const struct trial *trial, const char *why) {
@@ -136,32 +194,31 @@ bool try_overlaps(const struct trial *known, bool has_lookup) {
         find_too_quick(&trial, has_lookup);
         return false;
     }
+    bool compares = !pace.replays;
+    bool has_refused = false;
     for (unsigned shown = 0, missed = 0; shown < OVERLAPS_NEEDED;) {
         trial = trial_begin(known->check, trial.name);
-        struct wire_request requests[OVERLAP_PARTS] = {
-            [FIRST] = trial_request(&trial, TILLONCE_SEND),
-            [DUPLICATE] = trial_request(&trial, TILLONCE_SEND),
-            [BYSTANDER] = trial_request(known, TILLONCE_SEND),
-        };
-        requests[DUPLICATE].delay_ms = requests[BYSTANDER].delay_ms = (uint32_t)(pace.work_ms / 2);
-        struct wire_answer answers[OVERLAP_PARTS];
-        wire_race(&known->check->wire, requests, OVERLAP_PARTS, answers);
-        if (!have_one_result(&trial, answers, DUPLICATE + 1)) {
+        struct overlap overlap;
+        overlap_run(&trial, known, pace, compares, &overlap);
+        if (!have_one_result(&trial, overlap.answers, DUPLICATE + 1)) {
             return false;
         }
-        if (shows_claim(answers, pace)) {
+        if ((pace.replays && was_refused_twice(&overlap)) || was_spared_the_work(&overlap, pace)) {
             shown++;
-        } else if (++missed > OVERLAPS_MISSED_MAX) {
+        } else if (was_overtaken(&overlap, pace) || ++missed > OVERLAPS_MISSED_MAX) {
             find_unproven(&trial,
-                          "duplicates were slow to be answered, so they may have been charged, or "
-                          "queued behind all other work");
+                          "duplicates may have been charged, or queued behind all other work; or a "
+                          "machine was too busy to tell");
             trial_distrust_claims(&trial);
             return false;
         }
+        has_refused = has_refused || is_refusal(&overlap.answers[FIRST]) ||
+                      is_refusal(&overlap.answers[DUPLICATE]);
+        compares = !(pace.replays && has_refused);
     }
     trial_find(&trial, TL_FINDING_PASS,
-               "%d times, a duplicate in the middle of the work was refused at once, or waited for "
-               "the first result",
+               "%d times, a duplicate in the middle of the work was refused, or waited for the "
+               "first result",
                OVERLAPS_NEEDED);
     return true;
 }

@@ -248,6 +248,15 @@ void wire_ask(const struct wire *wire, struct wire_request request, struct wire_
     attempt_run(&(struct attempt){.wire = wire, .request = request, .answer = answer});
 }
 
+static void *racer_run(void *context) {
+    struct attempt *attempt = context;
+    attempt_run(attempt);
+    if (attempt->request.again && attempt->answer->status / 100 == 4) {
+        wire_ask(attempt->wire, attempt->request, attempt->request.again);
+    }
+    return NULL;
+}
+
 void wire_race(const struct wire *wire, const struct wire_request *requests, unsigned count,
                struct wire_answer *answers) {
     struct attempt attempts[WIRE_RACERS];
@@ -257,7 +266,7 @@ void wire_race(const struct wire *wire, const struct wire_request *requests, uns
     for (size_t i = 0; i < count; i++) {
         attempts[i] = (struct attempt){
             .wire = wire, .request = requests[i], .answer = &answers[i], .gate = &gate};
-        started[i] = pthread_create(&threads[i], NULL, attempt_run, &attempts[i]) == 0;
+        started[i] = pthread_create(&threads[i], NULL, racer_run, &attempts[i]) == 0;
         if (!started[i]) {
             attempt_fail(&attempts[i], TILLONCE_ERR_SYSTEM);
             gate_arrive(&gate, false);

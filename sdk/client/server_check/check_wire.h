@@ -19,12 +19,13 @@ struct wire {
 
 struct wire_request {
     tillonce_purpose purpose;
-    const char *key;          // the whole UUID
-    const char *body;         // of the operation
-    const char *reference_of; // the key of the trial whose reference it has
-    const char *replaces;     // a key, or NULL
-    uint32_t delay_ms;        // in a race, after the others have gone
-    bool hang_up;             // as soon as the request has left
+    const char *key;           // the whole UUID
+    const char *body;          // of the operation
+    const char *reference_of;  // the key of the trial whose reference it has
+    const char *replaces;      // a key, or NULL
+    uint32_t delay_ms;         // in a race, after the others have gone
+    struct wire_answer *again; // in a race: if set, a 4xx is followed by a repeat, answered here
+    bool hang_up;              // as soon as the request has left
 };
 
 struct wire_answer {

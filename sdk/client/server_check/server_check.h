@@ -5,7 +5,7 @@
 #include <tillonce/tillonce.h>
 
 // The most that the trials can run on any server.
-#define TL_CHECK_OPERATIONS_MAX 40
+#define TL_CHECK_OPERATIONS_MAX 50
 
 // From best to worst.
 typedef enum tl_finding {
