@@ -139,8 +139,9 @@ static void nothing_is_sent_after_a_failed_write_or_sync(void **state) {
         assert_int_equal(tillonce_core_commit(counter->core), TILLONCE_ERR_STORAGE);
 
         till_open(counter);
+        // A refused sale is forgotten, so that it fails the test if it comes back.
         till_settle(counter);
-        assert_true(tillonce_is_over(item->shown));
+        assert_true(synced ? tillonce_is_over(item->shown) : item->number == 0);
         till_free(counter);
     }
 }
