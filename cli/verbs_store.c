@@ -30,8 +30,8 @@ const struct verb verb_move = {
     .name = "move",
     .summary = "point unacknowledged intents at a server's new URL",
     .details =
-        "Points the unacknowledged intents of --from at --url, and sends nothing. Both URLs\n"
-        "must lead to the same record of keys, or a payment could be charged twice.",
+        "Points the unacknowledged intents of --from at --url, and sends nothing. One that\n"
+        "may have run is only looked up there, and goes to review if it is not found.",
     .required = OPTION(STORE) | OPTION(URL) | OPTION(FROM),
     .optional = OPTIONS_COMMON | OPTIONS_ENDPOINT,
     .access = STORE_WRITE,

@@ -298,7 +298,8 @@ TILLONCE_API int tillonce_fd(tillonce_client *client);
 TILLONCE_API tillonce_error tillonce_dispatch(tillonce_client *client);
 
 // Points the unacknowledged intents of `old_url`, with this client's account and profile, at this
-// client's URL. Both URLs must lead to the same record of keys.
+// client's URL. One that may have been sent is never sent again, and only a result that is found
+// there settles it.
 TILLONCE_API tillonce_error tillonce_move_endpoint(tillonce_client *client, const char *old_url,
                                                    size_t *moved);
 
