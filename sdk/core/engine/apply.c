@@ -102,6 +102,27 @@ static void doubt_rejection(tlo_facts *facts, tillonce_proof proof,
     }
 }
 
+// The guard lets a send out that may arrive after the key is forgotten, and a key that was refused
+// does not hold its reference. So only an answer given after that arrival speaks for the key.
+static bool may_run_after_refusal(const tlo_facts *facts, const tlo_evidence *evidence,
+                                  const tlo_situation *situation) {
+    // A restored store may have lost the word of the guard.
+    bool has_guard = facts->status.guarded || evidence->guards_references;
+    bool has_just_sent = evidence->purpose == TILLONCE_SEND || situation->send_out;
+    if (!has_guard || (!has_just_sent && !facts->send_adrift && !facts->unwitnessed)) {
+        return false;
+    }
+    uint32_t sent_at = has_just_sent ? situation->now : facts->last_lost_at;
+    uint32_t deadline = facts->submitted_latest + facts->send_within;
+    tlo_situation arrival = *situation;
+    arrival.now =
+        (tlo_is_due(deadline, sent_at) ? deadline : sent_at) + situation->settings->transit_ms;
+    bool key_is_there =
+        tlo_key_lasts(facts, &arrival) && tlo_key_outlasts_rollback(facts, situation);
+    return !key_is_there &&
+           !tlo_is_due(arrival.now + tlo_request_timeout(situation), situation->now);
+}
+
 static void apply_refusal(tlo_change *change, tillonce_reason refusal, const tlo_evidence *evidence,
                           const tlo_situation *situation) {
     tlo_facts *facts = change->facts;
@@ -110,6 +131,14 @@ static void apply_refusal(tlo_change *change, tillonce_reason refusal, const tlo
         lose_send(facts, situation->now);
     }
     bool speaks_for_key = evidence->proof == TILLONCE_PROOF_KEY;
+    bool is_too_soon = speaks_for_key && may_run_after_refusal(facts, evidence, situation);
+    if (is_too_soon) {
+        speaks_for_key = false;
+        facts->send_lost = true;
+        if (evidence->purpose == TILLONCE_SEND) {
+            lose_send(facts, situation->now); // the network may deliver it once more
+        }
+    }
     if (refusal == TILLONCE_REASON_REJECTED) {
         // If the key was forgotten and sent again, the server may not have come to its guard.
         speaks_for_key = speaks_for_key && !(facts->status.guarded && facts->send_lost &&
@@ -121,7 +150,7 @@ static void apply_refusal(tlo_change *change, tillonce_reason refusal, const tlo
         return;
     }
     // It speaks for one request only. The key must be closed before the others are ruled out.
-    if (facts->tries > PROMPT_TRIES_AFTER_REFUSAL) {
+    if (is_too_soon || facts->tries > PROMPT_TRIES_AFTER_REFUSAL) {
         change->pause = TLO_PAUSE_AFTER_NO_NEWS;
     }
     show_obstacle(change, TILLONCE_REASON_UNCLEAR_ANSWER);
@@ -261,7 +290,7 @@ static void apply_closed(tlo_change *change, const tlo_evidence *evidence,
                           tlo_key_outlasts_rollback(facts, situation) &&
                           facts->key_ttl >= situation->settings->transit_ms;
     tillonce_reason stop = tlo_stop_reason(facts, situation);
-    if (tlo_may_have_run(facts, situation) && !close_is_proof) {
+    if ((tlo_may_have_run(facts, situation) || tlo_may_hide_send(facts)) && !close_is_proof) {
         review(change, TILLONCE_REASON_KEY_FORGOTTEN, TLO_WRITE_STATUS_AND_ANSWER);
     } else if (facts->status.refusal != TILLONCE_REASON_NONE) {
         fail(change, stop, TLO_WRITE_STATUS); // the refusal is the answer to keep

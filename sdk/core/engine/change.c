@@ -22,6 +22,11 @@ void tlo_change_conclude(tlo_change *change, tlo_verdict verdict, tlo_writing wr
     change->write = write;
 }
 
+// A send may arrive in the very last millisecond of its transit.
+static uint32_t time_to_be_sure(const tlo_situation *situation) {
+    return situation->settings->transit_ms + 1;
+}
+
 void tlo_change_note_last_arrival(tlo_change *change, const tlo_situation *situation) {
     tlo_facts *facts = change->facts;
     if (facts->send_adrift || situation->send_out) {
@@ -30,7 +35,7 @@ void tlo_change_note_last_arrival(tlo_change *change, const tlo_situation *situa
         }
         // No send leaves after the deadline, whatever the clocks can tell.
         uint32_t age = tlo_min(facts->last_lost_at - facts->submitted_earliest, facts->send_within);
-        facts->status.unsure_until = age + situation->settings->transit_ms;
+        facts->status.unsure_until = age + time_to_be_sure(situation);
     }
 }
 
@@ -270,7 +275,7 @@ tlo_change tlo_on_planned_verdict(tlo_facts *facts, tlo_verdict verdict,
 // After a restart the last loss counts from the open, which helps where the age is not known.
 bool tlo_may_still_arrive(const tlo_facts *facts, const tlo_situation *situation) {
     return situation->now - facts->submitted_latest < facts->status.unsure_until &&
-           !tlo_is_due(facts->last_lost_at + situation->settings->transit_ms, situation->now);
+           !tlo_is_due(facts->last_lost_at + time_to_be_sure(situation), situation->now);
 }
 
 tlo_change tlo_on_verdict(tlo_facts *facts, tlo_verdict verdict) {

@@ -116,7 +116,7 @@ uint32_t tlo_exchanges_reap(tillonce_core *core) {
     return wait;
 }
 
-static void note_leaving(tillonce_exchange *exchange, uint32_t open_requests) {
+static void note_leaving(tillonce_exchange *exchange, const tlo_situation *situation) {
     tillonce_core *core = exchange->core;
     tlo_slot *slot = exchange->slot;
     uint32_t now = core->clock.now;
@@ -128,10 +128,10 @@ static void note_leaving(tillonce_exchange *exchange, uint32_t open_requests) {
     core->requests_moved = true;
     exchange->left = true;
     exchange->left_at = now;
-    exchange->deadline = now + tlo_max(tlo_milliseconds(core->profile->timeout_s),
-                                       core->config->settings.request_timeout_ms);
-    uint32_t patience = tlo_network_patience(&core->network, &slot->facts, exchange->purpose,
-                                             open_requests, core->config->limits.exchanges == 1);
+    exchange->deadline = now + tlo_request_timeout(situation);
+    uint32_t patience =
+        tlo_network_patience(&core->network, &slot->facts, exchange->purpose, situation->requests,
+                             core->config->limits.exchanges == 1);
     slot->retry_not_before =
         now + tlo_max(patience, tlo_pace_backoff(&core->pace, slot->facts.tries));
     slot->wake_at = now;
@@ -182,7 +182,7 @@ bool tillonce_exchange_may_send(tillonce_exchange *exchange, const tillonce_time
     if (tlo_core_error(core) != TILLONCE_OK) {
         return false;
     }
-    note_leaving(exchange, situation.requests);
+    note_leaving(exchange, &situation);
     return true;
 }
 

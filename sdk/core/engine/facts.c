@@ -40,6 +40,11 @@ bool tlo_can_wait(const tlo_facts *facts) {
     return facts->stored_sale || tlo_is_follow_up(facts->money_kind);
 }
 
+uint32_t tlo_request_timeout(const tlo_situation *situation) {
+    return tlo_max(tlo_milliseconds(situation->profile->timeout_s),
+                   situation->settings->request_timeout_ms);
+}
+
 uint32_t tlo_quiet_time(const tlo_situation *situation) {
     uint32_t setting = situation->settings->quiet_ms;
     uint32_t profiles = situation->profile->quiet_ms;
@@ -88,8 +93,15 @@ bool tlo_key_lasts(const tlo_facts *facts, const tlo_situation *situation) {
     return facts->dated && greatest_key_age(facts, situation) < tlo_key_retention(facts);
 }
 
+// A decline shows that the server had not run the key before. Nor has a failed parent's child.
+bool tlo_may_hide_send(const tlo_facts *facts) {
+    return facts->unwitnessed && facts->status.refusal != TILLONCE_REASON_DECLINED &&
+           !facts->parent_failed;
+}
+
 bool tlo_key_outlasts_rollback(const tlo_facts *facts, const tlo_situation *situation) {
-    return !facts->unwitnessed || greatest_age(facts, situation) < tlo_key_retention(facts);
+    uint32_t age_on_arrival = greatest_age(facts, situation) + situation->settings->transit_ms;
+    return !facts->unwitnessed || age_on_arrival < tlo_key_retention(facts);
 }
 
 bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation) {

@@ -83,6 +83,8 @@ tillonce_reason tlo_stop_reason(const tlo_facts *facts, const tlo_situation *sit
 bool tlo_may_have_run(const tlo_facts *facts, const tlo_situation *situation);
 // No customer waits for it, so it outlasts an outage.
 bool tlo_can_wait(const tlo_facts *facts);
+// The longest that an answer is waited for.
+uint32_t tlo_request_timeout(const tlo_situation *situation);
 // The pause before a replay to a server that stores keys late, or TILLONCE_UNSTATED.
 uint32_t tlo_quiet_time(const tlo_situation *situation);
 // Whether the server is known to charge once for a key, or someone has vouched for that.
@@ -93,7 +95,10 @@ bool tlo_may_send(const tlo_facts *facts, const tlo_situation *situation);
 uint32_t tlo_key_retention(const tlo_facts *facts);
 // Whether the server is sure to know the key still.
 bool tlo_key_lasts(const tlo_facts *facts, const tlo_situation *situation);
-// Whether it would also know a send that a rollback has hidden, which may be as old as the intent.
+// Whether a rollback may have hidden a send from it.
+bool tlo_may_hide_send(const tlo_facts *facts);
+// What a rollback has hidden may be as old as the intent. Whether the server keeps even that until
+// a send that has left by now has arrived.
 bool tlo_key_outlasts_rollback(const tlo_facts *facts, const tlo_situation *situation);
 // Whether the server is known to claim keys before it acts.
 bool tlo_server_is_atomic(const tlo_facts *facts, const tlo_situation *situation);

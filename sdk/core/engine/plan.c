@@ -37,7 +37,7 @@ enum plan_condition {
 
 typedef enum plan_step {
     REVIEW,
-    FAIL, // for the rule's reason, or else the one that stopped the intent
+    FAIL, // for the reason that stopped the intent
     WAIT,
     SEND,
     SEND_WHEN_QUIET, // once the last lost send is old enough
@@ -103,7 +103,6 @@ static const plan_rule plan_rules[] = {
     // late may still be at work on the last request, or have failed after acting on it.
     {.all = MAY_SEND | ATOMIC, .then = SEND},
     {.all = SEND_OUT, .then = WAIT},
-    {.all = MAY_SEND, .none = SAW_500 | SEND_LOST, .then = SEND},
     {.all = MAY_SEND, .none = SAW_500, .then = SEND_WHEN_QUIET},
 
     // Nothing can be started. An open result or a last request is awaited until the time is up.
@@ -112,8 +111,6 @@ static const plan_rule plan_rules[] = {
     {.all = HAS_RESULT, .then = WAIT},
     {.all = REQUEST_OPEN, .then = WAIT},
 
-    // Every send was turned away for its credential.
-    {.none = SEND_LOST, .then = FAIL, .reason = TILLONCE_REASON_REJECTED},
     // A person must look.
     {.all = STRAYED, .then = REVIEW, .reason = TILLONCE_REASON_OTHER_ACCOUNT},
     {.all = SAW_500, .then = REVIEW, .reason = TILLONCE_REASON_SERVER_ERROR},
@@ -172,9 +169,7 @@ static uint32_t conditions_of(const tlo_facts *facts, const tlo_situation *situa
     // A request that gives way to the next never ends, so a long silence must count as well.
     bool stays_silent = facts->tries > TRIES_IN_SILENCE && situation->requests != 0 &&
                         !situation->connecting && situation->try_is_due;
-    // A decline shows that the server had not run the key before. Nor has a failed parent's child.
-    bool unwitnessed =
-        facts->unwitnessed && status->refusal != TILLONCE_REASON_DECLINED && !facts->parent_failed;
+    bool unwitnessed = tlo_may_hide_send(facts);
     bool is_keyed = facts->key_ttl != 0;
     bool owes_close = time_is_up && server_works && tlo_can_close(facts, situation) &&
                       !facts->close_tried && !facts->paused;
@@ -251,9 +246,7 @@ static tlo_plan follow_rule(const plan_rule *rule, const tlo_facts *facts,
     case DOUBT:
         return (tlo_plan){.action = TLO_DOUBT};
     case FAIL:
-        return plan_verdict(TILLONCE_FAILED, rule->reason != TILLONCE_REASON_NONE
-                                                 ? rule->reason
-                                                 : tlo_stop_reason(facts, situation));
+        return plan_verdict(TILLONCE_FAILED, tlo_stop_reason(facts, situation));
     case REVIEW:
     default:
         return plan_verdict(TILLONCE_REVIEW, rule->reason);
