@@ -17,8 +17,11 @@
 
 #define PAYMENT(status) "{\"id\":\"pay_1\",\"status\":\"" status "\"}"
 #define KEY_IS(state, rest) "{\"key\":\"" KEY "\",\"state\":\"" state "\"" rest "}"
-#define STORED(code, status)                                                                       \
-    KEY_IS("completed", ",\"response\":{\"status\":" code ",\"body\":" PAYMENT(status) "}")
+#define WRAPS(code, body, rest)                                                                    \
+    KEY_IS("completed", ",\"response\":{\"status\":" code ",\"body\":" body "}" rest)
+#define STORED(code, status) WRAPS(code, PAYMENT(status), "")
+#define GUARDS ",\"guards_references\":true"
+#define TAKEN "{\"error\":\"reference_taken\",\"earlier_id\":\"pay_0\"}"
 
 const struct wording protocol_wording = {{
     ANY_SERVER,
@@ -37,6 +40,11 @@ const struct wording protocol_wording = {{
     [FOUND_PAID] = SAYS(200, STORED("201", "succeeded")),
     [FOUND_DECLINED] = SAYS(200, STORED("402", "declined")),
     [FOUND_CLOSED] = SAYS(200, KEY_IS("cancelled", "")),
+    [FOUND_NOTHING_GUARDED] = SAYS(404, KEY_IS("absent", GUARDS)),
+    [FOUND_DECLINED_GUARDED] = SAYS(200, WRAPS("402", PAYMENT("declined"), GUARDS)),
+    [CLASH] = SAYS(409, TAKEN),
+    [REPLAY_CLASH] = REPLAYS(409, TAKEN),
+    [FOUND_CLASH] = SAYS(200, WRAPS("409", TAKEN, GUARDS)),
 }};
 
 #define STRIPE_ERROR(type) "{\"error\":{\"type\":\"" type "\"}}"
@@ -86,7 +94,7 @@ struct evidence_table {
     const tillonce_profile *profile;
     const struct wording *wording;
     // By purpose, by answer, and by each member of the trip.
-    struct judged judged[TILLONCE_PROBE + 1][ANSWER_COUNT][2][2][2][2];
+    struct judged judged[TILLONCE_PROBE + 1][ANSWER_COUNT][2][2][2][2][2];
 };
 
 struct evidence_table *evidence_table_new(const tillonce_profile *profile,
@@ -133,7 +141,7 @@ static tlo_evidence judge(const struct evidence_table *table, tillonce_purpose p
 const tlo_evidence *evidence_of(struct evidence_table *table, tillonce_purpose purpose,
                                 enum answer answer, tlo_trip trip) {
     struct judged *entry = &table->judged[purpose][answer][trip.left][trip.withheld][trip.overtaken]
-                                         [trip.credentials_renewed];
+                                         [trip.elsewhere][trip.credentials_renewed];
     if (!entry->done) {
         *entry = (struct judged){true, judge(table, purpose, answer, trip)};
     }

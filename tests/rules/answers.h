@@ -15,19 +15,24 @@ enum answer {
     OPEN,
     PAID,
     DECLINED,
+    CLASH, // another operation has the reference
     // To a send whose key is known.
     REPLAY_RUNNING,
     REPLAY_OPEN,
     REPLAY_PAID,
     REPLAY_DECLINED,
     REPLAY_CLOSED,
+    REPLAY_CLASH,
     // To a lookup or a close.
     FOUND_NOTHING,
+    FOUND_NOTHING_GUARDED,
     FOUND_RUNNING,
     FOUND_OPEN,
     FOUND_PAID,
     FOUND_DECLINED,
+    FOUND_DECLINED_GUARDED,
     FOUND_CLOSED,
+    FOUND_CLASH,
     ABORT_ACCEPTED,
     ANSWER_COUNT
 };

@@ -11,21 +11,22 @@ static const char *const stages[] = {
     [ANSWERED] = "answered",
 };
 static const char *const keys[] = {
-    [KEY_ABSENT] = "absent",
-    [KEY_CLAIMED] = "claimed",
-    [KEY_HAS_RESULT] = "stored",
-    [KEY_CLOSED] = "closed",
+    [KEY_ABSENT] = "absent", [KEY_CLAIMED] = "claimed", [KEY_HAS_RESULT] = "stored",
+    [KEY_CLOSED] = "closed", [KEY_CLASHED] = "clashed",
 };
 
 void describe(FILE *out, const char *words, const struct world *world, tlo_plan plan) {
     const struct scene *scene = &world->scene;
     fprintf(out, "  %-52s | ", words);
-    if (!has_ended(world)) {
+    if (!has_ended(world) || scene->now != 0) {
         fprintf(out, "tick %d, ", scene->now);
     }
-    fprintf(out, "%s, key %s, %d charged",
+    fprintf(out, "%s, key %s, %u charged",
             scene->switched_off ? "off" : tillonce_state_name(world->facts.status.state),
-            keys[scene->server.key], scene->server.charges);
+            keys[scene->servers[record_of(scene)].key], charges_of(scene));
+    if (has_stray_send(scene)) {
+        fputs(", a send adrift", out);
+    }
     for (size_t i = 0; i < scene->request_count; i++) {
         const struct request *request = &scene->requests[i];
         fprintf(out, ", %s %s", purposes[request->purpose], stages[request->stage]);

@@ -1,12 +1,16 @@
 #include "history.h"
 
-void history_note_start(struct scene *scene, tillonce_purpose purpose) {
+void history_note_start(struct scene *scene, tillonce_purpose purpose, tillonce_state shown) {
     struct recent_history *recent = &scene->recent;
     if (purpose != TILLONCE_CLOSE) {
         recent->closes_in_a_row = 0;
         return;
     }
     recent->cancel_untold = false;
+    if (shown == TILLONCE_PENDING && !recent->tried_to_stop_work) {
+        recent->tried_to_stop_work = true;
+        recent->request_ended = false;
+    }
     if (!scene->history.send_left && !scene->history.cancelled) {
         scene->history.closed_unsent = true;
     }
@@ -27,12 +31,30 @@ void history_note_send(const struct model *model, struct scene *scene) {
     scene->recent.called_absent = false;
 }
 
-static void note_end_of_send(const struct model *model, struct history *history,
-                             enum answer answer) {
+static bool has_send_out(const struct scene *scene) {
+    for (size_t i = 0; i < scene->request_count; i++) {
+        if (scene->requests[i].purpose == TILLONCE_SEND && scene->requests[i].stage != CONNECTING) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_end_of_send(const struct model *model, struct scene *scene, enum answer answer) {
+    struct history *history = &scene->history;
     switch (answer) {
     case UNAUTHORIZED:
+        // A sale whose every send was turned away is as good as unsent.
+        if (!history->in_doubt && !history->heard_refusal && !has_send_out(scene)) {
+            history->send_left = false;
+            history->wants_confirming = true;
+            scene->recent.called_absent = false;
+        }
         break;
     case INVALID:
+        history->heard_refusal = true;
+        history->in_doubt = history->in_doubt || may_reject_after_charging(model->provider);
+        break;
     case DECLINED:
     case REPLAY_DECLINED:
         history->heard_refusal = true;
@@ -51,7 +73,12 @@ static void note_end_of_send(const struct model *model, struct history *history,
     }
 }
 
-static void note_answer(struct scene *scene, const struct request *request, enum answer answer) {
+static bool says_absent(enum answer answer) {
+    return answer == FOUND_NOTHING || answer == FOUND_NOTHING_GUARDED;
+}
+
+static void note_answer(const struct model *model, struct scene *scene,
+                        const struct request *request, enum answer answer) {
     struct history *history = &scene->history;
     struct recent_history *recent = &scene->recent;
     recent->heard_server = !scene->knows_time;
@@ -61,7 +88,13 @@ static void note_answer(struct scene *scene, const struct request *request, enum
         recent->heard_close = true;
         recent->cancel_untold = false;
     }
-    recent->heard_lookup = history->unwitnessed && !history->send_left;
+    if (request->purpose != TILLONCE_SEND) {
+        recent->heard_lookup = history->unwitnessed || model->bounds.stored_sale;
+    }
+    if (says_absent(answer) && !history->send_left) {
+        history->heard_guard = answer == FOUND_NOTHING_GUARDED;
+    }
+    history->heard_clash = answer == CLASH || answer == REPLAY_CLASH || answer == FOUND_CLASH;
     if (answer == NO_ROUTE && request->purpose == TILLONCE_LOOKUP) {
         recent->heard_no_lookup = true;
     }
@@ -69,9 +102,11 @@ static void note_answer(struct scene *scene, const struct request *request, enum
         history->heard_result = true;
     }
     if (history->heard_result || answer == FOUND_RUNNING) {
+        history->heard_of_key = true;
+        history->send_left = true;
         history->in_doubt = true;
         recent->called_absent = false;
-    } else if (answer == FOUND_NOTHING && !request->overtaken) {
+    } else if (says_absent(answer) && !request->overtaken) {
         recent->called_absent = history->send_left;
     }
 }
@@ -98,15 +133,38 @@ void history_note_end(const struct model *model, struct scene *scene, const stru
     scene->recent.request_ended = true;
     bool informative = is_informative(model, answer);
     if (request->purpose == TILLONCE_SEND && request->stage != CONNECTING) {
-        note_end_of_send(model, &scene->history,
-                         informative || answer == SERVER_ERROR ? answer : SILENCE);
+        note_end_of_send(model, scene, informative || answer == SERVER_ERROR ? answer : SILENCE);
     }
     if (answer == UNAUTHORIZED) {
         if (!request->credentials_renewed) {
             scene->recent.credentials_refused = true;
         }
     } else if (informative) {
-        note_answer(scene, request, answer);
+        note_answer(model, scene, request, answer);
+    }
+}
+
+void history_note_review(const struct model *model, struct scene *scene, enum answer answer) {
+    struct history *history = &scene->history;
+    bool may_send = is_wanted(model, scene) && scene->knows_time && !history->heard_refusal &&
+                    !history->closed_unsent && !history->account_in_doubt;
+    bool guard_covers = history->heard_guard && answer == FOUND_NOTHING_GUARDED && may_send;
+    uint32_t key_age = (uint32_t)scene->now + (history->unwitnessed ? TRANSIT_TICKS : 0U);
+    bool may_be_forgotten = history->heard_of_key || !scene->knows_time ||
+                            (key_age >= key_ttl_of(model) && !guard_covers);
+    bool can_go_on = (model->provider->closing == CLOSES_KEYS && !history->account_in_doubt) ||
+                     (may_send && (guard_covers || scene->now + TRANSIT_TICKS < key_ttl_of(model)));
+    bool is_missing = says_absent(answer) || answer == FOUND_CLOSED || answer == REPLAY_CLOSED;
+    bool may_have_run = history->in_doubt || history->unwitnessed || has_send_out(scene);
+    bool has_cause = is_missing && may_have_run && (may_be_forgotten || !can_go_on);
+    history->reviewed_needlessly = !history->heard_clash && !has_cause;
+}
+
+// Only the account that the server states can tie a renewed token to the one before it.
+void history_note_token(struct scene *scene, enum token token) {
+    struct history *history = &scene->history;
+    if (token != RENEWED_TOKEN || scene->token != FIRST_TOKEN || !history->heard_account) {
+        history->account_in_doubt = true;
     }
 }
 
@@ -128,7 +186,8 @@ void history_note_cancel(struct scene *scene) {
 }
 
 void history_note_boot(struct scene *scene, bool proved_unsent) {
-    scene->history.restarted = true;
+    scene->history.wants_confirming = true;
+    scene->history.heard_guard = scene->history.heard_guard && scene->history.send_left;
     scene->history.in_doubt = !proved_unsent;
     // With no proof, the till must act as if a send had left at once.
     scene->history.send_left = scene->history.send_left || !proved_unsent;

@@ -4,10 +4,13 @@
 
 #include "world.h"
 
-void history_note_start(struct scene *scene, tillonce_purpose purpose);
+void history_note_start(struct scene *scene, tillonce_purpose purpose, tillonce_state shown);
 void history_note_send(const struct model *model, struct scene *scene);
 void history_note_end(const struct model *model, struct scene *scene, const struct request *request,
                       enum answer answer);
+// The answer that has just come has put the intent in review.
+void history_note_review(const struct model *model, struct scene *scene, enum answer answer);
+void history_note_token(struct scene *scene, enum token token);
 void history_note_cancel(struct scene *scene);
 // The till has stopped trusting an unwitnessed proof.
 void history_note_doubt(struct scene *scene);

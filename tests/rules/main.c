@@ -3,35 +3,22 @@
 #include <stdlib.h>
 
 #include "providers.h"
+#include "scopes.h"
 #include "search.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define STATES_MAX 3000000
+#define STATES_MAX 4000000
 #define NO_RULE SIZE_MAX
 
-// Resending ends at the deadline, or earlier because the key may be forgotten.
-static const struct timing long_keys = {.send_within = 2, .key_ttl = 3, .give_up = 2};
-static const struct timing short_keys = {.send_within = 2, .key_ttl = 2, .give_up = 3};
-static const struct timing *const timings[] = {&long_keys, &short_keys};
-
-static const struct bounds everything = {
-    .requests = 2, .queries = 1, .restarts = 1, .refuses_credentials = true, .open_results = true};
-// With a lookup there are too many states for everything at once.
-static const struct bounds parts[] = {
-    {.requests = 1, .queries = 1, .refuses_credentials = true, .open_results = true},
-    {.requests = 2, .queries = 1},
-    {.requests = 1, .queries = 1, .restarts = 1},
-};
-
-static struct model model_of(const struct provider *provider, const struct timing *timing,
-                             struct bounds bounds) {
+static struct model model_of(const struct scope *scope) {
+    const struct provider *provider = provider_named(scope->provider);
     return (struct model){
         .provider = provider,
-        .timing = *timing,
-        .bounds = bounds,
-        .settings = {.give_up_ms = timing->give_up,
+        .timing = *scope->timing,
+        .bounds = scope->bounds,
+        .settings = {.give_up_ms = scope->timing->give_up,
+                     .request_timeout_ms = TIMEOUT_TICKS,
                      .transit_ms = TRANSIT_TICKS,
-                     .quiet_ms = QUIET_TICKS},
+                     .quiet_ms = provider->said_to_go_quiet ? QUIET_TICKS : TILLONCE_UNSTATED},
         .deleted_rule = NO_RULE,
     };
 }
@@ -45,10 +32,18 @@ static struct finding run(struct model model, struct limits limits, FILE *trace)
 
 static bool report(const struct model *model, struct finding finding) {
     const struct bounds *bounds = &model->bounds;
-    printf("%s, keys kept %d ticks, %d at once, %d restarts%s%s: %zu states\n",
-           model->provider->name, key_ttl_of(model), bounds->requests, bounds->restarts,
-           bounds->refuses_credentials ? ", 401s" : "",
-           bounds->open_results ? ", open results" : "", finding.states);
+    printf(
+        "%s, keys kept %d ticks, %d at once, %d restarts, %d new tokens%s%s%s%s%s%s%s: %zu states",
+        model->provider->name, key_ttl_of(model), bounds->requests, bounds->restarts,
+        bounds->token_changes, bounds->refuses_credentials ? ", 401s" : "",
+        bounds->open_results ? ", open results" : "", bounds->stored_sale ? ", stored" : "",
+        bounds->rollbacks ? ", rollbacks" : "", bounds->moves ? ", moves" : "",
+        bounds->second_till ? ", second till" : "", bounds->hasty_operator ? ", hasty" : "",
+        finding.states);
+    if (finding.in_the_gap != 0) {
+        printf(", %zu in the gap", finding.in_the_gap);
+    }
+    putchar('\n');
     if (finding.broken != NULL) {
         printf("broken promise%s: %s\n", finding.is_promise ? "" : " of docs/states.md",
                finding.broken);
@@ -58,18 +53,16 @@ static bool report(const struct model *model, struct finding finding) {
     return finding.broken == NULL && !finding.cut_short;
 }
 
-static bool holds_everywhere(const struct provider *provider) {
-    bool in_parts = provider->profile->lookup.path != NULL;
-    for (size_t part = 0; part < (in_parts ? COUNT(parts) : 1); part++) {
-        for (size_t i = 0; i < COUNT(timings); i++) {
-            struct model model =
-                model_of(provider, timings[i], in_parts ? parts[part] : everything);
-            if (!report(&model, run(model, (struct limits){.states = STATES_MAX}, stdout))) {
-                return false;
-            }
+static bool holds_everywhere(const char *test) {
+    bool holds = true;
+    for (size_t i = 0; i < scope_count; i++) {
+        if (strcmp(scopes[i].test, test) == 0) {
+            struct model model = model_of(&scopes[i]);
+            holds =
+                report(&model, run(model, (struct limits){.states = STATES_MAX}, stdout)) && holds;
         }
     }
-    return true;
+    return holds;
 }
 
 // The failure counts only if the whole table has none within as many steps.
@@ -94,12 +87,9 @@ static bool fails_without(size_t rule, struct model model, size_t states) {
 // Most deletions show within a few steps, so short searches come first.
 static bool is_needed(size_t rule) {
     for (size_t states = 1000; states <= STATES_MAX / 10; states *= 4) {
-        for (size_t index = 0; provider_at(index) != NULL; index++) {
-            for (size_t i = 0; i < COUNT(timings); i++) {
-                struct model model = model_of(provider_at(index), timings[i], everything);
-                if (fails_without(rule, model, states)) {
-                    return true;
-                }
+        for (size_t i = 0; i < scope_count; i++) {
+            if (fails_without(rule, model_of(&scopes[i]), states)) {
+                return true;
             }
         }
     }
@@ -120,13 +110,16 @@ int main(int argc, char **argv) {
     if (strcmp(name, "deletions") == 0) {
         return each_rule_is_needed() ? EXIT_SUCCESS : EXIT_FAILURE;
     }
-    const struct provider *provider = provider_named(name);
-    if (provider != NULL) {
-        return holds_everywhere(provider) ? EXIT_SUCCESS : EXIT_FAILURE;
+    for (size_t i = 0; i < scope_count; i++) {
+        if (strcmp(scopes[i].test, name) == 0) {
+            return holds_everywhere(name) ? EXIT_SUCCESS : EXIT_FAILURE;
+        }
     }
     fputs("usage: check_rules deletions", stderr);
-    for (size_t i = 0; provider_at(i) != NULL; i++) {
-        fprintf(stderr, " | %s", provider_at(i)->name);
+    for (size_t i = 0; i < scope_count; i++) {
+        if (i == 0 || strcmp(scopes[i].test, scopes[i - 1].test) != 0) {
+            fprintf(stderr, " | %s", scopes[i].test);
+        }
     }
     fputc('\n', stderr);
     return 2;

@@ -6,28 +6,36 @@
 #define PATIENCE_TICKS (2 * 4 * TRY_TICKS)
 
 static const char *broken_by_money(const struct scene *scene) {
-    const struct server *server = &scene->server;
-    if (server->charges > 1) {
+    unsigned charges = charges_of(scene);
+    if (charges > 1) {
         return "once: the card is charged twice";
     }
     // Only `failed` lets a reference have a new key, or a cashier take another payment.
-    if (scene->history.verdict == TILLONCE_FAILED && server->charges != 0) {
+    if (scene->history.verdict == TILLONCE_FAILED && charges > scene->history.work_begun) {
         return "no second tap: `failed` invites another payment, and the card is charged";
     }
-    if (scene->history.verdict == TILLONCE_SUCCEEDED && server->charges == 0) {
+    if (scene->history.heard_clash && scene->history.verdict != TILLONCE_REVIEW) {
+        return "no second tap: its reference is taken, and it is not in review";
+    }
+    if (scene->history.verdict == TILLONCE_SUCCEEDED && charges == 0) {
         return "no guess: it has `succeeded`, and the card is not charged";
     }
     return NULL;
 }
 
 static const char *broken_by_display(const struct world *world) {
-    const struct history *history = &world->scene.history;
+    const struct scene *scene = &world->scene;
+    const struct history *history = &scene->history;
     tillonce_state shown = world->facts.status.state;
     if (has_ended(world)) {
         return shown == history->verdict ? NULL : "nothing lost: a restart changed the outcome";
     }
     if (shown == TILLONCE_QUEUED && history->send_left) {
         return "no guess: it is `queued`, and a send has left";
+    }
+    bool may_have_run = charges_of(scene) != 0 || work_of(scene) != 0 || has_stray_send(scene);
+    if (shown == TILLONCE_QUEUED && may_have_run && !history->rolled_back_unseen) {
+        return "no guess: it is `queued`, and a send may have run";
     }
     if (history->heard_result && shown != TILLONCE_PENDING) {
         return "nothing lost: an open result is no longer shown";
@@ -41,10 +49,13 @@ static const char *broken_by_delay(const struct model *model, const struct world
     if (scene->now > tlo_max(give_up, scene->recent.booted_at) + PATIENCE_TICKS) {
         return "an end: it stays open long after the give-up time";
     }
+    bool owes_close = world->facts.status.state == TILLONCE_PENDING &&
+                      model->provider->profile->close.path != NULL &&
+                      !scene->recent.tried_to_stop_work;
     // A till that has just started may ask once. A sale that was never sent has no give-up time.
     bool overdue = scene->now >= give_up && scene->recent.request_ended &&
                    world->facts.status.state != TILLONCE_QUEUED;
-    return overdue ? "an end: it is open after the give-up time" : NULL;
+    return overdue && !owes_close ? "an end: it is open after the give-up time" : NULL;
 }
 
 const char *broken_promise(const struct model *model, const struct world *world, tlo_plan plan) {

@@ -12,10 +12,23 @@ const char *broken_promise(const struct model *model, const struct world *world,
 // What docs/states.md leads a shop to expect beyond them.
 const char *broken_expectation(const struct model *model, const struct world *world, tlo_plan plan);
 
-// With no clock, the till can count only from its start.
+// The age until which a stored sale is kept open through an outage; 0 for another.
+static inline uint32_t outage_limit(const struct model *model, const struct history *history,
+                                    uint32_t sent_at, bool guarded) {
+    if (!model->bounds.stored_sale || history->heard_result || history->cancelled) {
+        return 0;
+    }
+    uint32_t last = (uint32_t)model->timing.send_within + model->timing.give_up;
+    return guarded ? last : tlo_min(last, sent_at + key_ttl_of(model));
+}
+
+// The latest. With no clock, the till can count only from its start.
 static inline uint32_t give_up_time(const struct model *model, const struct scene *scene) {
+    const struct history *history = &scene->history;
     uint32_t counted_from = scene->knows_time ? 0 : scene->recent.booted_at;
-    return counted_from + scene->history.first_left_at + model->timing.give_up;
+    return counted_from +
+           tlo_max((uint32_t)history->first_left_at + model->timing.give_up,
+                   outage_limit(model, history, history->first_left_at, scene->servers[0].guards));
 }
 
 #endif

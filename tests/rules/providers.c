@@ -1,64 +1,46 @@
 #include "providers.h"
 
+#include <stdlib.h>
 #include <tillonce/providers.h>
 
 // The generic profile without its close.
 static tillonce_profile lookup_only;
 
+#define PLAIN(profile_)                                                                            \
+    .profile = &(profile_), .wording = &protocol_wording, .has_open_results = true
+#define WHOLE_PROTOCOL                                                                             \
+    PLAIN(tillonce_profile_generic), .keys = CLAIMS_KEYS_FIRST, .closing = CLOSES_KEYS,            \
+                                     .has_lookup = true
+
 static const struct provider providers[] = {
-    {.name = "no-deduplication",
-     .profile = &tillonce_profile_ietf,
-     .wording = &protocol_wording,
-     .keys = IGNORES_KEYS,
-     .has_open_results = true},
-    {.name = "late-keys",
-     .profile = &tillonce_profile_ietf,
-     .wording = &protocol_wording,
-     .keys = STORES_KEYS_LATE,
-     .has_open_results = true},
-    {.name = "atomic",
-     .profile = &tillonce_profile_stripe,
-     .wording = &stripe_wording,
-     .keys = CLAIMS_KEYS_FIRST,
-     .has_open_results = true},
-    {.name = "lookup-only",
-     .profile = &lookup_only,
-     .wording = &protocol_wording,
-     .keys = CLAIMS_KEYS_FIRST,
-     .has_lookup = true,
-     .has_open_results = true},
-    {.name = "lookup-and-close",
-     .profile = &tillonce_profile_generic,
-     .wording = &protocol_wording,
-     .keys = CLAIMS_KEYS_FIRST,
-     .closing = CLOSES_KEYS,
-     .has_lookup = true,
-     .has_open_results = true},
-    {.name = "abort-only",
-     .profile = &tillonce_profile_adyen_terminal,
-     .wording = &terminal_wording,
-     .keys = CLAIMS_KEYS_FIRST,
-     .closing = ONLY_ABORTS,
-     .has_lookup = true},
-    // The profile offers routes that this server turns out to lack.
-    {.name = "unproven",
-     .profile = &tillonce_profile_generic,
-     .wording = &protocol_wording,
-     .keys = STORES_KEYS_LATE,
-     .has_open_results = true},
+    {"no-deduplication", PLAIN(tillonce_profile_ietf), .keys = IGNORES_KEYS,
+     .said_to_ignore_keys = true},
+    {"late-keys", PLAIN(tillonce_profile_ietf), .keys = STORES_KEYS_LATE, .said_to_go_quiet = true},
+    // The profile offers routes that these three turn out to lack.
+    {"no-routes", PLAIN(tillonce_profile_generic), .keys = STORES_KEYS_LATE,
+     .said_to_go_quiet = true},
+    {"unproven-late", PLAIN(tillonce_profile_generic), .keys = STORES_KEYS_LATE},
+    {"unproven-ignoring", PLAIN(tillonce_profile_generic), .keys = IGNORES_KEYS},
+    {"atomic", .profile = &tillonce_profile_stripe, .wording = &stripe_wording,
+     .keys = CLAIMS_KEYS_FIRST, .has_open_results = true},
+    {"abort-only", .profile = &tillonce_profile_adyen_terminal, .wording = &terminal_wording,
+     .keys = CLAIMS_KEYS_FIRST, .closing = ONLY_ABORTS, .has_lookup = true},
+    {"lookup-only", PLAIN(lookup_only), .keys = CLAIMS_KEYS_FIRST, .has_lookup = true},
+    {"lookup-and-close", WHOLE_PROTOCOL},
+    {"states-account", WHOLE_PROTOCOL, .states_account = true},
+    {"guards", WHOLE_PROTOCOL, .guarding = GUARDS_REFERENCES},
+    {"guards-later", WHOLE_PROTOCOL, .guarding = GUARDS_LATER},
+    {"atomic-backend", PLAIN(tillonce_profile_atomic), .keys = CLAIMS_KEYS_FIRST,
+     .guarding = GUARDS_REFERENCES, .states_account = true},
 };
 
-const struct provider *provider_at(size_t index) {
+const struct provider *provider_named(const char *name) {
     lookup_only = tillonce_profile_generic;
     lookup_only.close.path = NULL;
-    return index < sizeof providers / sizeof providers[0] ? &providers[index] : NULL;
-}
-
-const struct provider *provider_named(const char *name) {
-    for (size_t i = 0; provider_at(i) != NULL; i++) {
-        if (strcmp(provider_at(i)->name, name) == 0) {
-            return provider_at(i);
+    for (size_t i = 0; i < sizeof providers / sizeof providers[0]; i++) {
+        if (strcmp(providers[i].name, name) == 0) {
+            return &providers[i];
         }
     }
-    return NULL;
+    abort();
 }

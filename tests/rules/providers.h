@@ -4,9 +4,7 @@
 
 #include "world.h"
 
-// NULL after the last.
-const struct provider *provider_at(size_t index);
-// NULL if there is none.
+// Aborts if there is none.
 const struct provider *provider_named(const char *name);
 
 #endif

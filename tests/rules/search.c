@@ -55,8 +55,8 @@ static uint32_t find_or_add(struct graph *graph, struct step *step, uint32_t bef
             return index;
         }
     }
-    graph->nodes[graph->count] =
-        (struct node){world, has_ended(&step->world), before, NO_NODE, step->words};
+    bool is_last = has_ended(&step->world) || is_in_the_gap(graph->model, &step->world.scene);
+    graph->nodes[graph->count] = (struct node){world, is_last, before, NO_NODE, step->words};
     graph->slots[at] = (struct slot){hash, ++graph->count};
     return graph->count - 1;
 }
@@ -91,6 +91,10 @@ static uint32_t explore(struct graph *graph, struct limits limits, struct findin
         }
         struct world world;
         unpack(&graph->nodes[index].world, &world);
+        if (is_in_the_gap(model, &world.scene)) {
+            finding->in_the_gap++;
+            continue;
+        }
         tlo_plan plan = till_plan(model, &world);
         finding->broken = broken_promise(model, &world, plan);
         finding->is_promise = finding->broken != NULL;

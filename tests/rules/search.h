@@ -13,6 +13,7 @@ struct limits {
 
 struct finding {
     size_t states;
+    size_t in_the_gap;  // of those; they are neither checked nor followed
     size_t steps;       // from the start to the last state that was checked
     bool cut_short;     // it stopped at a limit, with states left to visit
     const char *broken; // the first property that fails, or NULL

@@ -7,6 +7,20 @@ static const enum answer replays[] = {
 static const enum answer findings[] = {
     [RESULT_OPEN] = FOUND_OPEN, [RESULT_PAID] = FOUND_PAID, [RESULT_DECLINED] = FOUND_DECLINED};
 
+static enum answer begin_to_run(const struct provider *provider, struct server *server) {
+    if (server->reference_held) {
+        server->key = KEY_CLASHED;
+        return CLASH;
+    }
+    server->ran_again = server->running != 0 || server->result != NO_RESULT;
+    server->running++;
+    server->reference_held = server->guards;
+    if (provider->keys == CLAIMS_KEYS_FIRST) {
+        server->key = KEY_CLAIMED;
+    }
+    return SILENCE;
+}
+
 static enum answer receive_send(const struct provider *provider, struct server *server) {
     switch (server->key) {
     case KEY_CLAIMED:
@@ -15,13 +29,15 @@ static enum answer receive_send(const struct provider *provider, struct server *
         return replays[server->result];
     case KEY_CLOSED:
         return REPLAY_CLOSED;
+    case KEY_CLASHED:
+        return REPLAY_CLASH;
     default:
-        server->running++;
-        if (provider->keys == CLAIMS_KEYS_FIRST) {
-            server->key = KEY_CLAIMED;
-        }
-        return SILENCE;
+        return begin_to_run(provider, server);
     }
+}
+
+enum answer server_absent(const struct server *server) {
+    return server->guards ? FOUND_NOTHING_GUARDED : FOUND_NOTHING;
 }
 
 static enum answer look_up(const struct server *server) {
@@ -29,11 +45,14 @@ static enum answer look_up(const struct server *server) {
     case KEY_CLAIMED:
         return FOUND_RUNNING;
     case KEY_HAS_RESULT:
-        return findings[server->result];
+        return server->guards && server->result == RESULT_DECLINED ? FOUND_DECLINED_GUARDED
+                                                                   : findings[server->result];
     case KEY_CLOSED:
         return FOUND_CLOSED;
+    case KEY_CLASHED:
+        return FOUND_CLASH;
     default:
-        return FOUND_NOTHING;
+        return server_absent(server);
     }
 }
 
@@ -62,7 +81,7 @@ enum answer server_receive(const struct provider *provider, struct server *serve
     case TILLONCE_CLOSE:
         return receive_close(provider, server);
     case TILLONCE_POLL:
-        return first_answers[server->result];
+        return server->result == NO_RESULT ? NO_ROUTE : first_answers[server->result];
     default:
         return NO_ROUTE;
     }
@@ -72,6 +91,8 @@ void server_settle(struct server *server, enum result result) {
     server->result = (uint8_t)result;
     if (result == RESULT_PAID) {
         server->charges++;
+    } else if (result == RESULT_DECLINED) {
+        server->reference_held = false;
     }
 }
 
@@ -97,7 +118,7 @@ void server_tick(const struct model *model, struct server *server) {
 }
 
 bool server_may_forget(const struct model *model, const struct server *server) {
-    return (server->key == KEY_HAS_RESULT || server->key == KEY_CLOSED) &&
+    return server->key != KEY_ABSENT && server->key != KEY_CLAIMED &&
            server->key_age == key_ttl_of(model);
 }
 

@@ -7,6 +7,8 @@
 // SILENCE for a send that it has begun to run.
 enum answer server_receive(const struct provider *provider, struct server *server,
                            tillonce_purpose purpose);
+// Its words for a key that it does not know.
+enum answer server_absent(const struct server *server);
 // A send has run. Returns the answer to it.
 enum answer server_finish(const struct provider *provider, struct server *server,
                           enum result result);

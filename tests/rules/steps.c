@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "network.h"
+#include "properties.h"
 #include "server.h"
 #include "till.h"
 
@@ -19,21 +20,35 @@ static struct world *add(struct steps *steps, const struct world *from, const ch
 
 void steps_at_first(const struct model *model, struct steps *steps) {
     steps->count = 0;
-    struct world sale = till_submit(model, PARENT_SUCCEEDED, false);
-    add(steps, &sale, "a sale is submitted");
-    sale = till_submit(model, PARENT_SUCCEEDED, true);
-    add(steps, &sale, "a sale is stored to be forwarded");
-    sale = till_submit(model, PARENT_OPEN, false);
-    add(steps, &sale, "a sale is submitted that awaits its parent");
+    struct world sale = till_submit(model, PARENT_SUCCEEDED, true);
+    add(steps, &sale, model->bounds.stored_sale ? "a sale is stored" : "a sale is submitted");
+    if (model->bounds.token_changes != 0) {
+        sale = till_submit(model, PARENT_SUCCEEDED, false);
+        add(steps, &sale, "the till's very first sale is submitted");
+    } else if (!model->bounds.stored_sale) {
+        sale = till_submit(model, PARENT_OPEN, true);
+        add(steps, &sale, "a sale is submitted that awaits its parent");
+    }
 }
 
-// The one gap is a rollback that nothing shows, with a server that does not know the key. So the
-// disk goes back only while the server will know it for as long as a send may arrive.
-static bool may_roll_back(const struct model *model, const struct world *world) {
-    const struct scene *scene = &world->scene;
-    return scene->server.charges != 0 && scene->server.key == KEY_HAS_RESULT && !has_ended(world) &&
-           scene->server.running == 0 &&
-           model->timing.send_within + TRANSIT_TICKS <= key_ttl_of(model);
+static void add_rollbacks(const struct model *model, const struct world *from,
+                          struct steps *steps) {
+    struct world *next = add(steps, from, "the till starts on a restored store, and sees that");
+    till_roll_back(next, model->bounds.stored_sale, false);
+    till_boot(model, next, true, TLO_PROOF_VOID);
+    next = add(steps, from, "the till starts on a disk that was rolled back unseen");
+    till_roll_back(next, true, true);
+    till_boot(model, next, true, TLO_PROOF_UNWITNESSED);
+}
+
+// Each start so far may also be one at a new URL.
+static void add_moves(struct steps *steps) {
+    size_t boots = steps->count;
+    for (size_t i = 0; i < boots; i++) {
+        const struct world *started = &steps->list[i].world;
+        till_move(add(steps, started, "it starts, moved to a URL with the same keys"), false);
+        till_move(add(steps, started, "it starts, moved to a URL with other keys"), true);
+    }
 }
 
 static void add_boots(const struct model *model, const struct world *from, struct steps *steps) {
@@ -47,10 +62,11 @@ static void add_boots(const struct model *model, const struct world *from, struc
         till_boot(model, add(steps, from, "the till starts with no witness"), true,
                   TLO_PROOF_UNWITNESSED);
     }
-    if (may_roll_back(model, from)) {
-        struct world *next = add(steps, from, "the till starts on a disk that was rolled back");
-        till_roll_back(next);
-        till_boot(model, next, true, TLO_PROOF_UNWITNESSED);
+    if (model->bounds.rollbacks && !has_ended(from)) {
+        add_rollbacks(model, from, steps);
+    }
+    if (model->bounds.moves && !has_ended(from)) {
+        add_moves(steps);
     }
 }
 
@@ -69,58 +85,88 @@ static void add_failures(const struct model *model, const struct world *from, st
     }
 }
 
-static void add_finish(const struct model *model, const struct world *from, enum result result,
-                       const char *words, struct steps *steps) {
+static void add_finish(const struct model *model, const struct world *from, size_t record,
+                       enum result result, const char *words, struct steps *steps) {
     struct scene *scene = &add(steps, from, words)->scene;
-    enum answer answer = server_finish(model->provider, &scene->server, result);
-    struct request *request = network_request_being_run(scene);
+    enum answer answer = server_finish(model->provider, &scene->servers[record], result);
+    struct request *request = network_request_being_run(scene, record);
     if (request != NULL) {
         request->stage = ANSWERED;
         request->answer = (uint8_t)answer;
     }
 }
 
-static void add_finishes(const struct model *model, const struct world *from, struct steps *steps) {
-    if (from->scene.server.running == 0) {
+static void add_finishes(const struct model *model, const struct world *from, size_t record,
+                         struct steps *steps) {
+    if (from->scene.servers[record].running == 0) {
         return;
     }
-    add_finish(model, from, RESULT_PAID, "the server charges the card", steps);
-    add_finish(model, from, RESULT_DECLINED, "the server declines the card", steps);
+    add_finish(model, from, record, RESULT_PAID, "the server charges the card", steps);
+    add_finish(model, from, record, RESULT_DECLINED, "the server declines the card", steps);
     if (model->provider->has_open_results && model->bounds.open_results) {
-        add_finish(model, from, RESULT_OPEN, "the server makes an open result", steps);
+        add_finish(model, from, record, RESULT_OPEN, "the server makes an open result", steps);
     }
+}
+
+// From this time on, one tick is like the next to the till.
+static uint32_t last_limit(const struct model *model, const struct scene *scene) {
+    uint32_t key_end = (uint32_t)scene->history.first_left_at + key_ttl_of(model);
+    uint32_t counted_from = scene->knows_time ? 0 : scene->recent.booted_at;
+    uint32_t last_arrival = counted_from + model->timing.send_within + TRANSIT_TICKS + 1U;
+    return tlo_max(give_up_time(model, scene), tlo_max(key_end, last_arrival));
 }
 
 static void add_tick(const struct model *model, const struct world *from, struct steps *steps) {
     // Nothing tells a longer time switched off from this one.
-    bool off_for_long = from->scene.switched_off && from->scene.now >= model->timing.give_up;
+    uint32_t long_time =
+        model->timing.give_up + (model->bounds.stored_sale ? model->timing.send_within : 0U);
+    bool off_for_long = from->scene.switched_off && from->scene.now >= long_time;
     if (off_for_long || !network_lets_time_pass(model, &from->scene)) {
         return;
     }
     struct world *next = add(steps, from, "a tick passes");
-    next->scene.now++;
+    if (!model->bounds.clock_stops || from->scene.now < last_limit(model, &from->scene)) {
+        next->scene.now++;
+    }
     network_tick(model, &next->scene);
-    server_tick(model, &next->scene.server);
     till_tick(next);
 }
 
-static void add_server_steps(const struct model *model, const struct world *from,
+static struct server *add_at_server(struct steps *steps, const struct world *from, size_t record,
+                                    const char *words) {
+    return &add(steps, from, words)->scene.servers[record];
+}
+
+static void add_server_steps(const struct model *model, const struct world *from, size_t record,
                              struct steps *steps) {
-    const struct scene *scene = &from->scene;
-    if (scene->stray_sends.count != 0) {
-        network_deliver_stray_send(model,
-                                   &add(steps, from, "a late or repeated send arrives")->scene);
+    const struct server *server = &from->scene.servers[record];
+    if (server->stray_sends.count != 0) {
+        network_deliver_stray_send(
+            model, add_at_server(steps, from, record, "a late or repeated send arrives"));
     }
-    if (scene->stray_closes.count != 0) {
-        network_deliver_stray_close(model, &add(steps, from, "a late close arrives")->scene);
+    if (server->stray_closes.count != 0) {
+        server_receive(model->provider, add_at_server(steps, from, record, "a late close arrives"),
+                       TILLONCE_CLOSE);
     }
-    if (scene->server.result == RESULT_OPEN) {
-        server_settle(&add(steps, from, "the open result is paid")->scene.server, RESULT_PAID);
-        server_settle(&add(steps, from, "the open result is declined")->scene.server,
+    if (server->result == RESULT_OPEN) {
+        server_settle(add_at_server(steps, from, record, "the open result is paid"), RESULT_PAID);
+        server_settle(add_at_server(steps, from, record, "the open result is declined"),
                       RESULT_DECLINED);
     }
-    if (server_may_forget(model, &scene->server)) {
-        server_forget(&add(steps, from, "the server forgets the key")->scene.server);
+    if (server_may_forget(model, server)) {
+        server_forget(add_at_server(steps, from, record, "the server forgets the key"));
+    }
+}
+
+static void add_guard_steps(const struct model *model, const struct world *from,
+                            struct steps *steps) {
+    const struct server *server = &from->scene.servers[0];
+    if (model->provider->guarding == GUARDS_LATER && !server->guards) {
+        add_at_server(steps, from, 0, "the server begins to guard references")->guards = true;
+    }
+    // That may be this very till, before it lost its store.
+    if (model->bounds.second_till && server->guards && !server->reference_held) {
+        add_at_server(steps, from, 0, "another key pays for this reference")->reference_held = true;
     }
 }
 
@@ -141,8 +187,9 @@ static void add_steps_on_the_way(const struct model *model, const struct world *
         add_turning_away(model, from, index, UNAUTHORIZED, "a request gets a 401", steps);
     }
     if (purpose == TILLONCE_LOOKUP && model->provider->has_lookup) {
-        add_turning_away(model, from, index, FOUND_NOTHING, "a lagging replica finds no key",
-                         steps);
+        const struct server *server = &from->scene.servers[from->scene.requests[index].record];
+        add_turning_away(model, from, index, server_absent(server),
+                         "a lagging replica finds no key", steps);
     }
     if (purpose == TILLONCE_SEND) {
         add_turning_away(model, from, index, INVALID, "a send is refused, with nothing stored",
@@ -151,6 +198,33 @@ static void add_steps_on_the_way(const struct model *model, const struct world *
                          index, PROXY_REFUSAL);
         till_end_request(model, add(steps, from, "a send gets a 500, but may yet run"), index,
                          SERVER_ERROR);
+    }
+}
+
+// The server's work on a request goes wrong after the charge.
+static void add_mishaps(const struct model *model, const struct world *from, size_t index,
+                        struct steps *steps) {
+    const struct provider *provider = model->provider;
+    size_t record = from->scene.requests[index].record;
+    struct world *next;
+    if (may_reject_after_charging(provider)) {
+        next = add(steps, from, "the server charges, and answers 400");
+        server_finish(provider, &next->scene.servers[record], RESULT_PAID);
+        till_end_request(model, next, index, INVALID);
+    }
+    if (provider->keys == CLAIMS_KEYS_FIRST) {
+        return;
+    }
+    next = add(steps, from, "the server charges, loses the key and answers 400");
+    server_crash(&next->scene.servers[record]);
+    till_end_request(model, next, index, INVALID);
+    next = add(steps, from, "the server charges, loses the key and answers 500");
+    server_crash(&next->scene.servers[record]);
+    till_end_request(model, next, index, SERVER_ERROR);
+    if (!provider->said_to_go_quiet) {
+        next = add(steps, from, "the server charges, and loses the key unheard");
+        server_crash(&next->scene.servers[record]);
+        till_end_request(model, next, index, SILENCE);
     }
 }
 
@@ -165,17 +239,25 @@ static void add_request_steps(const struct model *model, const struct world *fro
         add_steps_on_the_way(model, from, index, steps);
         break;
     case BEING_RUN:
-        if (model->provider->keys != CLAIMS_KEYS_FIRST) {
-            struct world *next =
-                add(steps, from, "the server charges, loses the key and answers 500");
-            server_crash(&next->scene.server);
-            till_end_request(model, next, index, SERVER_ERROR);
-        }
+        add_mishaps(model, from, index, steps);
         break;
     default:
         till_end_request(model, add(steps, from, "an answer reaches the till"), index,
                          request->answer);
         break;
+    }
+}
+
+static void add_token_changes(const struct world *from, struct steps *steps) {
+    static const char *const words[TOKEN_END] = {
+        [FIRST_TOKEN] = "the first token is put back",
+        [RENEWED_TOKEN] = "the till gets a new token of its account",
+        [OTHER_ACCOUNTS_TOKEN] = "the till gets another account's token",
+    };
+    for (enum token token = FIRST_TOKEN; token < TOKEN_END; token++) {
+        if (token != from->scene.token) {
+            till_change_token(add(steps, from, words[token]), token);
+        }
     }
 }
 
@@ -202,18 +284,27 @@ static void add_shop_steps(const struct model *model, const struct world *from, 
     if (scene->recent.credentials_refused && plan.action != TLO_CONCLUDE) {
         till_renew_credentials(add(steps, from, "fresh credentials come"));
     }
+    if (scene->token_changes_left != 0) {
+        add_token_changes(from, steps);
+    }
     if (scene->restarts_left != 0 && from->facts.status.state == TILLONCE_QUEUED) {
         till_shut_down(model, add(steps, from, "the till is shut down"));
     }
 }
 
-// The manager waits until nothing more can happen, and reads the server's books rightly.
-static void add_resolve(const struct world *from, struct steps *steps) {
+// An operator reads the server's books rightly. A careful one first waits until nothing more can
+// happen, and a hasty one only until the library lets them.
+static void add_resolve(const struct model *model, const struct world *from, struct steps *steps) {
     const struct scene *scene = &from->scene;
-    if (scene->history.verdict == TILLONCE_REVIEW && scene->stray_sends.count == 0 &&
-        scene->server.running == 0 && scene->server.result != RESULT_OPEN) {
-        till_resolve(add(steps, from, "a manager resolves it"),
-                     scene->server.charges != 0 ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
+    if (model->bounds.hasty_operator && !scene->knows_time) {
+        add(steps, from, "the till learns the time")->scene.knows_time = true;
+    }
+    if (!model->bounds.hasty_operator && (has_stray_send(scene) || work_of(scene) != 0)) {
+        return;
+    }
+    if (!till_resolve(model, add(steps, from, "an operator resolves it by the server's books"),
+                      charges_of(scene) != 0 ? TILLONCE_SUCCEEDED : TILLONCE_FAILED)) {
+        steps->count--;
     }
 }
 
@@ -236,20 +327,25 @@ void steps_from(const struct model *model, const struct world *from, tlo_plan pl
         add_request_steps(model, from, scene->request_count - 1U, steps);
         return;
     }
-    add_finishes(model, from, steps);
+    for (size_t record = 0; record < RECORDS_MAX; record++) {
+        add_finishes(model, from, record, steps);
+    }
     if (!till_is_busy) {
         add_tick(model, from, steps);
     }
-    add_server_steps(model, from, steps);
+    for (size_t record = 0; record < RECORDS_MAX; record++) {
+        add_server_steps(model, from, record, steps);
+    }
+    add_guard_steps(model, from, steps);
     if (scene->switched_off) {
         return;
     }
     for (size_t i = 0; i < scene->request_count; i++) {
         add_request_steps(model, from, i, steps);
     }
-    if (has_ended(from)) {
-        add_resolve(from, steps);
-    } else {
+    if (scene->history.verdict == TILLONCE_REVIEW) {
+        add_resolve(model, from, steps);
+    } else if (!has_ended(from)) {
         add_shop_steps(model, from, plan, steps);
     }
     if (scene->restarts_left != 0) {

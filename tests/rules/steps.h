@@ -4,7 +4,7 @@
 
 #include "world.h"
 
-#define STEPS_MAX 48
+#define STEPS_MAX 64
 
 struct step {
     const char *words;

@@ -1,16 +1,19 @@
 #include "till.h"
 
 #include "../../sdk/core/engine/apply.h"
+#include "../../sdk/core/engine/watch.h"
 #include "history.h"
 #include "network.h"
 
 // Stands for TLO_AGE_MAX: it too is above every setting.
 #define GREATEST_AGE 100
 
-static tlo_terms terms_of(const struct model *model, enum parent parent) {
+static tlo_terms terms_of(const struct model *model, const struct scene *scene) {
     return (tlo_terms){
         .kind = TILLONCE_PAYMENT,
-        .awaits_parent = parent != PARENT_SUCCEEDED,
+        .forwarded = model->bounds.stored_sale,
+        .awaits_parent = scene->parent != PARENT_SUCCEEDED,
+        .record = scene->expected_record,
         .send_within = model->timing.send_within,
         .key_ttl = key_ttl_of(model),
     };
@@ -38,6 +41,7 @@ static tlo_situation situation_of(const struct model *model, const struct scene 
 static void carry_out(struct world *world, tlo_change change) {
     if (change.write != TLO_WRITE_NOTHING) {
         world->journal = world->facts.status;
+        world->saved_caller = world->caller;
     }
     if (change.pause != TLO_PAUSE_AS_BEFORE) {
         world->scene.backing_off = change.pause != TLO_PAUSE_NONE;
@@ -71,12 +75,21 @@ static void look_for_age(struct world *world, bool server_answered) {
     tlo_on_age(&world->facts, age, server_answered, now);
 }
 
-struct world till_submit(const struct model *model, enum parent parent, bool forwarded) {
+struct world till_submit(const struct model *model, enum parent parent, bool after_other_sales) {
+    bool has_token = model->bounds.token_changes != 0 || model->bounds.moves;
     struct world world = {.scene = {.restarts_left = model->bounds.restarts,
                                     .parent = (uint8_t)parent,
-                                    .knows_time = true}};
-    tlo_terms terms = terms_of(model, parent);
-    terms.forwarded = forwarded;
+                                    .knows_time = true,
+                                    .token = has_token ? FIRST_TOKEN : NO_TOKEN,
+                                    .token_changes_left = model->bounds.token_changes}};
+    world.scene.servers[0].guards = model->provider->guarding == GUARDS_REFERENCES;
+    if (after_other_sales) {
+        world.caller = (tlo_caller){world.scene.token, account_print(model, 0)};
+        world.saved_caller = world.caller;
+        world.scene.history.heard_account = model->provider->states_account;
+    }
+    world.scene.expected_record = (uint8_t)tlo_caller_record(world.caller);
+    tlo_terms terms = terms_of(model, &world.scene);
     carry_out(&world, tlo_on_submit(&world.facts, &terms, false, 0));
     return world;
 }
@@ -129,10 +142,17 @@ static bool start_request(const struct model *model, struct world *world,
     if (!has_room(model, scene, purpose) && !make_room(model, world)) {
         return false;
     }
-    scene->requests[scene->request_count++] = (struct request){.purpose = (uint8_t)purpose};
-    history_note_start(scene, purpose);
+    scene->requests[scene->request_count++] = (struct request){
+        .purpose = (uint8_t)purpose, .token = scene->token, .record = record_of(scene)};
+    history_note_start(scene, purpose, world->facts.status.state);
     carry_out(world, tlo_on_start(&world->facts, purpose));
     return true;
+}
+
+static void conclude(const struct model *model, struct world *world, tlo_verdict verdict) {
+    tlo_situation situation = situation_of(model, &world->scene);
+    carry_out(world, tlo_on_planned_verdict(&world->facts, verdict, &situation));
+    abandon_requests(model, &world->scene);
 }
 
 bool till_act(const struct model *model, struct world *world, tlo_plan plan) {
@@ -140,8 +160,7 @@ bool till_act(const struct model *model, struct world *world, tlo_plan plan) {
     case TLO_REQUEST:
         return start_request(model, world, plan.purpose);
     case TLO_CONCLUDE:
-        carry_out(world, tlo_on_verdict(&world->facts, plan.verdict));
-        abandon_requests(model, &world->scene);
+        conclude(model, world, plan.verdict);
         return true;
     case TLO_DOUBT:
         carry_out(world, tlo_on_doubt(&world->facts));
@@ -152,25 +171,48 @@ bool till_act(const struct model *model, struct world *world, tlo_plan plan) {
     }
 }
 
+static void overtake_queries(struct scene *scene) {
+    for (size_t i = 0; i < scene->request_count; i++) {
+        scene->requests[i].overtaken = scene->requests[i].purpose != TILLONCE_SEND;
+    }
+}
+
 static void end_request(const struct model *model, struct world *world, size_t index,
                         enum answer answer, bool withheld) {
     struct scene *scene = &world->scene;
+    tlo_facts *facts = &world->facts;
     struct request ended = scene->requests[index];
     network_abandon(model, scene, index);
     history_note_end(model, scene, &ended, answer);
+    tlo_caller caller = tlo_caller_of(world->caller, ended.token);
+    if (answer != SILENCE && model->provider->states_account) {
+        caller.stated = account_print(model, ended.record);
+    }
     tlo_trip trip = {.left = ended.stage != CONNECTING,
                      .withheld = withheld,
                      .overtaken = ended.overtaken,
+                     .elsewhere = !tlo_caller_holds(caller, facts->status.record),
                      .credentials_renewed = ended.credentials_renewed};
     const tlo_evidence *evidence = evidence_of(model->evidence, ended.purpose, answer, trip);
     if (!trip.left && !withheld) {
         scene->offline = true;
     }
     if (evidence->obstacle == TILLONCE_REASON_NONE) {
+        world->caller = caller;
+        if (!trip.elsewhere && caller.stated != 0) {
+            tlo_on_account_stated(facts, caller.stated);
+        }
         look_for_age(world, true);
     }
+    bool was_seen = facts->status.seen;
     tlo_situation situation = situation_of(model, scene);
-    carry_out(world, tlo_apply(&world->facts, evidence, &situation));
+    carry_out(world, tlo_apply(facts, evidence, &situation));
+    if (facts->status.seen != was_seen) {
+        overtake_queries(scene);
+    }
+    if (scene->history.verdict == TILLONCE_REVIEW) {
+        history_note_review(model, scene, answer);
+    }
     abandon_requests_if_ended(model, world);
 }
 
@@ -179,21 +221,32 @@ void till_end_request(const struct model *model, struct world *world, size_t ind
     end_request(model, world, index, answer, false);
 }
 
+static bool let_send_out(const struct model *model, struct world *world, enum token token) {
+    tlo_facts *facts = &world->facts;
+    tlo_situation situation = situation_of(model, &world->scene);
+    tlo_caller caller = tlo_caller_of(world->caller, token);
+    bool is_bound = tlo_may_have_run(facts, &situation) && facts->status.record != 0;
+    if (!tlo_may_send(facts, &situation) ||
+        (is_bound && !tlo_caller_holds(caller, facts->status.record))) {
+        return false;
+    }
+    world->caller = caller;
+    uint32_t record = is_bound ? facts->status.record : tlo_caller_record(caller);
+    carry_out(world, tlo_on_send(facts, record, situation.now));
+    return true;
+}
+
 void till_connect(const struct model *model, struct world *world, size_t index) {
     struct scene *scene = &world->scene;
     struct request *leaving = &scene->requests[index];
     scene->offline = false;
     if (leaving->purpose == TILLONCE_SEND) {
-        tlo_situation situation = situation_of(model, scene);
-        if (!tlo_may_send(&world->facts, &situation)) {
+        if (!let_send_out(model, world, leaving->token)) {
             end_request(model, world, index, SILENCE, true);
             return;
         }
-        carry_out(world, tlo_on_send(&world->facts, 0, scene->now));
         history_note_send(model, scene);
-        for (size_t i = 0; i < scene->request_count; i++) {
-            scene->requests[i].overtaken = scene->requests[i].purpose != TILLONCE_SEND;
-        }
+        overtake_queries(scene);
     }
     leaving->stage = ON_ITS_WAY;
     leaving->age = 0;
@@ -239,8 +292,25 @@ void till_renew_credentials(struct world *world) {
     tlo_on_fresh_credentials(&world->facts);
 }
 
-void till_resolve(struct world *world, tillonce_state state) {
-    carry_out(world, tlo_on_verdict(&world->facts, (tlo_verdict){state, TILLONCE_REASON_RESOLVED}));
+void till_change_token(struct world *world, enum token token) {
+    history_note_token(&world->scene, token);
+    world->scene.token = (uint8_t)token;
+    world->scene.token_changes_left--;
+    if (world->scene.recent.credentials_refused) {
+        till_renew_credentials(world);
+    }
+}
+
+bool till_resolve(const struct model *model, struct world *world, tillonce_state state) {
+    look_for_age(world, false);
+    tlo_situation situation = situation_of(model, &world->scene);
+    if (state == TILLONCE_FAILED && tlo_may_still_arrive(&world->facts, &situation)) {
+        return false;
+    }
+    carry_out(world, tlo_on_resolve(&world->facts, state, &situation));
+    world->scene.history.heard_clash = false;
+    world->scene.history.work_begun = (uint8_t)work_of(&world->scene);
+    return true;
 }
 
 void till_shut_down(const struct model *model, struct world *world) {
@@ -252,6 +322,7 @@ void till_lose_power(const struct model *model, struct world *world) {
     struct scene *scene = &world->scene;
     abandon_requests(model, scene);
     world->facts = (tlo_facts){0};
+    world->caller = (tlo_caller){0};
     scene->restarts_left--;
     scene->switched_off = true;
     scene->knows_time = false;
@@ -261,18 +332,28 @@ void till_lose_power(const struct model *model, struct world *world) {
     scene->history.in_doubt = true;
 }
 
-void till_roll_back(struct world *world) {
-    world->journal = (tlo_status){.parked = true};
-    world->scene.history = (struct history){0};
+void till_roll_back(struct world *world, bool parked, bool unseen) {
+    world->journal = (tlo_status){.parked = parked};
+    world->scene.history = (struct history){.rolled_back_unseen = unseen};
+}
+
+void till_move(struct world *world, bool to_other_record) {
+    struct history *history = &world->scene.history;
+    history->account_in_doubt = history->send_left || history->unwitnessed;
+    world->scene.moved_away = to_other_record;
+    world->caller = (tlo_caller){0};
+    world->saved_caller = world->caller;
+    carry_out(world, tlo_on_move(&world->facts));
 }
 
 void till_boot(const struct model *model, struct world *world, bool knows_time, tlo_trust trust) {
     struct scene *scene = &world->scene;
     scene->switched_off = false;
     scene->knows_time = knows_time;
+    world->caller = world->saved_caller;
     history_note_boot(scene, world->journal.parked && trust != TLO_PROOF_VOID);
     scene->history.unwitnessed = trust == TLO_PROOF_UNWITNESSED;
-    tlo_terms terms = terms_of(model, scene->parent);
+    tlo_terms terms = terms_of(model, scene);
     tlo_change change = tlo_on_reload(&world->facts, &terms, &world->journal, trust, scene->now);
     if (has_ended(world)) {
         return; // the properties compare its facts with what was shown

@@ -1,0 +1,78 @@
+#include "scopes.h"
+
+// Resending ends at the deadline, or earlier because the key may be forgotten.
+static const struct timing long_keys = {.send_within = 2, .key_ttl = 3, .give_up = 2};
+static const struct timing short_keys = {.send_within = 2, .key_ttl = 2, .give_up = 3};
+// A stored sale may wait for longer than its key is kept, and than another sale would.
+static const struct timing outage = {.send_within = 4, .key_ttl = 2, .give_up = 1};
+
+#define ONE .requests = 1, .queries = 1
+#define TWO .requests = 2, .queries = 1
+#define RESTART .restarts = 1
+#define EXPIRY .refuses_credentials = true
+#define OPEN_RESULTS .open_results = true
+#define STORED .stored_sale = true
+#define ROLLBACK RESTART, .rollbacks = true
+#define MOVE RESTART, .moves = true
+#define UNTIMED .clock_stops = true
+#define BRIEF UNTIMED, .no_turns = true
+#define HASTY .hasty_operator = true
+
+// clang-format off
+#define BOTH_TIMINGS(test, provider, ...) \
+    {test, provider, &long_keys, {__VA_ARGS__}}, {test, provider, &short_keys, {__VA_ARGS__}}
+#define AT_ONCE(provider) BOTH_TIMINGS(provider, provider, TWO, RESTART, EXPIRY, OPEN_RESULTS)
+#define IN_PARTS(provider) \
+    BOTH_TIMINGS(provider, provider, ONE, EXPIRY, OPEN_RESULTS), \
+    BOTH_TIMINGS(provider, provider, TWO), \
+    BOTH_TIMINGS(provider, provider, ONE, RESTART, UNTIMED)
+
+const struct scope scopes[] = {
+    AT_ONCE("no-deduplication"),
+    AT_ONCE("late-keys"),
+    AT_ONCE("atomic"),
+    IN_PARTS("lookup-only"),
+    IN_PARTS("lookup-and-close"),
+    IN_PARTS("abort-only"),
+    IN_PARTS("no-routes"),
+    IN_PARTS("unproven-late"),
+    IN_PARTS("unproven-ignoring"),
+
+    {"accounts", "states-account", &long_keys, {ONE, EXPIRY, .token_changes = 2, BRIEF}},
+    {"accounts", "states-account", &long_keys, {TWO, .token_changes = 1, BRIEF}},
+    {"accounts", "states-account", &long_keys, {ONE, RESTART, .token_changes = 1, BRIEF}},
+    {"accounts", "lookup-and-close", &long_keys, {ONE, OPEN_RESULTS, .token_changes = 2, BRIEF}},
+    {"accounts", "atomic", &long_keys, {TWO, RESTART, EXPIRY, .token_changes = 1, BRIEF}},
+    {"accounts", "atomic-backend", &long_keys, {ONE, RESTART, .token_changes = 2, BRIEF}},
+    {"accounts", "late-keys", &long_keys, {ONE, RESTART, .token_changes = 1, BRIEF}},
+    {"moves", "states-account", &long_keys, {ONE, MOVE, BRIEF}},
+    {"moves", "atomic", &long_keys, {ONE, MOVE, OPEN_RESULTS, BRIEF}},
+
+    {"references", "guards", &long_keys, {ONE, RESTART, .second_till = true, BRIEF}},
+    {"references", "guards", &short_keys, {TWO, .second_till = true, BRIEF}},
+    {"references", "atomic-backend", &long_keys, {TWO, RESTART, .second_till = true, BRIEF}},
+
+    {"rollbacks", "guards", &short_keys, {ONE, ROLLBACK, BRIEF}},
+    {"rollbacks", "guards", &outage, {ONE, ROLLBACK, STORED, BRIEF}},
+    {"rollbacks", "lookup-and-close", &long_keys, {ONE, ROLLBACK, BRIEF}},
+    {"rollbacks", "atomic-backend", &outage, {ONE, ROLLBACK, STORED, EXPIRY, BRIEF}},
+    {"rollbacks", "atomic", &outage, {ONE, ROLLBACK, STORED, EXPIRY, BRIEF}},
+    {"rollbacks", "unproven-ignoring", &long_keys, {ONE, ROLLBACK, BRIEF}},
+
+    {"stored-sales", "guards", &outage, {ONE, STORED, EXPIRY, OPEN_RESULTS, BRIEF}},
+    {"stored-sales", "guards", &outage, {TWO, STORED, BRIEF}},
+    {"stored-sales", "guards-later", &outage, {ONE, STORED, BRIEF}},
+    {"stored-sales", "lookup-and-close", &outage, {ONE, STORED, EXPIRY, RESTART, BRIEF}},
+    {"stored-sales", "atomic", &outage, {TWO, STORED, EXPIRY, RESTART, BRIEF}},
+    {"stored-sales", "unproven-ignoring", &outage, {ONE, STORED, EXPIRY, RESTART, BRIEF}},
+
+    {"operators", "unproven-late", &short_keys, {ONE, RESTART, HASTY}},
+    {"operators", "unproven-ignoring", &long_keys, {TWO, HASTY}},
+    {"operators", "atomic", &short_keys, {TWO, RESTART, HASTY}},
+    {"operators", "lookup-only", &long_keys, {ONE, RESTART, HASTY}},
+    {"operators", "lookup-and-close", &long_keys, {ONE, OPEN_RESULTS, HASTY}},
+    {"operators", "guards", &outage, {ONE, STORED, HASTY}},
+};
+// clang-format on
+
+const size_t scope_count = sizeof scopes / sizeof scopes[0];
