@@ -76,6 +76,10 @@ static int verb_run(const struct verb *verb, int argc, char **argv) {
     if (code == EXIT_SUCCESS) {
         code = verb->run(&session);
     }
+    // The close saves the history and erases, which no verdict should wait for.
+    if (code != EXIT_ERROR && !report_flush()) {
+        code = EXIT_ERROR;
+    }
     session_close(&session);
     return code;
 }

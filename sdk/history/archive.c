@@ -3,6 +3,8 @@
 
 #include "rows.h"
 
+#define ENDPOINT_TEXTS 3U
+
 typedef struct endpoint_load {
     tlo_buffer work;
     tlo_record *record;
@@ -62,12 +64,13 @@ static uint32_t next_follow_up(tlo_archive *archive, uint32_t payment, uint32_t 
 
 static void endpoint_read(void *context, const tillonce_sql_value *columns) {
     endpoint_load *load = context;
-    tlo_text *texts[] = {&load->record->name, &load->record->label, &load->record->extra};
+    tlo_text *texts[ENDPOINT_TEXTS] = {&load->record->name, &load->record->label,
+                                       &load->record->extra};
     if (columns[0].size + columns[1].size + columns[2].size > load->work.capacity) {
         return;
     }
     char *at = (char *)load->work.bytes;
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+    for (size_t i = 0; i < ENDPOINT_TEXTS; i++) {
         *texts[i] =
             (tlo_text){memcpy(at, columns[i].bytes, columns[i].size), (uint32_t)columns[i].size};
         at += columns[i].size;
@@ -84,7 +87,7 @@ static bool load(tlo_archive *archive, uint8_t type, uint32_t id, tlo_record *re
     tl_sql_rows(&history->sql,
                 "SELECT CAST(url AS BLOB), CAST(account AS BLOB), CAST(profile AS BLOB)"
                 " FROM endpoints WHERE hash = ?1",
-                TL_VALUES(tl_integer(id)), 3, endpoint_read, &endpoint);
+                TL_VALUES(tl_integer(id)), ENDPOINT_TEXTS, endpoint_read, &endpoint);
     return tl_history_status(history) == TILLONCE_OK && endpoint.found;
 }
 

@@ -56,10 +56,12 @@ void tl_timeline_write(tl_history *history) {
     }
 }
 
+static bool says_the_same(const tillonce_event *one, const tillonce_event *other) {
+    return one->type == other->type && one->state == other->state && one->reason == other->reason;
+}
+
 static void story_add(story *told, tillonce_event event) {
-    const tillonce_event *last = told->count != 0 ? &told->events[told->count - 1] : NULL;
-    if (last && last->type == event.type && last->state == event.state &&
-        last->reason == event.reason) {
+    if (told->count != 0 && says_the_same(&told->events[told->count - 1], &event)) {
         return;
     }
     told->count += told->count < TL_PAGE_ROWS ? 1 : 0;

@@ -124,6 +124,28 @@ STORY(acknowledged_verdict_is_not_shown_again_while_it_is_watched) {
     assert_int_equal(rig.changes, 0);
 }
 
+static void count_visit(void *context) {
+    ++*(uint32_t *)context;
+}
+
+STORY(watched_sale_counts_in_a_total_however_old) {
+    store_use(&(medium_shape){"small", 4096, 4, 8, 0xFF, false, false});
+    uint32_t id = sale_in_review();
+    uint32_t recent = rig_counters()->refs_remembered;
+    for (uint32_t i = 0; i < recent + 1; i++) {
+        uint32_t other = rig_pay((char[]){'B', (char)('a' + i), '\0'});
+        rig_cancel(other);
+        rig_settle(other);
+        rig_acknowledge(other);
+    }
+    expect_ok(resolve_as(id, TILLONCE_SUCCEEDED));
+    rig_acknowledge(id);
+    uint32_t scratch[64];
+    uint32_t seen = 0;
+    expect_ok(tillonce_core_history(rig_core(), scratch, 64, &rig.intent, count_visit, &seen));
+    assert_int_equal(seen, recent + 1);
+}
+
 STORY(watch_ends_when_the_server_agrees_or_cannot_tell_or_the_time_is_up) {
     const fate answers[] = {ARRIVES, INTERCEPTED(404, ""), DOWN};
     const uint32_t most_questions[] = {1, 1, 10};

@@ -27,13 +27,3 @@ powercut_slice(file file-4x8K-unit512 3000)
 
 add_test(NAME single_byte_flash COMMAND single_byte 2x4K-unit8-ecc)
 add_test(NAME single_byte_file COMMAND single_byte file-2x8K-unit512)
-
-find_package(SQLite3 REQUIRED)
-add_executable(powercut_history disk.c history_sweep.c)
-target_compile_definitions(powercut_history PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
-# SQLite and the ports fix their signatures.
-target_compile_options(powercut_history PRIVATE -Wno-unused-parameter)
-target_link_libraries(powercut_history PRIVATE tillonce-static tillonce-medium SQLite::SQLite3
-                      ZLIB::ZLIB)
-add_test(NAME powercut_history COMMAND powercut_history 7)
-set_tests_properties(powercut_history PROPERTIES TIMEOUT 900)

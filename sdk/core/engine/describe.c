@@ -146,6 +146,16 @@ tillonce_error tillonce_core_next_change(tillonce_core *core, tillonce_intent *i
     return tillonce_core_get(core, slot != NULL ? slot->entry->id : 0, intent);
 }
 
+// The least id above `after` of an acknowledged intent that a watch keeps live, or else `limit`.
+static uint32_t next_dismissed(const tlo_table *table, uint32_t after, uint32_t limit) {
+    for (uint32_t i = 0; i < table->touched; i++) {
+        if (table->entries[i].dismissed && table->entries[i].id > after) {
+            limit = tlo_min(limit, table->entries[i].id);
+        }
+    }
+    return limit;
+}
+
 tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, size_t scratch_count,
                                      tillonce_intent *intent, void (*visit)(void *context),
                                      void *context) {
@@ -153,10 +163,12 @@ tillonce_error tillonce_core_history(tillonce_core *core, uint32_t *scratch, siz
     if (scratch_count < 2) {
         return TILLONCE_ERR_MEMORY;
     }
-    tlo_index batch = {(void *)scratch, 0, scratch_count / (sizeof *batch.cells / sizeof *scratch)};
+    tlo_index batch = {(void *)scratch, UINT32_MAX,
+                       scratch_count / (sizeof *batch.cells / sizeof *scratch)};
     uint32_t oldest = tlo_max(1, tlo_less(ledger->next_id, ledger->refs_remembered));
-    for (uint32_t id = oldest; id < ledger->next_id; id++) {
-        if (batch.count != 0 && (id - oldest) % batch.count == 0) {
+    for (uint32_t id = next_dismissed(&ledger->table, 0, oldest); id < ledger->next_id;
+         id = id < oldest ? next_dismissed(&ledger->table, id, oldest) : id + 1) {
+        if (batch.count != 0 && id >= oldest && (id - oldest) % batch.count == 0) {
             batch.first = id;
             tlo_ledger_fill_index(ledger, &batch);
         }
