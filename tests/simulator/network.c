@@ -196,7 +196,7 @@ static uint64_t draw_work(world *w) {
     return random_one_in(w, 2) ? random_below(w, MINUTE) : random_span(w, 4 * MINUTE);
 }
 
-// A server that stores keys late is taken to finish within the quiet period after the time-out,
+// A quiet time that is stated is true: the server finishes within it after the time-out,
 // the end of the connection or the device's restart, whichever is first.
 static void keep_late_server_safe(world *w, message *m, uint64_t *transit, uint64_t cut_after) {
     uint64_t quiet = w->device.config.settings.quiet_ms - 1;
@@ -227,7 +227,7 @@ static void carry(world *w, message *m) {
     if (m->asked.purpose == TILLONCE_SEND) {
         m->attempt->unfinished++;
         m->asked.work_ms = draw_work(w);
-        if (w->server.habits.type == SERVER_STORES_LATE) {
+        if (w->server.is_prompt) {
             keep_late_server_safe(w, m, &transit, cut_after);
         }
     } else if (world_fault(w, FAULT_REQUEST_COPIED)) {

@@ -94,9 +94,13 @@ void operator_resolve(world *w, event *e) {
     decide(w, a);
     TRACE(w, a, "operator resolves it as %s", tillonce_state_name(a->resolving));
     tillonce_time now = device_time(w);
-    if (till_survived(
-            w, a, "resolve",
-            tillonce_core_resolve(w->device.core, &now, a->id, a->resolving, "from the ledger"))) {
+    tillonce_error error =
+        tillonce_core_resolve(w->device.core, &now, a->id, a->resolving, "from the ledger");
+    if (error == TILLONCE_ERR_TOO_SOON) {
+        TRACE(w, a, "it is too soon for that");
+        a->resolving = TILLONCE_QUEUED;
+        agenda_add(w, random_span(w, MINUTE), SCOPE_RUN, operator_resolve)->attempt = a;
+    } else if (till_survived(w, a, "resolve", error)) {
         device_turn(w);
     }
 }

@@ -152,6 +152,13 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
     case TILLONCE_REASON_EXPIRED:
         // A restart may hide its age, and a key that was sent may not last until the deadline.
         return deadline_passed || a->restarted || a->sends > 0;
+    case TILLONCE_REASON_CONTRADICTED:
+        // The server's result stays as it was when a payment is struck off by hand.
+        return a->verdict == TILLONCE_REVIEW ||
+               a->resolving == (a->effects ? TILLONCE_FAILED : TILLONCE_SUCCEEDED);
+    case TILLONCE_REASON_UNPROVEN_SERVER:
+        return !w->dialect->profile->atomic &&
+               w->device.config.settings.quiet_ms == TILLONCE_UNSTATED;
     case TILLONCE_REASON_KEY_FORGOTTEN:
     case TILLONCE_REASON_UNCONFIRMED:
     case TILLONCE_REASON_SERVER_ERROR:
@@ -185,7 +192,8 @@ void promise_shown(world *w, const attempt *a, const tillonce_intent *intent) {
     world_require(w, s,
                   intent->id == a->id && intent->amount == s->amount && intent->kind == s->kind,
                   NOTHING_LOST "the intent's details changed");
-    world_require(w, s, !a->acknowledged || intent->acknowledged,
+    bool contradicted = intent->reason == TILLONCE_REASON_CONTRADICTED;
+    world_require(w, s, !a->acknowledged || intent->acknowledged || contradicted,
                   NOTHING_LOST "an acknowledgement was undone");
     world_require(w, s, !a->cancelled || intent->cancel_requested || tillonce_is_over(state),
                   NOTHING_LOST "a cancel was undone");
@@ -193,10 +201,10 @@ void promise_shown(world *w, const attempt *a, const tillonce_intent *intent) {
         bool same = state == a->verdict && intent->reason == a->reason;
         bool resolved = a->verdict == TILLONCE_REVIEW && state == a->resolving &&
                         intent->reason == TILLONCE_REASON_RESOLVED;
-        world_require(w, s, same || resolved || follows_undoing(a, intent),
+        world_require(w, s, same || resolved || contradicted || follows_undoing(a, intent),
                       NOTHING_LOST "the verdict changed");
     }
-    world_require(w, s, state != TILLONCE_QUEUED || a->sends == 0,
+    world_require(w, s, state != TILLONCE_QUEUED || a->sends == a->sends_unauthorized,
                   NO_GUESS "queued, though it was sent");
     world_require(w, s, state != TILLONCE_PENDING || a->reached_server,
                   NO_GUESS "pending, though the server never had it");

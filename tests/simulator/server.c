@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define ASSUMED_RETENTION_MS (30 * MINUTE)
+#define QUIET_MS (10 * SECOND)
 
 static const char *const result_names[RESULT_COUNT] = {
     "done",     "authorized", "partly approved", "declined",
@@ -37,11 +38,20 @@ static void draw_retention(world *w) {
     }
     if (w->server.habits.type == SERVER_NO_DEDUPLICATION) {
         kept_ms = NEVER / 2;
-        w->device.config.settings.key_ttl_ms = 0;
+        w->device.config.settings.key_ttl_ms = random_one_in(w, 3) ? 0 : TILLONCE_UNSTATED;
     } else if (told) {
         w->device.config.settings.key_ttl_ms = (uint32_t)drawn;
     }
     w->server.habits.retention_ms = kept_ms + 1;
+}
+
+// By default the device is told nothing, and a server may take any time to store a key.
+static void draw_quiet_time(world *w) {
+    if (w->server.habits.type != SERVER_NO_DEDUPLICATION && random_one_in(w, 2)) {
+        TRACE(w, NULL, "the device is told a quiet time");
+        w->device.config.settings.quiet_ms = QUIET_MS;
+        w->server.is_prompt = w->server.habits.type == SERVER_STORES_LATE;
+    }
 }
 
 void server_draw(world *w) {
@@ -56,6 +66,7 @@ void server_draw(world *w) {
     s->habits.marks_replays = random_habit(w, w->dialect->marks_replays);
     s->habits.type = draw_type(w);
     draw_retention(w);
+    draw_quiet_time(w);
     TRACE(w, NULL, "server: %s, %s, declines %s, keeps keys %" PRIu64 " s (the device is %s)",
           names[s->habits.type], s->answers_queries ? "answers queries" : "no status route",
           s->habits.stores_declines ? "stored" : "not stored", s->habits.retention_ms / SECOND,
@@ -157,18 +168,33 @@ static void crash(world *w, message *m) {
         TRACE(w, m->attempt, "server crashes before it answers");
         m->drops_key = is_served_as(w, m, SERVER_STORES_LATE) &&
                        !operation_is_open(m->record->operation.latest.result);
+        if (m->drops_key && !w->server.is_prompt) {
+            key_lose(m->record);
+        }
     }
     say_instead(w, m, REPLY_ERROR);
 }
 
-// A server that stores keys late can crash between the effect and the key. No client can be safe
-// from that unless it hears the 500, so the key goes missing only then, and only if no restored
-// copy will make it forget.
+// A server that stores keys late can crash between the effect and the key. That makes a stated
+// quiet time untrue, and only the 500 can warn of it. So such a server's key goes missing only if
+// the device hears that, and no restored copy will make it forget.
 void server_heard(world *w, const message *m) {
-    if (m->drops_key && !w->device.has_backup) {
+    if (m->drops_key && w->server.is_prompt && !w->device.has_backup) {
         TRACE(w, m->attempt, "server lost the key in that crash");
         key_lose(m->record);
     }
+}
+
+static void say_rejected(world *w, message *m) {
+    m->attempt->results |= TILLONCE_BIT(RESULT_REJECTED);
+    key_reply said = key_answer_with(&w->server.habits, m->record, &m->asked, REPLY_RESULT);
+    said.outcome = said.first_outcome = RESULT_REJECTED;
+    say(w, m, said);
+}
+
+// A provider's own error codes, and a profile's word for its server, are taken to be true.
+static bool may_reject_what_ran(const world *w) {
+    return w->dialect->rejects_plainly && !w->dialect->profile->atomic;
 }
 
 static void finish(world *w, event *e) {
@@ -178,6 +204,14 @@ static void finish(world *w, event *e) {
         return;
     }
     perform(w, m);
+    if (may_reject_what_ran(w) && world_fault(w, FAULT_LATE_REJECTION)) {
+        TRACE(w, m->attempt, "server rejects what it has run");
+        if (is_served_as(w, m, SERVER_STORES_LATE) && !w->server.is_prompt) {
+            key_lose(m->record);
+        }
+        say_rejected(w, m);
+        return;
+    }
     say(w, m, key_answer(&w->server.habits, m->record, &m->asked, true));
 }
 
@@ -229,6 +263,7 @@ static void serve_lookup(world *w, message *m, key_receipt receipt) {
 static bool turn_away(world *w, message *m) {
     tillonce_purpose purpose = m->asked.purpose;
     if (m->credential != w->server.credential) {
+        m->attempt->sends_unauthorized += purpose == TILLONCE_SEND;
         m->attempt->results |= purpose == TILLONCE_SEND ? TILLONCE_BIT(RESULT_REJECTED) : 0;
         say_instead(w, m, REPLY_UNAUTHORIZED);
     } else if (world_fault(w, FAULT_SERVER_BUSY)) {
@@ -236,10 +271,7 @@ static bool turn_away(world *w, message *m) {
         say_instead(w, m, REPLY_BUSY);
     } else if (purpose == TILLONCE_SEND && bank_can_word(w, m->attempt->sale, RESULT_REJECTED) &&
                world_fault(w, FAULT_STRAY_REJECTION)) {
-        m->attempt->results |= TILLONCE_BIT(RESULT_REJECTED);
-        key_reply said = key_answer_with(&w->server.habits, m->record, &m->asked, REPLY_RESULT);
-        said.outcome = said.first_outcome = RESULT_REJECTED;
-        say(w, m, said);
+        say_rejected(w, m);
     } else if (!m->record || ((purpose == TILLONCE_LOOKUP || purpose == TILLONCE_CLOSE) &&
                               !w->server.answers_queries)) {
         say_instead(w, m, REPLY_NO_ROUTE);

@@ -24,6 +24,7 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_SERVER_LAGS] = "lookup lags",
     [FAULT_SERVER_BUSY] = "server busy",
     [FAULT_SERVER_CRASH] = "server crash",
+    [FAULT_LATE_REJECTION] = "400 after the effect",
     [FAULT_STRAY_REJECTION] = "one request rejected",
     [FAULT_OPEN_RESULT] = "pending result",
     [FAULT_ODD_RESULT] = "strange result",
@@ -109,7 +110,8 @@ static uint64_t verdicts_between(const tally *counts, setting where, tillonce_re
 static double percent_in_doubt(const tally *counts, setting where) {
     uint64_t all = verdicts_between(counts, where, TILLONCE_REASON_NONE, TILLONCE_REASON_LAST);
     uint64_t doubts =
-        verdicts_between(counts, where, TILLONCE_REASON_KEY_FORGOTTEN, TILLONCE_REASON_SALVAGED);
+        verdicts_between(counts, where, TILLONCE_REASON_KEY_FORGOTTEN, TILLONCE_REASON_SALVAGED) +
+        counts->verdicts[where][TILLONCE_REASON_UNPROVEN_SERVER];
     return all ? 100.0 * (double)doubts / (double)all : 0;
 }
 

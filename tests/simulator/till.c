@@ -111,7 +111,9 @@ static setting setting_of(const world *w) {
     if (w->device.wall != WALL_TRUE) {
         return SETTING_NO_CLOCK;
     }
-    return w->server.habits.retention_ms >= 24 * HOUR ? SETTING_BEST : SETTING_SHORT_MEMORY;
+    // A lookup that lags seems to have forgotten a key that was seen.
+    bool remembers = w->server.habits.retention_ms >= 24 * HOUR && !w->rates[FAULT_SERVER_LAGS];
+    return remembers ? SETTING_BEST : SETTING_SHORT_MEMORY;
 }
 
 // An intent whose submit never returned may still have reached the store.
@@ -132,6 +134,7 @@ static void take_verdict(world *w, attempt *a, const tillonce_intent *intent) {
     a->verdict = intent->state;
     a->reason = intent->reason;
     a->ack_asked = false;
+    a->acknowledged &= intent->reason != TILLONCE_REASON_CONTRADICTED;
     memcpy(a->shown_id, intent->provider_id, sizeof a->shown_id);
     cases_count_verdict(w, a);
     handler *reaction = a->verdict == TILLONCE_REVIEW ? operator_resolve : acknowledge;

@@ -47,7 +47,8 @@ typedef struct attempt {
     uint64_t first_sent_at;
     uint64_t writes_at_send;
     uint32_t sends;
-    uint32_t unfinished; // sends that are on their way, running, or have an open result
+    uint32_t sends_unauthorized; // turned away for their credential, so as good as unsent
+    uint32_t unfinished;         // sends that are on their way, running, or have an open result
     uint32_t effects;
     unsigned results; // bits of each result that the server came to
     bool reached_server;
@@ -166,6 +167,7 @@ typedef struct server {
     key_server habits;
     key_table keys;
     bool answers_queries;
+    bool is_prompt; // it stores keys late, but within the quiet time that the device is told
     uint32_t credential;
 } server;
 

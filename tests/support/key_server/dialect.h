@@ -53,6 +53,7 @@ typedef struct dialect {
     habit stores_declines;
     habit marks_replays;
     bool names_key;                      // a lookup's answer says which key it is about
+    bool rejects_plainly;                // with a bare 400 or 422, and no error code of its own
     bool close_does_nothing;             // it only asks to stop, and always comes too late
     unsigned never[TILLONCE_ACTION + 1]; // by kind, bits of the results that it does not have
     unsigned needs_amount;               // bits of the kinds that cannot ask for all that is left

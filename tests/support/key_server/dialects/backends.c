@@ -19,6 +19,7 @@ static void word_as_stored(const key_reply *said, answer *out) {
 
 const dialect dialect_atomic = {
     .profile = &tillonce_profile_atomic,
+    .rejects_plainly = true,
     .kinds = TILLONCE_BIT(TILLONCE_ACTION + 1) - 1,
     .results = TILLONCE_BIT(RESULT_COUNT) - 1,
     .stores_declines = HABIT_SOMETIMES,
@@ -50,6 +51,7 @@ static void word_ietf(const key_reply *said, answer *out) {
 
 const dialect dialect_ietf = {
     .profile = &tillonce_profile_ietf,
+    .rejects_plainly = true,
     .kinds = TILLONCE_BIT(TILLONCE_ACTION + 1) - 1,
     .results = TILLONCE_BIT(RESULT_COUNT) - 1,
     .stores_declines = HABIT_SOMETIMES,
@@ -80,6 +82,7 @@ static void word_success(const key_reply *said, answer *out) {
 
 const dialect dialect_key_in_body = {
     .profile = &tillonce_profile_key_in_body,
+    .rejects_plainly = true,
     .kinds = TILLONCE_BIT(TILLONCE_ACTION + 1) - 1,
     .results = TILLONCE_BIT(RESULT_COUNT) - 1,
     .stores_declines = HABIT_SOMETIMES,

@@ -200,6 +200,7 @@ const dialect dialect_generic = {
     .stores_declines = HABIT_SOMETIMES,
     .marks_replays = HABIT_SOMETIMES,
     .names_key = true,
+    .rejects_plainly = true,
     .voids_charges = true,
     .takes_tips = true,
     .compose = compose,
