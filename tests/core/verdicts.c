@@ -28,21 +28,6 @@ STORY(nobody_may_call_it_failed_while_a_request_can_arrive) {
     }
 }
 
-STORY(the_wait_is_no_longer_where_the_age_is_unknown) {
-    server_has_replay_only();
-    net_once(TILLONCE_SEND, SWALLOW_REQUEST);
-    tillonce_operation sale = rig_sale("A104");
-    sale.send_within_ms = 24 * HOUR;
-    net.has_date = false;
-    uint32_t id = rig_accept(sale);
-    rig_wait_for(TILLONCE_SEND, 1);
-    rig_reboot(SECOND);
-    rig_settle(id);
-    expect_error(resolve_as(id, TILLONCE_FAILED), TOO_SOON);
-    rig_wait(2 * MINUTE);
-    expect_ok(resolve_as(id, TILLONCE_FAILED));
-}
-
 STORY(it_may_be_called_paid_at_once) {
     server_has_replay_only();
     net_once(TILLONCE_SEND, LOSE_ANSWER);

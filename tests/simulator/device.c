@@ -232,6 +232,7 @@ static void jump_clock(world *w, event *e) {
     if (d->wall == WALL_SET_BY_HAND) {
         int32_t size = (int32_t)random_span(w, 48 * HOUR / SECOND);
         d->wall_error_s = random_one_in(w, 2) ? size : -size;
+        d->clock_was_set = true;
         TRACE(w, NULL, "wall clock is now off by %" PRId32 " s", d->wall_error_s);
     } else if (d->wall == WALL_SYNCED_LATE) {
         TRACE(w, NULL, "wall clock loses its sync");

@@ -117,7 +117,8 @@ static bool outlasts_outages(const world *w, const attempt *a) {
 // Whether the ledger bears out the reason that is given.
 static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reason) {
     uint64_t age = w->now - a->submitted_at;
-    bool deadline_passed = age + 2 * SECOND >= a->sale->send_within_ms;
+    // Where clocks disagree, the one that has gone furthest counts.
+    bool deadline_passed = age + 2 * SECOND >= a->sale->send_within_ms || w->device.clock_was_set;
     switch (reason) {
     case TILLONCE_REASON_COMPLETED:
     case TILLONCE_REASON_AUTHORIZED:

@@ -194,7 +194,7 @@ static void say_rejected(world *w, message *m) {
 
 // A provider's own error codes, and a profile's word for its server, are taken to be true.
 static bool may_reject_what_ran(const world *w) {
-    return w->dialect->rejects_plainly && !w->dialect->profile->atomic;
+    return w->dialect->rejects_plainly && !w->dialect->profile->rejections_are_final;
 }
 
 static void finish(world *w, event *e) {

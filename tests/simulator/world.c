@@ -142,6 +142,7 @@ static void run_until_still(world *w) {
 // After all that, an ordinary sale must simply go through.
 static void trade_again(world *w) {
     w->calm_at = 0;
+    w->device.wall_error_s = 0;
     // With one request at a time, a slow answer looks like a lost one.
     w->network.latency_ms = w->device.config.limits.exchanges == 1 ? 2 : w->network.latency_ms;
     w->now = (w->network.offline_until > w->now ? w->network.offline_until : w->now) + 4 * HOUR;

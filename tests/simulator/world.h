@@ -212,6 +212,7 @@ typedef struct device {
     uint64_t uptime_at_boot;
     uint64_t synced_at;
     int32_t wall_error_s;
+    bool clock_was_set; // by hand
 
     uint32_t credential;
     uint32_t renewals;
