@@ -191,7 +191,7 @@ static tillonce_error storage_read(void *context, uint32_t offset, void *data, u
         return TILLONCE_ERR_STORAGE;
     }
     if (file->snapshot) {
-        memcpy(data, file->snapshot + offset, size);
+        tl_snapshot_get(file->snapshot, offset, data, size);
         return TILLONCE_OK;
     }
     for (uint32_t done = 0; done < size;) {
@@ -335,9 +335,11 @@ tillonce_error tl_file_mend(tillonce_file *file) {
     tlu_rewrite rewrite;
     tillonce_error error = tlu_rewrite_find(storage, buffer, &rewrite);
     if (rewrite.size != 0 && file->snapshot) {
-        memcpy(file->snapshot + rewrite.at, rewrite.bytes, rewrite.size);
-        memset(file->snapshot + (size_t)rewrite.spare * storage->block_size, 0,
-               storage->block_size);
+        bool mended = tl_snapshot_put(file->snapshot, rewrite.at, rewrite.bytes, rewrite.size);
+        memset(buffer, 0, storage->block_size);
+        mended = mended && tl_snapshot_put(file->snapshot, rewrite.spare * storage->block_size,
+                                           buffer, storage->block_size);
+        error = mended ? error : TILLONCE_ERR_MEMORY;
     } else if (rewrite.size != 0) {
         error = tlu_rewrite_finish(storage, &rewrite);
     }
@@ -365,9 +367,11 @@ const char *tillonce_file_failure(const tillonce_file *file) {
 }
 
 bool tillonce_file_is_stale(tillonce_file *file) {
-    for (uint32_t done = 0; file->snapshot && done < file->size; done += TL_FILE_WINDOW) {
-        if (tl_file_read(file, done, file->window, TL_FILE_WINDOW) &&
-            memcmp(file->window, file->snapshot + done, TL_FILE_WINDOW) != 0) {
+    uint8_t *then = file->window + TL_FILE_WINDOW / 2;
+    for (uint32_t done = 0; file->snapshot && done < file->size; done += TL_FILE_WINDOW / 2) {
+        tl_snapshot_get(file->snapshot, done, then, TL_FILE_WINDOW / 2);
+        if (tl_file_read(file, done, file->window, TL_FILE_WINDOW / 2) &&
+            memcmp(file->window, then, TL_FILE_WINDOW / 2) != 0) {
             return true;
         }
     }

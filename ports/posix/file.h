@@ -3,11 +3,12 @@
 #ifndef TILLONCE_POSIX_FILE_H
 #define TILLONCE_POSIX_FILE_H
 
+#include "snapshot.h"
+
 #include <sys/stat.h>
 #include <sys/types.h>
 #include <tillonce/posix.h>
 
-#define TL_FILE_UNIT 4096U
 #define TL_FILE_WINDOW (64U * 1024)
 #define TL_FILE_SPANS 8
 
@@ -53,7 +54,7 @@ struct tillonce_file {
     tl_landmark landmark;
     tl_witness witness;
     uint32_t size;
-    uint8_t *snapshot; // the whole file, for a reader
+    tl_snapshot *snapshot; // the whole file, for a reader
     tl_span unsynced[TL_FILE_SPANS];
     size_t unsynced_count;
     bool in_commit; // records have been written and not synced

@@ -18,6 +18,7 @@
 #define HEAD_BYTES 64U
 #define LOCK_POLL_NS 2000000
 #define SNAPSHOT_TRIES 16
+#define SNAPSHOT_READ_BYTES (256U * 1024)
 
 typedef struct opening {
     const tillonce_file_options *options;
@@ -75,7 +76,7 @@ static void release(tillonce_file *file) {
     tl_witness_close(&file->witness);
     free(file->path);
     free(file->real_path);
-    free(file->snapshot);
+    tl_snapshot_free(file->snapshot);
     file->path = NULL;
     file->real_path = NULL;
     file->snapshot = NULL;
@@ -247,21 +248,26 @@ static bool heads_read(const tillonce_file *file, uint8_t *heads) {
     return true;
 }
 
+static bool contents_read(tillonce_file *file, uint8_t *buffer) {
+    for (uint32_t at = 0; at < file->size; at += SNAPSHOT_READ_BYTES) {
+        uint32_t size = tlo_min(file->size - at, SNAPSHOT_READ_BYTES);
+        if (!tl_file_read(file, at, buffer, size) ||
+            !tl_snapshot_put(file->snapshot, at, buffer, size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // A compaction during the copy could move an intent from a block not yet read to one read already.
 // If no block began or ended its life meanwhile, the writer can only have appended.
-static tillonce_error snapshot_take(const opening *job) {
+static tillonce_error snapshot_fill(const opening *job, uint8_t *buffer, size_t heads_size) {
     tillonce_file *file = job->file;
-    size_t heads_size = (size_t)file->storage.block_count * HEAD_BYTES;
-    file->snapshot = malloc(file->size + 2 * heads_size);
-    if (!file->snapshot) {
-        return refuse(job, TILLONCE_ERR_MEMORY, "for a snapshot");
-    }
-    uint8_t *before = file->snapshot + file->size;
+    uint8_t *before = buffer + SNAPSHOT_READ_BYTES;
     uint8_t *after = before + heads_size;
     for (int tries = 0; tries < SNAPSHOT_TRIES || !is_late(job); tries++) {
         file->storage.restored = !tl_mark_holds(file->fd);
-        if (!heads_read(file, before) || !tl_file_read(file, 0, file->snapshot, file->size) ||
-            !heads_read(file, after)) {
+        if (!heads_read(file, before) || !contents_read(file, buffer) || !heads_read(file, after)) {
             return system_fail(job, "read it");
         }
         if (memcmp(before, after, heads_size) == 0) {
@@ -269,6 +275,17 @@ static tillonce_error snapshot_take(const opening *job) {
         }
     }
     return refuse(job, TILLONCE_ERR_BUSY, "it changes too fast for a snapshot");
+}
+
+static tillonce_error snapshot_take(const opening *job) {
+    size_t heads_size = (size_t)job->file->storage.block_count * HEAD_BYTES;
+    uint8_t *buffer = malloc(SNAPSHOT_READ_BYTES + 2 * heads_size);
+    job->file->snapshot = tl_snapshot_new();
+    tillonce_error error = buffer && job->file->snapshot
+                               ? snapshot_fill(job, buffer, heads_size)
+                               : refuse(job, TILLONCE_ERR_MEMORY, "for a snapshot");
+    free(buffer);
+    return error;
 }
 
 static tillonce_error mend(const opening *job) {

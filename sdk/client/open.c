@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #define SNAPSHOT_TRIES 50
+#define READER_INTENTS_AT_FIRST 1024U
 
 static tillonce_client *client_new(const tillonce_config *config) {
     tillonce_client *client = calloc(1, sizeof *client);
@@ -91,6 +92,23 @@ static tillonce_error network_open(tillonce_client *client, const tillonce_confi
     return error;
 }
 
+static tillonce_error core_open(tillonce_client *client) {
+    const tillonce_core_config *core = &client->core_config;
+    size_t size = TILLONCE_CORE_MEMORY(core->limits.intents, core->limits.exchanges,
+                                       core->limits.record_bytes, core->limits.write_bytes,
+                                       core->limits.filter_bytes);
+    free(client->core_memory);
+    tl_history_free(client->history);
+    client->core_memory = malloc(size);
+    client->history = tl_history_new(client->config.history);
+    if (!client->core_memory || !client->history) {
+        return TILLONCE_ERR_MEMORY;
+    }
+    tillonce_time now = tillonce_now();
+    return tlo_core_open(core, tl_history_archive(client->history), client->core_memory, size, &now,
+                         &client->core);
+}
+
 static tillonce_error store_open(tillonce_client *client) {
     const tillonce_config *config = &client->config;
     tillonce_file_options options = {
@@ -114,18 +132,14 @@ static tillonce_error store_open(tillonce_client *client) {
     core->read_only = config->read_only;
     core->limits = tillonce_file_limits(client->file);
     core->limits.exchanges = config->max_requests;
-    size_t size = TILLONCE_CORE_MEMORY(core->limits.intents, core->limits.exchanges,
-                                       core->limits.record_bytes, core->limits.write_bytes,
-                                       core->limits.filter_bytes);
-    client->core_memory = malloc(size);
-    tl_history_free(client->history);
-    client->history = tl_history_new(config->history);
-    if (!client->core_memory || !client->history) {
-        return TL_FAIL_MEMORY();
-    }
-    tillonce_time now = tillonce_now();
-    error = tlo_core_open(core, tl_history_archive(client->history), client->core_memory, size,
-                          &now, &client->core);
+    // A reader adds no intents, so its table need only hold those that are there.
+    uint32_t intents_max = core->limits.intents;
+    uint32_t intents = config->read_only ? READER_INTENTS_AT_FIRST : intents_max;
+    do {
+        core->limits.intents = tlo_min(intents, intents_max);
+        error = core_open(client);
+        intents *= 2;
+    } while (error == TILLONCE_ERR_MEMORY && core->limits.intents < intents_max);
     if (error != TILLONCE_OK) {
         tl_client_describe(client, error, NULL);
         return error;
@@ -143,8 +157,6 @@ static tillonce_error store_open_steadily(tillonce_client *client) {
         }
         tillonce_file_close(client->file);
         client->file = NULL;
-        free(client->core_memory);
-        client->core_memory = NULL;
     }
     return TL_FAIL(TILLONCE_ERR_BUSY, "%s: it changes too fast for a snapshot", client->store);
 }

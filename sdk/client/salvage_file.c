@@ -110,28 +110,25 @@ static tillonce_error original_load(salvage *job) {
     tillonce_file *file = job->original;
     off_t length = job->status.st_size;
     uint32_t size = length < (off_t)TILLONCE_STORE_MAX ? (uint32_t)length : TILLONCE_STORE_MAX;
-    file->snapshot = calloc(size + TL_FILE_UNIT, 1);
+    file->snapshot = tl_snapshot_new();
     if (!file->snapshot) {
         return TL_FAIL_MEMORY();
     }
     for (uint32_t at = 0; at < size; at += TL_FILE_UNIT) {
         uint32_t piece = size - at < TL_FILE_UNIT ? size - at : TL_FILE_UNIT;
-        if (tl_file_read(file, at, file->snapshot + at, piece)) {
-            continue;
-        }
-        if (errno != EIO) {
+        uint8_t unit[TL_FILE_UNIT];
+        if (tl_file_read(file, at, unit, piece)) {
+            if (!tl_snapshot_put(file->snapshot, at, unit, piece)) {
+                return TL_FAIL_MEMORY();
+            }
+        } else if (errno == EIO) {
+            job->bytes_lost += piece;
+        } else {
             return system_fail(job, "read it");
         }
-        job->bytes_lost += piece;
     }
     uint32_t intended = size_intended(file, size);
     if (intended > size) {
-        uint8_t *grown = realloc(file->snapshot, intended);
-        if (!grown) {
-            return TL_FAIL_MEMORY();
-        }
-        file->snapshot = grown;
-        memset(grown + size, 0, intended - size);
         job->bytes_lost += intended - size;
     }
     tl_file_attach(file, intended);

@@ -336,6 +336,20 @@ static void a_reader_sees_its_moment_beside_a_writer(void **state) {
     tillonce_close(writer);
 }
 
+static void a_reader_makes_room_for_many_live_intents(void **state) {
+    tillonce_config config = config_make();
+    config.start_paused = true;
+    tillonce_client *writer = rig_open(&config);
+    for (size_t number = 0; number < 2100; number++) {
+        assert_ok(repeat(writer, number));
+    }
+    tillonce_client *reader;
+    assert_ok(reader_open(&reader));
+    assert_int_equal(rig_count(reader, NULL), 2100);
+    tillonce_close(reader);
+    tillonce_close(writer);
+}
+
 static void a_young_store_fills_a_missing_history_again(void **state) {
     shift(0, 300);
     shell("rm " HISTORY "*");
@@ -587,6 +601,7 @@ int main(void) {
         TEST(old_sales_are_refunded_and_tried_again),
         TEST(a_sale_has_a_timeline_and_its_checkout_no_commit),
         TEST(a_reader_sees_its_moment_beside_a_writer),
+        TEST(a_reader_makes_room_for_many_live_intents),
         TEST(a_young_store_fills_a_missing_history_again),
         TEST(a_missing_history_stops_the_store_until_a_salvage),
         TEST(an_older_copy_is_refused_if_it_lacks_even_one_sale),
