@@ -39,6 +39,22 @@ STORY(another_accounts_absent_or_cancelled_is_no_evidence) {
     }
 }
 
+STORY(first_send_after_a_restart_is_bound_though_a_lookup_named_the_account) {
+    sign_in("token 1", "shop");
+    uint32_t id = rig_pay("A104");
+    rig_restart(SECOND);
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    rig_wait_for(TILLONCE_SEND, 1);
+    net_queries(OFFLINE);
+    rig_wait(100);
+    rig_restart(SECOND);
+    net_heal();
+    sign_in("token 2", "branch");
+    server_changes_records();
+    expect_review(id, OTHER_ACCOUNT);
+    assert_int_equal(server.charges, 1);
+}
+
 STORY(atomic_server_is_not_replayed_to_under_another_credential) {
     rig.profile.atomic = true;
     rig.profile.lookup.path = rig.profile.close.path = NULL;

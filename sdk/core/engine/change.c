@@ -235,8 +235,11 @@ void tlo_on_send_dropped(tlo_facts *facts, uint32_t deadline) {
     facts->last_lost_at = deadline;
 }
 
+// This is not written, so it must not spare a send the writing of its record.
 void tlo_on_account_stated(tlo_facts *facts, uint32_t record) {
-    facts->status.record = record;
+    if (facts->status.record != 0 || facts->status.attempts != 0) {
+        facts->status.record = record;
+    }
 }
 
 tlo_change tlo_on_move(tlo_facts *facts) {
