@@ -83,7 +83,7 @@ typedef enum tillonce_purpose {
     TILLONCE_LOOKUP = 1, // what became of this key?
     TILLONCE_CLOSE = 2,  // make sure that this key can never run
     TILLONCE_POLL = 3,   // what became of this open result?
-    TILLONCE_PROBE = 4,  // only to learn the server's Date
+    TILLONCE_PROBE = 4,  // only to learn the server's Date, or whose a new credential is
 } tillonce_purpose;
 
 typedef struct tillonce_header {

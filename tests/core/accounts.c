@@ -209,3 +209,23 @@ STORY(sale_that_moves_unsent_is_sent_and_resent_at_the_new_url) {
     net_once(TILLONCE_SEND, LOSE_REQUEST);
     expect_paid_once(id);
 }
+
+STORY(renewed_token_is_checked_by_a_probe_where_there_is_no_lookup) {
+    for (int same_account = 0; same_account <= 1; same_account++) {
+        rig_case("same account %d", same_account);
+        rig.profile.atomic = true;
+        rig.profile.lookup.path = rig.profile.close.path = NULL;
+        sign_in("token 1", "shop");
+        rig_settle(rig_pay("A103"));
+        uint32_t id = sale_cut_off(LOSE_ANSWER);
+        sign_in("token 2", same_account ? "shop" : "branch");
+        if (same_account) {
+            expect_paid_once(id);
+        } else {
+            server_changes_records();
+            expect_review(id, OTHER_ACCOUNT);
+        }
+        assert_int_equal(net_sent(TILLONCE_PROBE), 1);
+        assert_int_equal(server.charges, 2);
+    }
+}

@@ -206,3 +206,30 @@ STORY(closed_key_does_not_fail_an_old_unwitnessed_sale) {
     expect_reason(id, REVIEW, KEY_FORGOTTEN);
     assert_int_equal(server.charges, 1);
 }
+
+// Before the rollback it was paid. The server then forgot the key, and a late close made it anew.
+STORY(key_that_is_found_closed_does_not_fail_an_old_unwitnessed_sale) {
+    store.port.ask_witness = witness_is_missing;
+    rig.vouches_wall = true;
+    uint32_t id = rig_store_sale("A104");
+    store_back_up();
+    expect_paid_once(id);
+    store_restore();
+    rig_reboot(70 * HOUR);
+    net_queries(INTERCEPTED(200, "{\"key\":\"{key}\",\"state\":\"cancelled\"}"));
+    rig_settle(id);
+    expect_reason(id, REVIEW, KEY_FORGOTTEN);
+}
+
+// A close that the rollback hid is as old as the intent, and may be forgotten before a send lands.
+STORY(closed_key_that_is_about_to_expire_does_not_fail_an_unwitnessed_sale) {
+    store.port.ask_witness = witness_is_missing;
+    rig.vouches_wall = true;
+    uint32_t id = rig_store_sale("A104");
+    rig_reboot(29 * MINUTE);
+    net_once(TILLONCE_LOOKUP, INTERCEPTED(404, "{\"key\":\"{key}\",\"state\":\"absent\"}"));
+    net_once(TILLONCE_SEND, STRAGGLES(100 * SECOND));
+    net_queries(INTERCEPTED(200, "{\"key\":\"{key}\",\"state\":\"cancelled\"}"));
+    expect_review(id, KEY_FORGOTTEN);
+    assert_int_equal(server.charges, 1);
+}

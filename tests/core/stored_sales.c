@@ -64,3 +64,48 @@ STORY(past_the_keys_retention_only_a_guard_that_was_always_there_allows_a_resend
         }
     }
 }
+
+#define DECLINE "{\"id\":\"pay_1\",\"status\":\"declined\"}"
+
+// The first send was declined unheard. A minute before the server forgets that, a lagging lookup
+// calls the key absent, and the guard lets a resend out.
+static uint32_t resend_as_the_decline_expires(fate resend) {
+    server.retention_s = 3600;
+    server_refuses_with(402, DECLINE);
+    net_once(TILLONCE_LOOKUP, ABSENT("true"));
+    net_once(TILLONCE_SEND, LOSE_ANSWER);
+    net_queries(OFFLINE);
+    uint32_t id = rig_store_sale("A104");
+    rig_wait(59 * MINUTE);
+    server_charges_with(201, "{\"id\":\"pay_2\",\"status\":\"succeeded\"}");
+    net_heal();
+    net_once(TILLONCE_LOOKUP, ABSENT("true"));
+    net_once(TILLONCE_SEND, resend);
+    tillonce_core_network_is_back(rig_core());
+    rig_wait_for(TILLONCE_SEND, 2);
+    return id;
+}
+
+STORY(stored_decline_fails_nothing_while_a_resend_can_outlive_it) {
+    uint32_t id = resend_as_the_decline_expires(STRAGGLES(100 * SECOND));
+    rig_settle(id);
+    rig_wait(2 * MINUTE);
+    assert_int_not_equal(rig_get(id)->state, TILLONCE_FAILED);
+    assert_in_range(server.charges, 0, 1);
+}
+
+STORY(decline_of_a_resend_under_the_guard_is_a_failure) {
+    for (int answer_lost = 0; answer_lost <= 1; answer_lost++) {
+        rig_case("answer lost %d", answer_lost);
+        server_refuses_with(402, DECLINE);
+        net_once(TILLONCE_LOOKUP, ABSENT("true"));
+        net_everything(DOWN);
+        uint32_t id = rig_store_sale("A104");
+        rig_wait(MINUTE);
+        rig_restart(70 * HOUR);
+        net_heal();
+        net_once(TILLONCE_LOOKUP, ABSENT("true"));
+        net_once(TILLONCE_SEND, answer_lost ? LOSE_ANSWER : ARRIVES);
+        expect_failed(id, DECLINED);
+    }
+}

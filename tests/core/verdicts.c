@@ -205,5 +205,7 @@ STORY(after_a_reboot_with_no_clock_the_time_in_transit_counts_from_the_open) {
     rig_reboot(SECOND);
     expect_error(resolve_as(id, TILLONCE_FAILED), TOO_SOON);
     rig_wait(2 * MINUTE);
+    expect_error(resolve_as(id, TILLONCE_FAILED), TOO_SOON); // it may arrive in this very instant
+    rig_wait(1);
     expect_ok(resolve_as(id, TILLONCE_FAILED));
 }

@@ -95,6 +95,10 @@ static void doubt_rejection(tlo_facts *facts, tillonce_proof proof,
     if (proof == TILLONCE_PROOF_IF_DECLARED && !profile->rejections_are_final) {
         facts->send_lost = true;
         facts->replay_spent = true; // it would prove nothing, and the key may have been freed
+        // A question that is still open may have been answered before this send arrived.
+        if (situation->requests != 0) {
+            lose_send(facts, situation->now);
+        }
     }
     // Any other close may be only an abort, which confirms nothing.
     if (profile->atomic_with_lookup && tlo_can_close(facts, situation)) {
@@ -311,6 +315,11 @@ static void apply_answer(tlo_change *change, const tlo_evidence *evidence,
     change->pause = TLO_PAUSE_NONE;
     if (evidence->meaning == TILLONCE_MEANS_NO_ROUTE) {
         tlo_change_spend(change, evidence->purpose);
+        // It has told whose the new credential is, if the server states that.
+        if (evidence->purpose == TILLONCE_PROBE && facts->strayed && facts->ask_first) {
+            facts->strayed = evidence->trip.elsewhere;
+            facts->ask_first = false;
+        }
         return;
     }
     // In another record of keys, only what is found counts.
@@ -318,6 +327,7 @@ static void apply_answer(tlo_change *change, const tlo_evidence *evidence,
         evidence->meaning == TILLONCE_MEANS_ABSENT || evidence->meaning == TILLONCE_MEANS_CLOSED;
     if (is_missing && evidence->trip.elsewhere && tlo_may_have_run(facts, situation)) {
         facts->strayed = true;
+        facts->ask_first = false;
         facts->lookup_spent = true;
         facts->close_spent = true;
         return;

@@ -136,7 +136,9 @@ static bool find_query(const tlo_facts *facts, const tillonce_profile *profile,
         return true;
     }
     *query = TILLONCE_PROBE;
-    return !facts->dated && !facts->probe_spent;
+    // Any answer can tell the time, or the account of a new credential.
+    return (!facts->dated && !facts->probe_spent) ||
+           (facts->strayed && facts->ask_first && profile->account_header != NULL);
 }
 
 // The age at which an intent that was sent is given up.
