@@ -40,13 +40,6 @@ static bool is_free_to_start(const struct moment *at) {
     return !at->recent->credentials_refused && !is_connecting(at->scene) && !at->scene->backing_off;
 }
 
-// The till cannot tell that it still reaches the record of keys that a send went to. Only a lookup
-// can tell it that of a renewed token.
-static bool is_cut_off(const struct moment *at) {
-    return at->history->account_in_doubt ||
-           (at->scene->token == RENEWED_TOKEN && !at->provider->has_lookup);
-}
-
 // The sale is wanted now, and the till can be sure that the server would know a repeat.
 static bool could_send(const struct moment *at) {
     return is_wanted(at->model, at->scene) && at->scene->parent == PARENT_SUCCEEDED &&
@@ -59,7 +52,7 @@ static bool could_replay(const struct moment *at) {
     const struct provider *provider = at->provider;
     bool is_proven =
         provider->profile->atomic || provider->has_lookup || provider->said_to_go_quiet;
-    return could_send(at) && is_proven && !is_cut_off(at);
+    return could_send(at) && is_proven && !at->history->account_in_doubt;
 }
 
 static bool asks_with_refused_credentials(const struct moment *at) {
@@ -152,7 +145,8 @@ static bool reviews_without_doubt(const struct moment *at) {
 // final.
 static bool reviews_instead_of_asking(const struct moment *at) {
     bool absent_after_500 = at->history->heard_500 && at->recent->called_absent;
-    return reviews_early(at) && at->provider->has_lookup && !absent_after_500 && !is_cut_off(at);
+    return reviews_early(at) && at->provider->has_lookup && !absent_after_500 &&
+           !at->history->account_in_doubt;
 }
 
 static bool reviews_instead_of_replaying(const struct moment *at) {
@@ -167,7 +161,7 @@ static bool reviews_open_result(const struct moment *at) {
 static bool reviews_work_without_closing(const struct moment *at) {
     return concludes(at, TILLONCE_REVIEW) && at->shown == TILLONCE_PENDING &&
            at->provider->closing == CLOSES_KEYS && !at->recent->tried_to_stop_work &&
-           !at->recent->credentials_refused && !is_cut_off(at);
+           !at->recent->credentials_refused && !at->history->account_in_doubt;
 }
 
 static bool reviews_before_answer(const struct moment *at) {
@@ -204,7 +198,7 @@ static bool gives_untrue_reason(const struct moment *at) {
                tlo_max(at->model->timing.give_up,
                        outage_limit(at->model, at->history, 0, at->history->heard_guard));
     case TILLONCE_REASON_OTHER_ACCOUNT:
-        return !is_cut_off(at);
+        return !at->history->account_in_doubt;
     case TILLONCE_REASON_UNPROVEN_SERVER:
         return at->provider->profile->atomic || at->provider->has_lookup ||
                at->provider->said_to_go_quiet || key_ttl == 0 || at->history->heard_500 ||

@@ -94,6 +94,12 @@ static void note_answer(const struct model *model, struct scene *scene,
     if (says_absent(answer) && !history->send_left) {
         history->heard_guard = answer == FOUND_NOTHING_GUARDED;
     }
+    // Under a guard, a later send may outlive the record of this decline.
+    if (answer == FOUND_DECLINED_GUARDED || (answer == REPLAY_DECLINED && history->heard_guard)) {
+        history->heard_refusal = true;
+        history->send_left = true;
+        history->in_doubt = true;
+    }
     history->heard_clash = answer == CLASH || answer == REPLAY_CLASH || answer == FOUND_CLASH;
     if (answer == NO_ROUTE && request->purpose == TILLONCE_LOOKUP) {
         recent->heard_no_lookup = true;

@@ -54,10 +54,12 @@ static void add_moves(struct steps *steps) {
 static void add_boots(const struct model *model, const struct world *from, struct steps *steps) {
     till_boot(model, add(steps, from, "the till starts, and knows the time"), true,
               TLO_PROOF_HOLDS);
-    till_boot(model, add(steps, from, "the till starts with no clock"), false, TLO_PROOF_HOLDS);
     till_boot(model, add(steps, from, "the till starts with a torn tail"), true, TLO_PROOF_VOID);
-    till_boot(model, add(steps, from, "the till starts with a torn tail and no clock"), false,
-              TLO_PROOF_VOID);
+    if (!model->bounds.keeps_time) {
+        till_boot(model, add(steps, from, "the till starts with no clock"), false, TLO_PROOF_HOLDS);
+        till_boot(model, add(steps, from, "the till starts with a torn tail and no clock"), false,
+                  TLO_PROOF_VOID);
+    }
     if (from->journal.parked) {
         till_boot(model, add(steps, from, "the till starts with no witness"), true,
                   TLO_PROOF_UNWITNESSED);
