@@ -1,3 +1,3 @@
-foreach(suite checkout chains history money records usage input store terminal https processes resets)
+foreach(suite checkout once chains history money records usage input store terminal https processes resets)
     python_test(command_${suite} test_${suite} PARALLEL)
 endforeach()

@@ -131,7 +131,10 @@ static void nothing_is_sent_after_a_failed_write_or_sync(void **state) {
         counter->faulty = true;
         medium_plan(counter->store, MEDIUM_ERROR, i / KINDS);
         bool synced = counter->store->shape.file && i / KINDS == 2;
-        sale *item = submit(counter, synced ? TILLONCE_OK : TILLONCE_ERR_STORAGE);
+        sale *item = ledger_add(&counter->books, SALE_APPROVED, 300);
+        tillonce_error error = till_submit(counter, item, TILLONCE_SYNC);
+        assert_true(synced ? error == TILLONCE_OK
+                           : error == TILLONCE_ERR_STORAGE || error == TILLONCE_ERR_IN_DOUBT);
         uint32_t sleep_ms = 0;
         assert_int_equal(tillonce_core_step(counter->core, &counter->now, &sleep_ms),
                          TILLONCE_ERR_STORAGE);
@@ -141,7 +144,8 @@ static void nothing_is_sent_after_a_failed_write_or_sync(void **state) {
         till_open(counter);
         // A refused sale is forgotten, so that it fails the test if it comes back.
         till_settle(counter);
-        assert_true(synced ? tillonce_is_over(item->shown) : item->number == 0);
+        assert_true(error == TILLONCE_ERR_STORAGE ? item->number == 0
+                                                  : tillonce_is_over(item->shown));
         till_free(counter);
     }
 }
