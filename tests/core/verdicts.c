@@ -1,6 +1,8 @@
 // A person's verdict.
 #include "rig.h"
 
+#include <tillonce/providers.h>
+
 static tillonce_error resolve_as(uint32_t id, tillonce_state as) {
     tillonce_core *core = rig_core();
     return tillonce_core_resolve(core, rig_time(), id, as, "not in the dashboard");
@@ -26,6 +28,17 @@ STORY(nobody_may_call_it_failed_while_a_request_can_arrive) {
         rig_wait(2 * MINUTE);
         expect_ok(resolve_as(id, TILLONCE_FAILED));
     }
+}
+
+STORY(gateway_error_that_goes_straight_to_review_leaves_a_request_on_its_way) {
+    rig.config.endpoint.profile = &tillonce_profile_checkout_com;
+    net_once(TILLONCE_SEND, INTERCEPTED(504, "<h1>Gateway Timeout</h1>"));
+    uint32_t id = rig_pay("A104");
+    rig_settle(id);
+    expect_reason(id, REVIEW, SERVER_ERROR);
+    expect_error(resolve_as(id, TILLONCE_FAILED), TOO_SOON);
+    rig_wait(3 * MINUTE);
+    expect_ok(resolve_as(id, TILLONCE_FAILED));
 }
 
 STORY(it_may_be_called_paid_at_once) {

@@ -236,6 +236,10 @@ static void apply_known(tlo_change *change, const tlo_evidence *evidence,
         review(change, TILLONCE_REASON_REFERENCE_TAKEN, TLO_WRITE_STATUS_AND_ANSWER);
         break;
     default:
+        // A gateway may have given up on a request that goes on.
+        if (evidence->purpose == TILLONCE_SEND && evidence->kept.http_status >= 500) {
+            lose_send(facts, situation->now);
+        }
         review(change, reason_for_review(evidence), TLO_WRITE_STATUS_AND_ANSWER);
         break;
     }
