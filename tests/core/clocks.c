@@ -25,6 +25,16 @@ STORY(sleep_counts_towards_the_deadline) {
     expect_failed(id, EXPIRED);
 }
 
+STORY(first_date_that_is_stale_ages_no_later_sale) {
+    rig.config.settings.request_timeout_ms = 10 * MINUTE;
+    net_queries(OFFLINE);
+    net_once(TILLONCE_SEND, (fate){.answer_ms = 8 * MINUTE});
+    rig_settle(rig_pay("A103"));
+    net_heal();
+    net_once(TILLONCE_SEND, LOSE_REQUEST);
+    expect_paid_once(rig_pay("A104"));
+}
+
 STORY(wall_clock_that_jumps_can_bring_a_deadline_nearer_and_never_puts_it_off) {
     for (int32_t jump = -86400; jump <= 86400; jump += 2 * 86400) {
         rig_case("jump %ld s", (long)jump);

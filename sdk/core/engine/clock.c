@@ -63,12 +63,14 @@ uint32_t tlo_clock_wall(const tlo_clock *clock) {
 }
 
 bool tlo_clock_learn_date(tlo_clock *clock, uint32_t date, uint32_t taken_ms) {
-    if (date != 0) {
-        compare_with_monotonic(clock, date);
-    }
     // An answer may have waited out a sleep, and each reading rounds a second away.
     uint32_t slack = taken_ms / 1000 + 3;
-    if (date == 0 || clock->wall_vouched || slack + 2 >= STAMP_SLACK_S) {
+    bool is_stale = slack + 2 >= STAMP_SLACK_S;
+    // Beside a stale first date, the next would look like a thaw.
+    if (date != 0 && !(is_stale && clock->foremost == 0)) {
+        compare_with_monotonic(clock, date);
+    }
+    if (date == 0 || clock->wall_vouched || is_stale) {
         return false;
     }
     uint32_t believed = tlo_clock_wall(clock);
