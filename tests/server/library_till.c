@@ -1,14 +1,12 @@
 // One lane's real till in the fleet test. Usage: library_till STORE URL
 //
-// For each line of input, a body, it records a payment and prints its key. After the next line it
-// sends the payment, and prints the payment's id or else its state.
+// For each line of input, a reference and a body, it records a payment and prints its key. After
+// the next line it sends the payment, and prints the payment's id or else its state.
 #include <stdio.h>
 #include <string.h>
 #include <tillonce/tillonce.h>
 
-static bool sale_run(tillonce_client *till, const char *body, unsigned number) {
-    char ref[16];
-    snprintf(ref, sizeof ref, "%u", number);
+static bool sale_run(tillonce_client *till, const char *ref, const char *body) {
     tillonce_operation sale = {.ref = ref, .path = "/payments", .body = body};
     tillonce_intent intent;
     tillonce_pause(till);
@@ -37,10 +35,10 @@ int main(int argc, char **argv) {
     config.token = "demo";
     tillonce_client *till;
     bool sound = tillonce_open(&config, &till) == TILLONCE_OK;
-    char body[256];
-    for (unsigned number = 0; sound && fgets(body, sizeof body, stdin); number++) {
-        body[strcspn(body, "\n")] = '\0';
-        sound = sale_run(till, body, number);
+    char line[256];
+    while (sound && fgets(line, sizeof line, stdin)) {
+        const char *ref = strtok(line, " ");
+        sound = sale_run(till, ref, strtok(NULL, "\n"));
     }
     if (!sound) {
         fprintf(stderr, "%s\n", tillonce_last_error());

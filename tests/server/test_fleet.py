@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from merchant import Answer, Client, ServerTest, at_once, eventually, new_key
+from merchant import Answer, Client, ServerTest, at_once, eventually, naming, new_key
 from services import Nginx, Port, Postgres, Redis, shared
 
 
@@ -150,11 +150,11 @@ class Till(Client):
         return answer
 
     def payment_id(self, key, body):
-        send = True
+        send, headers = True, naming(str(body["order"]))
 
         def learn():
             nonlocal send
-            if send and (answer := self.attempt("POST", "/payments", body, key)).status == 201:
+            if send and (answer := self.attempt("POST", "/payments", body, key, headers)).status == 201:
                 return answer.body["id"]
             answer = self.attempt("GET", f"/intents/{key}", headers={"Prefer": "wait=5"})
             send = answer.status == 404
@@ -178,7 +178,7 @@ class LibraryTill:
         return self.process.stdout.readline().strip()
 
     def record(self, body):
-        return self.ask(json.dumps(body))
+        return self.ask(f"{body['order']} {json.dumps(body)}")
 
     def payment_id(self, key, body):
         return self.ask("")
@@ -239,5 +239,7 @@ class Storm(FleetTest):
         self.assertEqual(sorted(entry["order"] for entry in ledger), list(range(self.INTENTS)))
         self.assertEqual(Counter(learned), {(e["key"], e["id"]): self.COPIES for e in ledger})
         self.assertEqual(self.count_keys("state <> 'completed'"), 0)
+        settled_guards = "SELECT count(*) FROM guards WHERE effect_key IS NOT NULL AND running_key IS NULL"
+        self.assertEqual(int(self.postgres.query(settled_guards, self.database)), self.INTENTS)
         statuses = {status for _, status in seen}
         self.assertLessEqual({409, 502, 503}, statuses, "a fault missed the traffic")

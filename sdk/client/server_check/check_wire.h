@@ -23,8 +23,8 @@ struct wire_request {
     const char *body;          // of the operation
     const char *reference_of;  // the key of the trial whose reference it has
     const char *replaces;      // a key, or NULL
-    uint32_t delay_ms;         // in a race, after the others have gone
     struct wire_answer *again; // in a race: if set, a 4xx is followed by a repeat, answered here
+    uint32_t delay_ms;         // in a race, after the others have gone
     bool hang_up;              // as soon as the request has left
 };
 
