@@ -3,6 +3,7 @@
 #include "describe.h"
 #include "endpoint.h"
 #include "forward.h"
+#include "new_terms.h"
 #include "outgoing.h"
 #include "pricing.h"
 #include "settle.h"
@@ -48,31 +49,6 @@ static tillonce_error check_money(tillonce_core *core, const tlo_submission *giv
         return error;
     }
     return given->forward != NULL ? tlo_forward_check(core, given->forward, terms) : TILLONCE_OK;
-}
-
-// All but its name, its parent, its money and its request's bytes.
-static void draft_terms(const tillonce_core *core, const tlo_submission *given, tlo_terms *terms) {
-    const tillonce_operation *operation = given->operation;
-    bool unkeyed = (core->profile->unkeyed_kinds & TILLONCE_BIT(operation->kind)) != 0;
-    *terms = (tlo_terms){
-        .id = core->ledger.next_id,
-        .tag = tlo_text_of(operation->tag),
-        .request.size = given->header_bytes + tlo_submission_size(given),
-        .kind = operation->kind,
-        .money_kind = given->money_kind,
-        .method = operation->method,
-        .forwarded = given->forward != NULL,
-        .awaits_parent = operation->parent_ref != NULL,
-        .keeps_selectors = core->profile->account_selectors != NULL,
-        .follows_resolved = given->follows_resolved,
-        // If the first send goes elsewhere, a status says so before it leaves.
-        .record = operation->key == NULL ? tlo_caller_record(core->caller) : 0,
-        .submitted = tlo_clock_stamp(&core->clock),
-        .send_within = given->send_within,
-        .key_ttl = unkeyed ? 0 : tlo_endpoint_key_ttl(core),
-        .endpoint = core->ledger.endpoint,
-    };
-    tlo_stamp_backdate(&terms->submitted, tlo_key_age_of(operation));
 }
 
 static tillonce_error reserve_room(tillonce_core *core, const tlo_terms *terms,
@@ -145,7 +121,7 @@ tillonce_error tlo_admit(tillonce_core *core, const tlo_submission *given,
     tlo_text ref = tlo_text_of(operation->ref);
     memcpy(name + TLO_KEY_BYTES, ref.bytes, ref.size);
     tlo_terms terms;
-    draft_terms(core, given, &terms);
+    tlo_new_terms(core, given, &terms);
     terms.name = (tlo_text){(const char *)name, TLO_KEY_BYTES + ref.size};
     error = take_parent(operation, parent, &terms);
     if (error == TILLONCE_OK) {
