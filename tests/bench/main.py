@@ -6,6 +6,7 @@ import re
 import sys
 import time
 
+import firmware
 import history
 import local
 import race
@@ -19,6 +20,7 @@ PARTS = {
     "wire": wire.measure,
     "outage": virtual.outage,
     "flash": virtual.flash,
+    "size": firmware.size,
     "disk": local.disk,
     "command": local.command,
     "scale": local.scale,
