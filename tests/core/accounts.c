@@ -55,6 +55,35 @@ STORY(first_send_after_a_restart_is_bound_though_a_lookup_named_the_account) {
     assert_int_equal(server.charges, 1);
 }
 
+STORY(restored_copy_that_knows_no_credential_is_resent_under_none) {
+    sign_in(NULL, NULL);
+    net_everything(OFFLINE);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    store_back_up();
+    sign_in("token 1", NULL);
+    net_heal();
+    rig_settle(id);
+    rig_restart(SECOND);
+    store_restore();
+    store.port.restored = true;
+    sign_in("token 2", NULL);
+    server_changes_records();
+    expect_review(id, OTHER_ACCOUNT);
+    assert_int_equal(server.charges, 1);
+}
+
+STORY(restored_copy_is_sent_under_the_credential_of_its_first_try) {
+    sign_in("token 1", NULL);
+    net_everything(OFFLINE);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    rig_restart(SECOND);
+    store.port.restored = true;
+    net_heal();
+    expect_paid_once(id);
+}
+
 STORY(atomic_server_is_not_replayed_to_under_another_credential) {
     rig.profile.atomic = true;
     rig.profile.lookup.path = rig.profile.close.path = NULL;

@@ -369,9 +369,10 @@ tlo_change tlo_apply(tlo_facts *facts, const tlo_evidence *evidence,
     } else {
         apply_answer(&change, evidence, situation);
     }
-    // An atomic server that has a result for the key runs no late request.
-    bool is_deduplicated =
-        tlo_is_result(evidence->meaning) && tlo_server_is_atomic(facts, situation);
+    // An atomic server that has a result for the key runs no late request. A crash may free the
+    // key.
+    bool is_deduplicated = tlo_is_result(evidence->meaning) && evidence->kept.http_status < 500 &&
+                           tlo_server_is_atomic(facts, situation);
     if (facts->status.state == TILLONCE_REVIEW && !is_deduplicated) {
         tlo_change_note_last_arrival(&change, situation);
     }

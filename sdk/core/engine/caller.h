@@ -9,6 +9,8 @@
 
 // No request has this print, so an intent that is bound to it is in doubt everywhere.
 #define TLO_RECORD_LOST 1U
+// Only a request with no credential holds this one.
+#define TLO_RECORD_UNSIGNED 0x0FFFFFFFU
 
 typedef struct tlo_caller {
     uint32_t credential;
@@ -28,7 +30,8 @@ static inline uint32_t tlo_caller_record(tlo_caller caller) {
 
 // An intent that is bound to nothing was sent with no credential, or by format version 1.
 static inline bool tlo_caller_holds(tlo_caller caller, uint32_t record) {
-    return record == 0 || record == caller.credential || record == caller.stated;
+    return record == 0 || record == caller.credential || record == caller.stated ||
+           (record == TLO_RECORD_UNSIGNED && caller.credential == 0);
 }
 
 #endif

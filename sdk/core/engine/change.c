@@ -139,6 +139,22 @@ tlo_change tlo_on_reload(tlo_facts *facts, const tlo_terms *terms, const tlo_sta
     return change;
 }
 
+// A send that the copy has lost may have had any credential.
+tlo_change tlo_on_restore(tlo_facts *facts) {
+    tlo_change change = {.facts = facts};
+    if (!tillonce_is_over(facts->status.state) && facts->status.record == 0) {
+        facts->status.record = TLO_RECORD_UNSIGNED;
+        change.write = TLO_WRITE_STATUS;
+    }
+    return change;
+}
+
+void tlo_on_first_try(tlo_facts *facts, uint32_t record) {
+    if (!facts->sent && facts->status.record == 0) {
+        facts->status.record = record;
+    }
+}
+
 tlo_change tlo_on_doubt(tlo_facts *facts) {
     tlo_change change = {.facts = facts};
     give_up_proof(&change);

@@ -69,6 +69,9 @@ static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
     tlo_slot_adopt(core, slot,
                    tlo_on_reload(&slot->facts, &terms, &stored.status, trust_in(core, entry),
                                  core->clock.now));
+    if (core->config->storage->restored) {
+        tlo_slot_adopt(core, slot, tlo_on_restore(&slot->facts));
+    }
 }
 
 static tillonce_error reload_intents(tillonce_core *core) {

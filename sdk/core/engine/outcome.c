@@ -144,6 +144,10 @@ void tlo_outcome_take(tillonce_exchange *exchange, const tillonce_ending *ending
             tlo_on_account_stated(&slot->facts, caller.stated);
         }
     }
+    if (!trip.left && !trip.withheld && tlo_caller_record(core->caller) == 0) {
+        tlo_timing_learn_caller(core, caller);
+        tlo_on_first_try(&slot->facts, caller.credential);
+    }
     if (evidence.obstacle == TILLONCE_REASON_NONE && !slot->facts.dated) {
         tlo_slot_date(core, slot, true);
     }
