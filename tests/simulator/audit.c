@@ -60,8 +60,8 @@ static bool is_still(const world *w, const attempt *payment) {
 
 void audit_payment(world *w, const attempt *a) {
     const attempt *payment = a->payment ? a->payment : a;
-    if (payment->sale->kind != TILLONCE_PAYMENT || payment->book_lost || !is_still(w, payment) ||
-        !till_is_remembered(w, payment)) {
+    if (payment->sale->kind != TILLONCE_PAYMENT || payment->book_lost || payment->misjudged ||
+        !is_still(w, payment) || !till_is_remembered(w, payment)) {
         return;
     }
     tillonce_intent intent;
@@ -91,7 +91,7 @@ static bool is_listed(const history *past, const attempt *a) {
 
 // A follow-up is left out with its payment, once the store has forgotten that.
 static bool can_be_compared(const history *past, const attempt *a) {
-    return a->payment ? is_listed(past, a->payment) : !a->book_lost;
+    return a->payment ? is_listed(past, a->payment) : !a->book_lost && !a->misjudged;
 }
 
 static void list_visited(void *context) {

@@ -19,6 +19,9 @@ static void count_paid(world *w, const attempt *a) {
     count(w, CASE_PAID_IN_JPY, strcmp(s->currency, "JPY") == 0);
     count(w, CASE_PAID_IN_SAR, strcmp(s->currency, "SAR") == 0);
     count(w, CASE_PAID_IN_KWD, strcmp(s->currency, "KWD") == 0);
+    count(w, CASE_STORED_SALE_WAITED,
+          s->forwarded && w->now - a->submitted_at > 2 * HOUR &&
+              a->reason != TILLONCE_REASON_RESOLVED);
     count(w, CASE_TIP, a->took.tip > 0);
     count(w, CASE_NO_AMOUNT, a->took.style == AMOUNT_LEFT_OUT);
     count(w, CASE_PARTIAL_KEPT, a->took.amount < s->amount);

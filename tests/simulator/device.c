@@ -45,6 +45,27 @@ static void vouch(void *context) {
     ((medium *)context)->storage.restored = false;
 }
 
+static uint32_t ask_witness(void *context, uint64_t position, uint32_t next_id) {
+    medium *store = context;
+    world *w = store->context;
+    witness *seen = &w->device.witness;
+    if (!seen->exists) {
+        *seen = (witness){.exists = true, .position = position, .first_id = next_id};
+    }
+    if (seen->position > position) {
+        TRACE(w, NULL, "the witness is ahead of the store");
+        w->tally->cases[CASE_SEEN_BY_WITNESS]++;
+        store->storage.restored = true;
+    }
+    return seen->first_id;
+}
+
+static void tell_witness(void *context, uint64_t position) {
+    world *w = ((medium *)context)->context;
+    w->device.witness.exists = true;
+    w->device.witness.position = position;
+}
+
 tillonce_time device_time(const world *w) {
     const device *d = &w->device;
     bool vouched = d->wall != WALL_NONE && w->now >= d->synced_at;
@@ -82,6 +103,7 @@ static void go_down(world *w, bool power_lost) {
     network_reset(w);
     if (power_lost) {
         medium_reboot(d->store);
+        d->witness.exists = false;
     }
     agenda_add(w, downtime, SCOPE_WORLD, start_program)->number = power_lost;
 }
@@ -149,11 +171,12 @@ static void start_program(world *w, event *e) {
     if (!d->config.create) {
         plan_cut(w);
     }
-    d->credential = w->server.credential;
+    accounts_reconfigure(w);
+    accounts_take_token(w);
     d->haunted = d->store->counters.haunted;
     tillonce_time now = device_time(w);
     if (!works(w, "open", tillonce_core_open(&d->config, memory, sizeof memory, &now, &d->core)) ||
-        !show_changes(w)) {
+        !works(w, "move", accounts_follow_move(w)) || !show_changes(w)) {
         return;
     }
     d->config.create = false;
@@ -198,12 +221,34 @@ static void compact(world *w, event *e) {
 static void restore(world *w, event *e) {
     (void)e;
     device *d = &w->device;
-    TRACE(w, NULL, "THE BACKUP IS RESTORED");
-    go_down(w, d->wall != WALL_SET_BY_HAND);
+    // A folder or a disk comes back with no sign on it. A port without a witness must see one.
+    bool has_sign = !d->store->storage.ask_witness || random_one_in(w, 4);
+    bool reboots = d->wall != WALL_SET_BY_HAND && !random_one_in(w, 3);
+    TRACE(w, NULL, "THE BACKUP IS RESTORED%s", has_sign ? "" : ", with no sign of it");
+    go_down(w, reboots);
     medium_copy(d->store, d->backup, random_next(w));
-    d->store->storage.restored = true;
+    medium_reboot(d->store);
+    d->store->storage.restored = has_sign || d->backup_was_restored;
     d->has_backup = false;
-    till_rewind(w);
+    till_rewind(w, !has_sign && reboots);
+}
+
+// Only a server that guards references makes up for that.
+static void lose_store(world *w, event *e) {
+    (void)e;
+    device *d = &w->device;
+    if (!guard_covers(w) || d->has_backup) {
+        return;
+    }
+    TRACE(w, NULL, "THE STORE IS LOST");
+    go_down(w, false);
+    medium *blank = medium_new(d->shape, random_next(w));
+    medium_copy(d->store, blank, random_next(w));
+    medium_free(blank);
+    medium_plan(d->store, MEDIUM_SOUND, 0);
+    d->witness = (witness){0};
+    d->config.create = true;
+    till_lose_store(w);
 }
 
 static void back_up(world *w, event *e) {
@@ -215,6 +260,7 @@ static void back_up(world *w, event *e) {
     TRACE(w, NULL, "the store is backed up");
     medium_copy(d->backup, d->store, 0);
     d->has_backup = true;
+    d->backup_was_restored = d->store->storage.restored;
     agenda_add(w, random_span(w, 10 * MINUTE), SCOPE_DEVICE, restore);
 }
 
@@ -240,12 +286,6 @@ static void jump_clock(world *w, event *e) {
     }
 }
 
-static void expire_token(world *w, event *e) {
-    (void)e;
-    TRACE(w, NULL, "the token expires");
-    w->server.credential++;
-}
-
 void device_tempt_fate(world *w) {
     static const struct {
         fault which;
@@ -259,7 +299,9 @@ void device_tempt_fate(world *w) {
         {FAULT_RESTORE, SCOPE_RUN, back_up},
         {FAULT_SLEEP, SCOPE_RUN, fall_asleep},
         {FAULT_CLOCK_JUMP, SCOPE_WORLD, jump_clock},
-        {FAULT_TOKEN_EXPIRES, SCOPE_WORLD, expire_token},
+        {FAULT_TOKEN_EXPIRES, SCOPE_WORLD, accounts_expire_token},
+        {FAULT_OTHER_ACCOUNT, SCOPE_WORLD, accounts_change},
+        {FAULT_STORE_LOST, SCOPE_RUN, lose_store},
         {FAULT_OUTAGE, SCOPE_WORLD, network_go_offline},
         {FAULT_LOGIN_PAGE, SCOPE_WORLD, network_meet_portal},
     };
@@ -308,7 +350,12 @@ void device_draw(world *w) {
     d->store = new_medium(w, shape);
     d->twin = new_medium(w, shape);
     d->backup = new_medium(w, shape);
+    d->shape = shape;
     d->store->storage.vouch = vouch;
+    if (d->store->storage.rewritable) {
+        d->store->storage.ask_witness = ask_witness;
+        d->store->storage.tell_witness = tell_witness;
+    }
     d->wall = RANDOM_PICK(w, walls);
     d->has_boot_id = d->wall == WALL_SET_BY_HAND || random_one_in(w, 2);
     d->idles = !random_one_in(w, 4);
@@ -317,9 +364,7 @@ void device_draw(world *w) {
         .storage = &d->store->storage,
         .entropy = &d->entropy,
         .transport = &w->network.port,
-        .endpoint = {.url = "https://shop.example",
-                     .account = "shop",
-                     .profile = w->dialect->profile},
+        .endpoint = {.profile = w->dialect->profile},
         .limits = {.record_bytes = RECORD_BYTES, .write_bytes = WRITE_BYTES},
         .create = true,
     };

@@ -49,7 +49,8 @@ static void walk_away(world *w, event *e) {
         sale_draw_reversal(w, a);
     }
     sale *s = a->undo;
-    if (!s || s->rewound || a->gone || !a->accepted || is_out_of_reach(w, a) || a->fulfilled) {
+    if (!s || s->rewound || a->gone || !a->accepted || is_out_of_reach(w, a) || a->fulfilled ||
+        a->misjudged || (a->changes_by_hand && !s->latest)) {
         return;
     }
     TRACE(w, a, "the customer walks away: cancel, or reverse by a %s", tillonce_kind_name(s->kind));
@@ -59,6 +60,7 @@ static void walk_away(world *w, event *e) {
     tillonce_time now = device_time(w);
     tillonce_intent intent;
     w->device.fresh_entropy = false;
+    s->selected = accounts_is_selected(w);
     a->cancel_asked = true;
     tillonce_error error =
         tillonce_core_cancel_or_reverse(w->device.core, &now, a->id, &undo, &intent);
@@ -70,8 +72,12 @@ static void walk_away(world *w, event *e) {
     if (error == TILLONCE_ERR_EXCEEDS_BALANCE) {
         money_submitted(w, s, error);
     }
-    if (error == TILLONCE_ERR_EXCEEDS_BALANCE || error == TILLONCE_ERR_FULL ||
-        (error == TILLONCE_ERR_ENTROPY && !w->device.fresh_entropy)) {
+    bool conflicts =
+        error == TILLONCE_ERR_CONFLICT && s->latest && s->latest->selected != s->selected;
+    // A move leaves behind what is acknowledged.
+    bool left_behind = error == TILLONCE_ERR_OTHER_ENDPOINT && w->device.moved && a->ack_asked;
+    if (error == TILLONCE_ERR_EXCEEDS_BALANCE || error == TILLONCE_ERR_FULL || left_behind ||
+        conflicts || (error == TILLONCE_ERR_ENTROPY && !w->device.fresh_entropy)) {
         device_turn(w);
         return;
     }
@@ -85,6 +91,9 @@ static void walk_away(world *w, event *e) {
 }
 
 bool gesture_fulfil(world *w, attempt *a) {
+    if (a->misjudged) {
+        return true;
+    }
     tillonce_error error = tillonce_core_begin_fulfilment(w->device.core, a->id);
     bool answered = error == TILLONCE_ERR_ALREADY_BEGUN || error == TILLONCE_ERR_NOT_SUCCEEDED;
     if (!till_survived(w, a, "fulfilment", answered ? TILLONCE_OK : error)) {

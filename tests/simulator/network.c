@@ -50,6 +50,8 @@ static bool deliver(world *w, connection *c, answer *a) {
         // Without a Content-Length, the transport cannot tell that the end is missing.
         a->size = 1 + (size_t)random_below(w, a->size - 1);
         ending.failure = random_one_in(w, 2) ? TILLONCE_REASON_NO_ANSWER : TILLONCE_REASON_NONE;
+        // Half a status document with a 404 then looks like a missing route.
+        c->request.attempt->misled |= a->status == 404 && ending.failure == TILLONCE_REASON_NONE;
     }
     TRACE(w, c->request.attempt, "%s gets %" PRIu32 " %.*s%s",
           purpose_names[c->request.asked.purpose], a->status, (int)a->size, a->body,
@@ -94,6 +96,11 @@ static void receive_answer(world *w, event *e) {
     w->dialect->word(&m->reply, &a);
     snprintf(date, sizeof date, "@%" PRIu32, m->date);
     answer_header(&a, "Date", date);
+    char name[16];
+    if (w->server.states_account && m->reply.type != REPLY_UNAUTHORIZED) {
+        snprintf(name, sizeof name, "shop-%" PRIu32, m->account);
+        answer_header(&a, w->dialect->profile->account_header, name);
+    }
     if (m->retry_after_s) {
         snprintf(retry_after, sizeof retry_after, "%" PRIu32, m->retry_after_s);
         answer_header(&a, "Retry-After", retry_after);
@@ -212,8 +219,11 @@ static void keep_late_server_safe(world *w, message *m, uint64_t *transit, uint6
 static void carry(world *w, message *m) {
     m->date = world_date(w);
     if (w->now < w->network.portal_until) {
-        // Its 403 looks like the server's.
+        // Its 403 looks like the server's to a transport that keeps none of the page.
+        m->attempt->sends_unauthorized +=
+            w->network.portal_status == 403 && m->asked.purpose == TILLONCE_SEND;
         m->attempt->results |= w->network.portal_status == 403 ? TILLONCE_BIT(RESULT_REJECTED) : 0;
+        m->attempt->misled |= w->network.portal_status == 404;
         send_back(w, m, draw_latency(w), receive_page)->number = w->network.portal_status;
         return;
     }
@@ -312,13 +322,19 @@ static void read_request(world *w, connection *c, const tillonce_request *given)
     message *m = &c->request;
     char key[TILLONCE_KEY_LENGTH + 1] = "";
     if (request.purpose == TILLONCE_POLL) {
-        m->record = server_record_of_id(w, request.path);
+        m->record = server_record_of_id(w, m->account, request.path);
     } else if (request.purpose == TILLONCE_SEND && !carries_key(w, m)) {
-        m->record = server_record(w, promise_wire_key(w, m->attempt));
+        m->record = server_record(w, m->account, promise_wire_key(w, m->attempt));
     } else if (request.purpose != TILLONCE_PROBE && w->dialect->find_key(&request, key)) {
-        m->record = server_record(w, key);
+        m->record = server_record(w, m->account, key);
     }
-    promise_request(w, m->attempt, &request, m->record ? m->record->key : "");
+    // Another account knows no payment by that id.
+    if (m->record || request.purpose != TILLONCE_POLL || m->account == m->attempt->ran_in) {
+        promise_request(w, m->attempt, &request, m->record ? m->record->key : "");
+    }
+    if (request.purpose == TILLONCE_SEND) {
+        guard_read(w, m, &request);
+    }
 
     const char *prefer = request_header(&request, "Prefer");
     if (prefer && strncmp(prefer, "wait=", 5) == 0) {
@@ -349,6 +365,7 @@ static void start(void *context, tillonce_exchange *exchange, const tillonce_req
     c->request = (message){.attempt = a,
                            .connection = ++w->network.serial,
                            .credential = w->device.credential,
+                           .account = accounts_sign(w, exchange, a, request),
                            .renewals = w->device.renewals,
                            .asked = {.purpose = request->purpose,
                                      .kind = a->sale->kind,

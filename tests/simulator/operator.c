@@ -4,7 +4,19 @@
 
 #include <string.h>
 
+operator_type operator_draw(world *w) {
+    if ((w->server.answers_queries || random_one_in(w, 8)) &&
+        world_fault(w, FAULT_WRONG_OPERATOR)) {
+        return OPERATOR_WRONG;
+    }
+    return random_one_in(w, 2) ? OPERATOR_HASTY : OPERATOR_CAREFUL;
+}
+
 static bool is_moving(const world *w, const attempt *a) {
+    if (a->person != OPERATOR_CAREFUL && a->reason != TILLONCE_REASON_REVERSAL_FAILED &&
+        !a->effects && !a->running) {
+        return false;
+    }
     for (const attempt *other = a; other < w->attempts + w->attempt_count; other++) {
         if ((other == a || other->payment == a) && other->unfinished) {
             return true;
@@ -50,6 +62,9 @@ static void finish_reversal(world *w, attempt *payment) {
     int64_t rest = account_net(book);
     TRACE(w, payment, "operator gives back the rest");
     *(payment->undo->kind == TILLONCE_VOID ? &book->voided : &book->refunded) += rest;
+    if (payment->undo->kind == TILLONCE_VOID && book->captured > 0) {
+        book->voided += book->held; // what a partial capture has left on hold
+    }
     book->charged = book->held = 0;
     payment->changes_by_hand++;
 }
@@ -68,8 +83,53 @@ static tillonce_state judge_reversal(world *w, attempt *payment) {
     return TILLONCE_FAILED;
 }
 
+// The ledger cannot follow a mistake that the till builds on, so only a lone payment meets one.
+static bool is_misjudged(const world *w, const attempt *a) {
+    const sale *s = a->sale;
+    bool result_is_unknown =
+        (a->reason >= TILLONCE_REASON_KEY_FORGOTTEN && a->reason <= TILLONCE_REASON_OVERDUE) ||
+        a->reason == TILLONCE_REASON_UNPROVEN_SERVER || a->reason == TILLONCE_REASON_OTHER_ACCOUNT;
+    if (a->person != OPERATOR_WRONG || !result_is_unknown || s->kind != TILLONCE_PAYMENT ||
+        a->undo || a != s->latest || w->device.has_backup || a->changes_by_hand) {
+        return false;
+    }
+    for (const sale *other = s; other < w->sales + w->sale_count; other++) {
+        if (other->parent == s || other->follows == s) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// After the last fault that began in time.
+static uint64_t quiet_from(const world *w) {
+    uint64_t last = larger(w->calm_at + 2 * MINUTE, w->device.available_at);
+    last = larger(last, larger(w->network.offline_until, w->network.portal_until));
+    return larger(last, larger(w->server.busy_until, w->network.hushed_until));
+}
+
+// Whether a lookup is sure to find the result, and no new sale needs the watched one's room.
+static bool can_be_found_out(world *w, const attempt *a) {
+    const device *d = &w->device;
+    const key_record *record = server_record(w, a->ran_in, promise_wire_key(w, a));
+    operation_result result = record->operation.latest.result;
+    bool is_plain =
+        result == RESULT_DONE || result == RESULT_AUTHORIZED || result == RESULT_DECLINED;
+    bool is_kept = record->state == KEY_STORED &&
+                   record->claimed_at + w->server.habits.retention_ms > w->now + 20 * MINUTE;
+    bool is_reached = w->server.answers_queries && w->dialect->profile->lookup.path &&
+                      !w->dialect->close_does_nothing && d->credential == w->server.credential &&
+                      accounts_are_one(w);
+    bool has_room = d->config.limits.intents > SALES_MAX;
+    return w->now >= quiet_from(w) && is_plain && is_kept && is_reached && has_room;
+}
+
 static void decide(world *w, attempt *a) {
-    if (a->reason == TILLONCE_REASON_REVERSAL_FAILED) {
+    a->misjudged = is_misjudged(w, a);
+    if (a->misjudged) {
+        TRACE(w, a, "operator is wrong");
+        a->resolving = a->effects ? TILLONCE_FAILED : TILLONCE_SUCCEEDED;
+    } else if (a->reason == TILLONCE_REASON_REVERSAL_FAILED) {
         attempt *payment = a->payment ? a->payment : a;
         payment->resolving = judge_reversal(w, payment);
         payment->kept = payment->resolving == TILLONCE_SUCCEEDED;
@@ -87,6 +147,11 @@ void operator_resolve(world *w, event *e) {
     if (a->verdict != TILLONCE_REVIEW || a->ack_asked) {
         return;
     }
+    // Some mistakes are made after the day's trade.
+    if (is_misjudged(w, a) && w->now < quiet_from(w) && !random_one_in(w, 4)) {
+        agenda_add(w, quiet_from(w) - w->now, SCOPE_RUN, operator_resolve)->attempt = a;
+        return;
+    }
     if (is_moving(w, a->sale->reverses ? a->payment : a)) {
         agenda_add(w, 10 * MINUTE, SCOPE_RUN, operator_resolve)->attempt = a;
         return;
@@ -98,9 +163,12 @@ void operator_resolve(world *w, event *e) {
         tillonce_core_resolve(w->device.core, &now, a->id, a->resolving, "from the ledger");
     if (error == TILLONCE_ERR_TOO_SOON) {
         TRACE(w, a, "it is too soon for that");
+        w->tally->cases[CASE_TOO_SOON]++;
         a->resolving = TILLONCE_QUEUED;
-        agenda_add(w, random_span(w, MINUTE), SCOPE_RUN, operator_resolve)->attempt = a;
+        a->misjudged = false;
+        agenda_add(w, random_below(w, MINUTE), SCOPE_RUN, operator_resolve)->attempt = a;
     } else if (till_survived(w, a, "resolve", error)) {
+        a->owed_contradiction = a->misjudged && can_be_found_out(w, a);
         device_turn(w);
     }
 }

@@ -85,14 +85,24 @@ void promise_departure(world *w, attempt *a, uint64_t hash) {
                   NO_GUESS "sent while the store holds proof that it never was");
 }
 
+// The one gap: a disk that is rolled back unseen says that a paid sale was never sent, and the
+// server neither holds its key nor guards its reference.
+void promise_run(world *w, const attempt *a) {
+    if (a->sends_hidden && (a->effects || a->running)) {
+        TRACE(w, a, "the gap: the server runs again what the rollback has hidden");
+        world_excuse(w);
+    }
+}
+
 void promise_effect(world *w, attempt *a) {
     sale *s = a->sale;
     w->tally->effects++;
     world_require(w, s, ++a->effects == 1, ONCE "the operation ran twice");
     world_require(w, s, a->verdict != TILLONCE_FAILED,
                   NO_GUESS "the operation ran after it had failed");
-    for (const attempt *other = s->latest; other && !s->rewound; other = other->previous) {
-        world_require(w, s, other == a || !money_stands(other) || other->book_lost,
+    world_require(w, s, !s->paid_elsewhere, NO_SECOND_TAP "the customer paid at two tills");
+    for (const attempt *other = w->attempts; other < w->attempts + w->attempt_count; other++) {
+        world_require(w, s, other == a || other->sale != s || !money_stands(other),
                       NO_SECOND_TAP "the customer paid twice");
     }
 }
@@ -157,6 +167,10 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
         // The server's result stays as it was when a payment is struck off by hand.
         return a->verdict == TILLONCE_REVIEW ||
                a->resolving == (a->effects ? TILLONCE_FAILED : TILLONCE_SUCCEEDED);
+    case TILLONCE_REASON_REFERENCE_TAKEN:
+        return a->clashed;
+    case TILLONCE_REASON_OTHER_ACCOUNT:
+        return w->device.moved || w->server.credential != 0 || a->restored;
     case TILLONCE_REASON_UNPROVEN_SERVER:
         return !w->dialect->profile->atomic &&
                w->device.config.settings.quiet_ms == TILLONCE_UNSTATED;
@@ -167,6 +181,22 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
     default:
         return false;
     }
+}
+
+// A stored sale that the server has never had goes on until its deadline, unless there is doubt.
+static bool must_be_sent_on(const world *w, const attempt *a, const tillonce_intent *intent) {
+    const device *d = &w->device;
+    bool is_wanted = a->sale->forwarded && !a->cancel_asked &&
+                     w->now - a->submitted_at + 2 * MINUTE < a->sale->send_within_ms;
+    bool age_is_known = !d->clock_was_set && (!a->restarted || d->wall == WALL_TRUE);
+    if (!is_wanted || !age_is_known || a->reached_server || a->misled || a->restored ||
+        intent->reason == TILLONCE_REASON_REJECTED) {
+        return false;
+    }
+    bool is_same_account = d->config.endpoint.account || w->server.credential == 0;
+    bool may_be_resent = guard_covers(w) && w->server.answers_queries && is_same_account &&
+                         !d->moved && !a->restarted && a->results == 0;
+    return may_be_resent || (a->sends == 0 && !a->restarted);
 }
 
 // What undoes a payment may change its verdict, and that of its reversal.
@@ -205,17 +235,26 @@ void promise_shown(world *w, const attempt *a, const tillonce_intent *intent) {
         world_require(w, s, same || resolved || contradicted || follows_undoing(a, intent),
                       NOTHING_LOST "the verdict changed");
     }
-    world_require(w, s, state != TILLONCE_QUEUED || a->sends == a->sends_unauthorized,
+    world_require(w, s,
+                  state != TILLONCE_QUEUED || a->sends == a->sends_unauthorized || a->sends_hidden,
                   NO_GUESS "queued, though it was sent");
     world_require(w, s, state != TILLONCE_PENDING || a->reached_server,
                   NO_GUESS "pending, though the server never had it");
+    world_require(w, s, !tillonce_is_over(state) || a->judged || !must_be_sent_on(w, a, intent),
+                  AN_END "a stored sale is given up, though it could still be paid");
+    if (a->misjudged && intent->reason == TILLONCE_REASON_RESOLVED) {
+        return;
+    }
     // money_shown() holds these to the ledger.
     bool by_hand = s->reverses && intent->reason == TILLONCE_REASON_RESOLVED;
     bool undone = intent->reason == TILLONCE_REASON_REVERSED ||
                   (s->kind == TILLONCE_PAYMENT && intent->reason == TILLONCE_REASON_RESOLVED);
     world_require(w, s, state != TILLONCE_SUCCEEDED || a->effects == 1 || by_hand,
                   NO_GUESS "succeeded, though nothing was done");
-    world_require(w, s, state != TILLONCE_FAILED || a->effects == 0 || by_hand || undone,
+    // What followed a payment goes with it when that is struck off.
+    bool struck_off = a->payment && a->payment->changes_by_hand && !a->payment->book.authorized;
+    world_require(w, s,
+                  state != TILLONCE_FAILED || a->effects == 0 || by_hand || undone || struck_off,
                   NO_GUESS "failed, though it ran");
     world_require(w, s, !tillonce_is_over(state) || is_borne_out(w, a, intent->reason),
                   NO_GUESS "the ledger does not bear out the reason");
@@ -226,8 +265,8 @@ void promise_credentials_asked(world *w, const message *m) {
     // A lookup of what has no key can tell nothing, with or without credentials.
     bool is_idle = m->reply.purpose == TILLONCE_PROBE ||
                    (m->reply.purpose == TILLONCE_LOOKUP && m->asked.unkeyed);
-    bool paused =
-        m->renewals == w->device.renewals && !is_idle && !tillonce_is_over(m->attempt->verdict);
+    bool paused = m->renewals == w->device.renewals && !is_idle &&
+                  !tillonce_is_over(m->attempt->verdict) && !m->attempt->resolved_itself;
     world_require(w, m->attempt->sale, !paused || w->device.renewing,
                   AN_END "it waits for credentials, and the till has not been told");
 }
@@ -238,6 +277,8 @@ void promise_redelivered(world *w, const attempt *a) {
 }
 
 void promise_ended(world *w, const attempt *a) {
+    world_require(w, a->sale, !a->owed_contradiction,
+                  NO_GUESS "a person was wrong, and the server was not asked");
     // A reversal that was never needed may be acknowledged before it is shown.
     bool unneeded = a->sale->reverses && a->payment->verdict == TILLONCE_FAILED &&
                     a->payment->reason != TILLONCE_REASON_REVERSED;

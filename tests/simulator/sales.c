@@ -54,6 +54,9 @@ static void draw_quirks(world *w, sale *s) {
     if (s->forwarded || random_one_in(w, 5)) {
         s->send_within_ms = (uint32_t)(SECOND + random_span(w, s->forwarded ? 12 * HOUR : HOUR));
     }
+    if (s->forwarded && random_one_in(w, 2)) {
+        s->send_within_ms = 7 * DAY;
+    }
 }
 
 // A payment, or now and then something else. A capture, void or refund is of another till's sale.

@@ -65,10 +65,13 @@ void server_draw(world *w) {
     s->habits.stores_declines = random_habit(w, w->dialect->stores_declines);
     s->habits.marks_replays = random_habit(w, w->dialect->marks_replays);
     s->habits.type = draw_type(w);
+    s->habits.guards_references = w->dialect->profile->reference_header &&
+                                  s->habits.type == SERVER_ATOMIC && random_one_in(w, 2);
     draw_retention(w);
     draw_quiet_time(w);
-    TRACE(w, NULL, "server: %s, %s, declines %s, keeps keys %" PRIu64 " s (the device is %s)",
-          names[s->habits.type], s->answers_queries ? "answers queries" : "no status route",
+    TRACE(w, NULL, "server: %s%s, %s, declines %s, keeps keys %" PRIu64 " s (the device is %s)",
+          names[s->habits.type], s->habits.guards_references ? ", guards" : "",
+          s->answers_queries ? "answers queries" : "no status route",
           s->habits.stores_declines ? "stored" : "not stored", s->habits.retention_ms / SECOND,
           w->device.config.settings.key_ttl_ms == TILLONCE_UNSTATED ? "not told" : "told");
 }
@@ -81,19 +84,21 @@ static bool is_served_as(const world *w, const message *m, server_type type) {
     return !m->asked.unkeyed && w->server.habits.type == type;
 }
 
-key_record *server_record(world *w, const char *key) {
-    key_record *found = key_table_find(&w->server.keys, key);
+key_record *server_record(world *w, uint32_t holder, const char *key) {
+    key_record *found = key_table_find_in(&w->server.keys, holder, key);
     if (!found) {
         world_fail(w, NULL, "broken promise 1 (once): far more keys than intents");
     }
     return found;
 }
 
-key_record *server_record_of_id(world *w, const char *path) {
+key_record *server_record_of_id(world *w, uint32_t holder, const char *path) {
     const char *id = strrchr(path, '/') + 1;
     // Some providers make the key the id.
-    return strlen(id) == TILLONCE_KEY_LENGTH ? server_record(w, id)
-                                             : key_table_find_id(&w->server.keys, id);
+    key_record *found = strlen(id) == TILLONCE_KEY_LENGTH ? server_record(w, holder, id)
+                                                          : key_table_find_id(&w->server.keys, id);
+    bool exists = found && found->account == holder && found->operation.currency;
+    return exists ? found : NULL;
 }
 
 static void say(world *w, message *m, key_reply said) {
@@ -126,6 +131,7 @@ static void note_result(world *w, const message *m) {
         return;
     }
     a->unfinished--;
+    a->running--;
     if (outcome->has_effect) {
         promise_effect(w, a);
     }
@@ -157,6 +163,7 @@ static void crash(world *w, message *m) {
     if (moment == 0) {
         TRACE(w, m->attempt, "server crashes and rolls back");
         key_roll_back(m->record);
+        m->attempt->running--;
         m->attempt->unfinished--;
     } else if (moment == 1 && is_served_as(w, m, SERVER_ATOMIC)) {
         TRACE(w, m->attempt, "server crashes, holding the key");
@@ -231,6 +238,19 @@ static void copy_send(world *w, const message *m) {
     m->attempt->unfinished++;
 }
 
+static void clash(world *w, message *m) {
+    static const operation_outcome taken = {
+        .result = RESULT_STRANGE,
+        .wording = {409, "{\"error\":\"reference_taken\",\"earlier_id\":\"op_earlier\"}"},
+    };
+    TRACE(w, m->attempt, "server finds the reference taken");
+    w->tally->cases[CASE_CLASH]++;
+    key_finish(&w->server.habits, m->record, taken);
+    m->attempt->clashed = true;
+    m->attempt->unfinished--;
+    say(w, m, key_answer(&w->server.habits, m->record, &m->asked, true));
+}
+
 static void serve_send(world *w, message *m, key_receipt receipt) {
     m->attempt->reached_server = true;
     copy_send(w, m);
@@ -239,7 +259,14 @@ static void serve_send(world *w, message *m, key_receipt receipt) {
         say_state(w, m);
         return;
     }
+    if (guard_refuses(w, m)) {
+        clash(w, m);
+        return;
+    }
+    promise_run(w, m->attempt);
     TRACE(w, m->attempt, "server starts the operation");
+    m->attempt->running++;
+    m->attempt->ran_in = m->account;
     agenda_add(w, receipt.delay_ms, SCOPE_WORLD, finish)->message = *m;
 }
 
@@ -266,7 +293,7 @@ static bool turn_away(world *w, message *m) {
         m->attempt->sends_unauthorized += purpose == TILLONCE_SEND;
         m->attempt->results |= purpose == TILLONCE_SEND ? TILLONCE_BIT(RESULT_REJECTED) : 0;
         say_instead(w, m, REPLY_UNAUTHORIZED);
-    } else if (world_fault(w, FAULT_SERVER_BUSY)) {
+    } else if (w->now < w->server.busy_until || world_fault(w, FAULT_SERVER_BUSY)) {
         m->retry_after_s = random_one_in(w, 2) ? (uint32_t)random_span(w, 600) : 0;
         say_instead(w, m, REPLY_BUSY);
     } else if (purpose == TILLONCE_SEND && bank_can_word(w, m->attempt->sale, RESULT_REJECTED) &&

@@ -28,19 +28,26 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_STRAY_REJECTION] = "one request rejected",
     [FAULT_OPEN_RESULT] = "pending result",
     [FAULT_ODD_RESULT] = "strange result",
+    [FAULT_MOVE] = "server moves",
+    [FAULT_ACCOUNT_HEADER] = "account header changes",
+    [FAULT_OTHER_ACCOUNT] = "token of another account",
     [FAULT_TOKEN_EXPIRES] = "token expires",
     [FAULT_RESTART] = "program crash",
     [FAULT_SHUTDOWN] = "clean shutdown",
     [FAULT_COMPACTION] = "forced compaction",
     [FAULT_POWER_CUT] = "power cut",
     [FAULT_CUT_IN_WRITE] = "power cut in a write",
+    [FAULT_STORE_LOST] = "store lost",
     [FAULT_RESTORE] = "backup, to be restored",
     [FAULT_SLEEP] = "device sleeps",
     [FAULT_CLOCK_JUMP] = "wall clock jumps",
     [FAULT_NO_ENTROPY] = "no entropy",
+    [FAULT_SECOND_TILL] = "second till",
     [FAULT_DOUBLE_TAP] = "double tap",
     [FAULT_CANCEL] = "cancel",
+    [FAULT_WRONG_OPERATOR] = "operator is wrong",
     [FAULT_WALK_AWAY] = "customer walks away",
+    [FAULT_LONG_OUTAGE] = "stored sale meets outage",
     [FAULT_DAYS_LOST] = "down for days",
     [FAULT_PARTIAL_APPROVAL] = "partial approval",
     [FAULT_OTHER_CURRENCY] = "answer in other currency",
@@ -87,6 +94,13 @@ static const char *const case_names[CASE_COUNT] = {
     [CASE_REVERSAL_DROPPED] = "reversal given up",
     [CASE_BALANCE_CHECKED] = "balances compared",
     [CASE_TOTALS_CHECKED] = "intents in totals compared",
+    [CASE_SEEN_BY_WITNESS] = "rollback seen by witness",
+    [CASE_HIDDEN_SEND] = "send hidden by a rollback",
+    [CASE_TOO_SOON] = "operator is too soon",
+    [CASE_CONTRADICTED] = "operator is contradicted",
+    [CASE_CONTRADICTED_LATE] = "the same, when acknowledged",
+    [CASE_STORED_SALE_WAITED] = "stored sale paid after 2 h",
+    [CASE_CLASH] = "reference taken",
 };
 
 void tally_add(tally *sum, const tally *part) {
@@ -111,7 +125,8 @@ static double percent_in_doubt(const tally *counts, setting where) {
     uint64_t all = verdicts_between(counts, where, TILLONCE_REASON_NONE, TILLONCE_REASON_LAST);
     uint64_t doubts =
         verdicts_between(counts, where, TILLONCE_REASON_KEY_FORGOTTEN, TILLONCE_REASON_SALVAGED) +
-        counts->verdicts[where][TILLONCE_REASON_UNPROVEN_SERVER];
+        counts->verdicts[where][TILLONCE_REASON_UNPROVEN_SERVER] +
+        counts->verdicts[where][TILLONCE_REASON_OTHER_ACCOUNT];
     return all ? 100.0 * (double)doubts / (double)all : 0;
 }
 
@@ -129,8 +144,8 @@ static const char *state_of(tillonce_reason reason) {
 }
 
 static void print_verdicts(const tally *counts) {
-    printf("\n%-26s%11s%11s%11s%11s%11s%11s\n", "First verdict", "best", "forgetful", "no clock",
-           "no close", "late keys", "no dedup");
+    printf("\n%-26s%11s%11s%11s%11s%11s%11s%11s\n", "First verdict", "best", "forgetful",
+           "no clock", "no close", "accounts", "late keys", "no dedup");
     for (tillonce_reason reason = 0; reason < REASON_COUNT; reason++) {
         if (!state_of(reason)) {
             continue;
@@ -164,6 +179,9 @@ void tally_print(const tally *counts) {
            " sends, %" PRIu64 " queries, %" PRIu64 " effects\n",
            counts->checkouts, counts->worlds, counts->keys, counts->sends, counts->queries,
            counts->effects);
+    printf("%" PRIu64
+           " worlds ended in the gap: an unseen rollback, and a server without the key\n",
+           counts->worlds_in_gap);
 }
 
 bool tally_ends_well(const tally *counts) {

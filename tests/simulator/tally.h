@@ -27,19 +27,26 @@ typedef enum fault {
     FAULT_OPEN_RESULT,
     FAULT_ODD_RESULT,
     FAULT_TOKEN_EXPIRES,
+    FAULT_OTHER_ACCOUNT,
+    FAULT_ACCOUNT_HEADER,
+    FAULT_MOVE,
     FAULT_RESTART,
     FAULT_SHUTDOWN,
     FAULT_COMPACTION,
     FAULT_POWER_CUT,
     FAULT_CUT_IN_WRITE,
     FAULT_RESTORE,
+    FAULT_STORE_LOST,
     FAULT_SLEEP,
     FAULT_CLOCK_JUMP,
     FAULT_NO_ENTROPY,
     FAULT_DOUBLE_TAP,
+    FAULT_SECOND_TILL,
     FAULT_CANCEL,
     FAULT_WALK_AWAY,
+    FAULT_WRONG_OPERATOR,
     FAULT_DAYS_LOST,
+    FAULT_LONG_OUTAGE,
     FAULT_PARTIAL_APPROVAL,
     FAULT_OTHER_CURRENCY,
     FAULT_OTHER_SALE,
@@ -87,6 +94,13 @@ typedef enum money_case {
     CASE_REVERSAL_DROPPED,
     CASE_BALANCE_CHECKED,
     CASE_TOTALS_CHECKED,
+    CASE_SEEN_BY_WITNESS,
+    CASE_HIDDEN_SEND,
+    CASE_TOO_SOON,
+    CASE_CONTRADICTED,
+    CASE_CONTRADICTED_LATE,
+    CASE_STORED_SALE_WAITED,
+    CASE_CLASH,
     CASE_COUNT,
 } money_case;
 
@@ -97,6 +111,7 @@ typedef enum setting {
     SETTING_SHORT_MEMORY,
     SETTING_NO_CLOCK,
     SETTING_NO_CLOSE,
+    SETTING_OTHER_ACCOUNTS, // they change, or nothing shows that a new token is the same one's
     SETTING_STORES_LATE,
     SETTING_NO_DEDUPLICATION,
     SETTING_COUNT,
@@ -112,6 +127,7 @@ typedef struct tally {
     uint64_t sends;
     uint64_t queries;
     uint64_t effects;
+    uint64_t worlds_in_gap; // see promise_run()
     uint64_t faults[FAULT_COUNT];
     uint64_t cases[CASE_COUNT];
     uint64_t verdicts[SETTING_COUNT][REASON_COUNT];

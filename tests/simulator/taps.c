@@ -43,7 +43,13 @@ bool till_is_remembered(const world *w, const attempt *a) {
 }
 
 static bool can_tap(world *w, const sale *s, const attempt *replaced) {
-    if (s->rewound || (replaced && (replaced->gone || !till_is_remembered(w, replaced)))) {
+    // Of a key that the store has lost, or is about to, only the server's guard can know.
+    bool is_guarded = guard_covers(w) && s->kind == TILLONCE_PAYMENT;
+    if (!is_guarded && (s->rewound || (replaced && w->device.has_backup))) {
+        return false;
+    }
+    if ((s->latest && s->latest->misjudged) ||
+        (replaced && (replaced->gone || !till_is_remembered(w, replaced)))) {
         return false;
     }
     return !s->latest || till_is_remembered(w, s->latest);
@@ -81,7 +87,9 @@ static bool can_follow_up(world *w, const event *e) {
         return true;
     }
     bool id_is_lost = s->named && (!is_settled(payment) || !payment->shown_id[0]); // to a restore
-    if (payment->gone || !till_is_remembered(w, payment) || id_is_lost) {
+    // A move leaves behind what is acknowledged, and its balance with it.
+    bool may_be_left = payment < w->attempts + w->device.attempts_before_move;
+    if (payment->gone || !till_is_remembered(w, payment) || id_is_lost || may_be_left) {
         return false;
     }
     if (would_race(w, s, payment)) {
@@ -130,7 +138,11 @@ static void refused(world *w, event *e, tillonce_error error) {
         error == TILLONCE_ERR_EXCEEDS_BALANCE || error == TILLONCE_ERR_OTHER_CURRENCY;
     bool expected = lacks_room || over_balance ||
                     (error == TILLONCE_ERR_ENTROPY && !w->device.fresh_entropy) ||
-                    (error == TILLONCE_ERR_NO_PARENT && s->parent);
+                    (error == TILLONCE_ERR_NO_PARENT && s->parent) ||
+                    (error == TILLONCE_ERR_OTHER_ENDPOINT && s->parent && w->device.moved);
+    if (error == TILLONCE_ERR_CONFLICT && s->latest && s->latest->selected != s->selected) {
+        return;
+    }
     if (over_balance) {
         money_submitted(w, s, error);
     }
@@ -154,6 +166,22 @@ static void joined(world *w, const sale *s, const attempt *a, tillonce_error err
     promise_shown(w, a, intent);
 }
 
+// A stored sale is there for a server that is down, or a token that nobody renews.
+static void tempt_outage(world *w, const sale *s) {
+    if (!s->forwarded || s->send_within_ms < DAY || w->days_lost_ms != 0 ||
+        !world_fault(w, FAULT_LONG_OUTAGE)) {
+        return;
+    }
+    w->days_lost_ms = 1 + random_below(w, 2 * (uint64_t)w->device.config.settings.give_up_ms);
+    TRACE(w, NULL, "an outage begins, of %" PRIu64 " ms", w->days_lost_ms);
+    if (random_one_in(w, 2)) {
+        w->server.busy_until = w->now + w->days_lost_ms;
+    } else {
+        accounts_expire_token(w, NULL);
+        w->server.no_token_until = w->now + w->days_lost_ms;
+    }
+}
+
 static void tap(world *w, event *e) {
     sale *s = e->sale;
     if (!can_tap(w, s, e->attempt) || (s->follows && !can_follow_up(w, e))) {
@@ -168,12 +196,15 @@ static void tap(world *w, event *e) {
             till_tap(w, random_span(w, 10 * MINUTE), s, e->attempt);
         }
         device_tempt_fate(w);
+        guard_tempt_second_till(w, s);
+        tempt_outage(w, s);
     }
 
     const char *replaces = e->attempt ? e->attempt->key : NULL;
     bool lazy = !s->forwarded && random_one_in(w, 8);
     tillonce_intent intent;
     w->device.fresh_entropy = false;
+    s->selected = accounts_is_selected(w);
     tillonce_error error = submit(w, s, replaces, lazy, &intent);
     if (device_died(w, error)) {
         s->interrupted_at = w->device.fresh_entropy ? w->now : s->interrupted_at;

@@ -41,6 +41,7 @@ attempt *till_add_attempt(world *w, sale *s, const tillonce_intent *intent, uint
     *a = (attempt){.sale = s, .id = intent->id, .submitted_at = at, .previous = s->latest};
     a->parent = s->parent && !s->named ? till_attempt(w, intent->parent) : NULL;
     a->payment = till_payment_of(s);
+    a->selected = s->selected;
     memcpy(a->key, intent->key, sizeof a->key);
     s->latest = a;
     s->attempts++;
@@ -94,19 +95,25 @@ void till_renew_credentials(world *w, event *e) {
     TRACE(w, NULL, "till has fresh credentials");
     w->device.renewing = false;
     w->device.renewals++;
-    w->device.credential = w->server.credential;
+    accounts_take_token(w);
     tillonce_core_credentials_ready(w->device.core);
     device_turn(w);
 }
 
-static setting setting_of(const world *w) {
+static setting setting_of(const world *w, const attempt *a) {
     if (w->server.habits.type != SERVER_ATOMIC) {
         return w->server.habits.type == SERVER_STORES_LATE ? SETTING_STORES_LATE
                                                            : SETTING_NO_DEDUPLICATION;
     }
     if (!w->server.answers_queries || !w->dialect->profile->close.path ||
-        w->dialect->close_does_nothing) {
+        w->dialect->close_does_nothing || a->misled) {
         return SETTING_NO_CLOSE;
+    }
+    bool is_named = w->device.config.endpoint.account ||
+                    (w->server.states_account && w->network.carries_headers);
+    if (!accounts_are_one(w) || w->rates[FAULT_MOVE] ||
+        (!is_named && w->rates[FAULT_TOKEN_EXPIRES])) {
+        return SETTING_OTHER_ACCOUNTS;
     }
     if (w->device.wall != WALL_TRUE) {
         return SETTING_NO_CLOCK;
@@ -129,12 +136,19 @@ static attempt *adopt(world *w, const tillonce_intent *intent) {
 }
 
 static void take_verdict(world *w, attempt *a, const tillonce_intent *intent) {
-    w->tally->verdicts[setting_of(w)][intent->reason] += !a->judged;
+    w->tally->verdicts[setting_of(w, a)][intent->reason] += !a->judged;
     a->judged = true;
+    if (intent->reason == TILLONCE_REASON_CONTRADICTED) {
+        w->tally->cases[CASE_CONTRADICTED] += a->misjudged;
+        w->tally->cases[CASE_CONTRADICTED_LATE] += a->misjudged && a->ack_asked;
+        a->acknowledged = a->misjudged = a->owed_contradiction = false;
+    }
     a->verdict = intent->state;
     a->reason = intent->reason;
     a->ack_asked = false;
-    a->acknowledged &= intent->reason != TILLONCE_REASON_CONTRADICTED;
+    if (a->verdict == TILLONCE_REVIEW) {
+        a->person = operator_draw(w);
+    }
     memcpy(a->shown_id, intent->provider_id, sizeof a->shown_id);
     cases_count_verdict(w, a);
     handler *reaction = a->verdict == TILLONCE_REVIEW ? operator_resolve : acknowledge;
@@ -154,6 +168,10 @@ void till_show(world *w, const tillonce_intent *intent) {
     if (a->gone) {
         world_fail(w, a->sale, "broken promise 4 (nothing lost): a lost intent came back");
     }
+    if (a->rolled_back && intent->state == TILLONCE_QUEUED && a->sends > a->sends_unauthorized) {
+        w->tally->cases[CASE_HIDDEN_SEND] += !a->sends_hidden;
+        a->sends_hidden = true;
+    }
     promise_shown(w, a, intent);
     till_accept(w, a);
     bool news = a->shown_in_run != w->device.run || a->verdict != intent->state ||
@@ -161,7 +179,8 @@ void till_show(world *w, const tillonce_intent *intent) {
     a->shown_in_run = w->device.run;
     if (intent->reason == TILLONCE_REASON_CREDENTIALS && !w->device.renewing) {
         w->device.renewing = true;
-        agenda_add(w, random_span(w, 5 * MINUTE), SCOPE_RUN, till_renew_credentials);
+        uint64_t wait = larger(w->server.no_token_until, w->now) - w->now;
+        agenda_add(w, wait + random_span(w, 5 * MINUTE), SCOPE_RUN, till_renew_credentials);
     }
     a->told = intent->approved_amount;
     if (intent->reason == TILLONCE_REASON_REVERSING) {
@@ -207,8 +226,24 @@ bool till_remember(world *w) {
     return true;
 }
 
+static void ring_up_again(world *w, sale *s) {
+    if (s->kind == TILLONCE_PAYMENT && s->attempts <= ATTEMPTS_PER_SALE && random_one_in(w, 2)) {
+        till_tap(w, random_span(w, HOUR), s, NULL);
+    }
+}
+
+void till_lose_store(world *w) {
+    for (attempt *a = w->attempts; a < w->attempts + w->attempt_count; a++) {
+        if (!a->gone) {
+            a->sale->rewound = true;
+            lose(a);
+            ring_up_again(w, a->sale);
+        }
+    }
+}
+
 // No store can keep what was written after its copy was made. The ledger stays as it is.
-void till_rewind(world *w) {
+void till_rewind(world *w, bool unseen) {
     for (uint32_t i = 0; i < w->attempt_count; i++) {
         attempt *a = &w->attempts[i];
         if (i >= w->device.backup_count) {
@@ -217,11 +252,15 @@ void till_rewind(world *w) {
                 a->payment->book_lost = true;
             }
             lose(a);
+            ring_up_again(w, a->sale);
             continue;
         }
         const attempt *then = &w->backup[i];
         a->sale->rewound |= a->verdict != then->verdict || a->cancel_asked != then->cancel_asked;
         a->book_lost |= a->changes_by_hand != then->changes_by_hand;
+        a->rolled_back |=
+            unseen && then->sends == then->sends_unauthorized && a->sends > then->sends;
+        a->restored = true;
         a->told = then->told;
         a->resolved_itself = then->resolved_itself;
         a->kept = then->kept;

@@ -81,6 +81,13 @@ void world_fail(world *w, const sale *about, const char *format, ...) {
     longjmp(w->broken, 1);
 }
 
+void world_excuse(world *w) {
+    w->excused = true;
+    w->tally->worlds++;
+    w->tally->worlds_in_gap++;
+    longjmp(w->broken, 1);
+}
+
 void world_require(world *w, const sale *about, bool holds, const char *complaint) {
     if (!holds) {
         world_fail(w, about, "%s", complaint);
@@ -102,6 +109,12 @@ static void draw_rates(world *w) {
     w->rates[FAULT_OTHER_CURRENCY] /= 2;
     w->rates[FAULT_AMOUNT_UNREADABLE] /= 2;
     w->rates[FAULT_SHUTDOWN] /= 2;
+    w->rates[FAULT_STORE_LOST] /= 4;
+    w->rates[FAULT_LONG_OUTAGE] *= 2;
+    // Few reviews leave open a result that a lookup can still find.
+    w->rates[FAULT_WRONG_OPERATOR] = 600;
+    w->rates[FAULT_OTHER_ACCOUNT] *= random_one_in(w, 2);
+    w->rates[FAULT_MOVE] *= random_one_in(w, 4);
     w->rates[FAULT_COMPACTION] /= 4;
 }
 
@@ -143,15 +156,19 @@ static void run_until_still(world *w) {
 static void trade_again(world *w) {
     w->calm_at = 0;
     w->device.wall_error_s = 0;
-    // With one request at a time, a slow answer looks like a lost one.
+    // With one request at a time, a slow answer looks like a lost one. The send then gives way to a
+    // lookup, and where the server has none, a person must look.
+    bool may_need_person = w->device.config.limits.exchanges == 1 &&
+                           w->dialect->profile->lookup.path && !w->server.answers_queries;
     w->network.latency_ms = w->device.config.limits.exchanges == 1 ? 2 : w->network.latency_ms;
-    w->now = (w->network.offline_until > w->now ? w->network.offline_until : w->now) + 4 * HOUR;
+    w->now = larger(larger(w->network.offline_until, w->server.busy_until), w->now) + 4 * HOUR;
     medium_plan(w->device.store, MEDIUM_SOUND, 0);
     sale *last = sale_add(w);
     agenda_add(w, 0, SCOPE_DEVICE, till_renew_credentials);
     till_tap(w, 0, last, NULL);
     run_until_still(w);
-    if (!last->latest || last->latest->verdict != TILLONCE_SUCCEEDED) {
+    const attempt *a = last->latest;
+    if (!a || (a->verdict != TILLONCE_SUCCEEDED && !may_need_person)) {
         world_fail(w, last, "broken promise 5 (an end): a sale fails with no fault about");
     }
 }
@@ -170,11 +187,12 @@ bool world_run(world *w, const dialect *spoken, uint64_t seed, tally *counts) {
     agenda_clear(w);
     if (setjmp(w->broken)) {
         device_free(w);
-        return false;
+        return w->excused;
     }
     draw_rates(w);
     network_draw(w);
     device_draw(w);
+    accounts_draw(w);
     server_draw(w);
     sales_draw(w);
     run_until_still(w);

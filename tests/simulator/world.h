@@ -25,11 +25,21 @@
 #define CURRENCY_COUNT 3
 #define SALES_MAX 48
 #define ATTEMPTS_MAX 384
-#define RECORDS_MAX 1024
+#define RECORDS_MAX 4096
 #define EXCHANGES_MAX 8
 #define EVENTS_MAX 4096
 
+static inline uint64_t larger(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
 typedef struct sale sale;
+
+typedef enum operator_type {
+    OPERATOR_CAREFUL, // waits until nothing can change any more
+    OPERATOR_HASTY,   // says `failed` as soon as the server's books show nothing
+    OPERATOR_WRONG,   // says the opposite of what they show
+} operator_type;
 
 // The truth about one key, beside what the till has been told of it.
 typedef struct attempt {
@@ -49,6 +59,14 @@ typedef struct attempt {
     uint32_t sends;
     uint32_t sends_unauthorized; // turned away for their credential, so as good as unsent
     uint32_t unfinished;         // sends that are on their way, running, or have an open result
+    uint32_t running;            // those of them that the server's books show
+    uint32_t ran_in;             // the account
+    bool selected;               // its submit had the header that selects an account
+    bool clashed;                // with another key of its reference
+    bool rolled_back;            // with no sign of it, to before its first send
+    bool sends_hidden;           // so it has been shown as queued
+    bool misled;                 // by a 404 that passed for a missing route
+    bool restored;
     uint32_t effects;
     unsigned results; // bits of each result that the server came to
     bool reached_server;
@@ -75,6 +93,9 @@ typedef struct attempt {
     bool resolved_itself;     // a person said that it went through
     bool kept;                // a person said that the money stays, though it was to be reversed
     tillonce_state resolving; // what a person decided; QUEUED until then
+    operator_type person;
+    bool misjudged;          // a person's verdict is not what the ledger shows
+    bool owed_contradiction; // and nothing keeps the till from finding that out
     uint32_t shown_in_run;
 } attempt;
 
@@ -103,6 +124,8 @@ struct sale {
     uint32_t taps;
     uint32_t attempts;
     uint64_t interrupted_at; // a submit that the power cut short; NEVER if none
+    bool selected;           // at its last submit
+    bool paid_elsewhere;     // at a second till
     bool rewound;            // a restored copy took back something that the till had done to it
 };
 
@@ -117,6 +140,9 @@ typedef struct message {
     uint32_t retry_after_s; // 0 for none
     uint32_t date;
     uint64_t left_at;
+    attempt *replaces;
+    bool names_reference;
+    uint32_t account;
     bool copy;      // made by the network
     bool drops_key; // see server_heard()
     key_reply reply;
@@ -168,7 +194,12 @@ typedef struct server {
     key_table keys;
     bool answers_queries;
     bool is_prompt; // it stores keys late, but within the quiet time that the device is told
+    bool states_account;
+    bool move_loses_keys;
+    uint64_t busy_until;
+    uint64_t no_token_until;
     uint32_t credential;
+    uint32_t account; // of that credential
 } server;
 
 typedef struct network {
@@ -191,6 +222,13 @@ typedef enum wall_clock {
     WALL_SET_BY_HAND, // jumps while the boot id vouches for the monotonic clock
 } wall_clock;
 
+// A counter that a restore does not bring back, and a reboot loses.
+typedef struct witness {
+    bool exists;
+    uint64_t position;
+    uint32_t first_id;
+} witness;
+
 typedef struct device {
     tillonce_core *core; // NULL while the program is down
     tillonce_core_config config;
@@ -198,6 +236,8 @@ typedef struct device {
     medium *store;
     medium *twin; // for seeing what a power cut would leave
     medium *backup;
+    const medium_shape *shape;
+    witness witness;
     uint64_t haunted; // the store's counter of that name, when the program started
     bool idles;
     uint32_t run; // counts starts of the program
@@ -215,10 +255,15 @@ typedef struct device {
     bool clock_was_set; // by hand
 
     uint32_t credential;
+    uint32_t account;
+    char selector[32]; // the name of the header that selects an account, if there is one
+    bool moved;
+    uint32_t attempts_before_move;
     uint32_t renewals;
     bool renewing;
     bool fresh_entropy; // drawn since the till last cleared this
     bool has_backup;
+    bool backup_was_restored;
     uint32_t backup_count;
 } device;
 
@@ -234,6 +279,7 @@ struct world {
     bool tracing;
     const sale *focus; // trace only this sale, and what concerns all; NULL for every sale
     const sale *culprit;
+    bool excused;
     uint32_t sale_count;
     uint32_t attempt_count;
     server server;
@@ -270,6 +316,9 @@ __attribute__((format(printf, 3, 4))) void world_trace(const world *w, const att
 __attribute__((format(printf, 3, 4))) _Noreturn void world_fail(world *w, const sale *about,
                                                                 const char *format, ...);
 
+// Ends the world, which has met the one gap in the promises.
+_Noreturn void world_excuse(world *w);
+
 // Does so unless the promise holds.
 void world_require(world *w, const sale *about, bool holds, const char *complaint);
 
@@ -297,12 +346,37 @@ void agenda_take(world *w, event *next);
 void server_draw(world *w);
 // Whether the profile says that this kind of operation is not deduplicated.
 bool server_ignores_key(const world *w, const sale *s);
-key_record *server_record(world *w, const char *key);
+key_record *server_record(world *w, uint32_t holder, const char *key);
 // The record whose provider id stands in `path`, or NULL.
-key_record *server_record_of_id(world *w, const char *path);
+key_record *server_record_of_id(world *w, uint32_t holder, const char *path);
 void server_receive(world *w, event *e);
 // The device has taken in this answer, and lived to act on it.
 void server_heard(world *w, const message *m);
+
+// accounts.c
+
+void accounts_draw(world *w);
+// Whether every request of this world goes to the same record of keys, unless a header selects one.
+bool accounts_are_one(const world *w);
+void accounts_expire_token(world *w, event *e);
+void accounts_change(world *w, event *e);
+void accounts_take_token(world *w);
+bool accounts_is_selected(const world *w);
+// May change the endpoint, before the program starts.
+void accounts_reconfigure(world *w);
+tillonce_error accounts_follow_move(world *w);
+// Adds the credential. Returns the account whose record of keys the request goes to.
+uint32_t accounts_sign(world *w, tillonce_exchange *exchange, const attempt *a,
+                       const tillonce_request *request);
+
+// guard.c
+
+// Whether a reference is safe with a second till, and without the store.
+bool guard_covers(const world *w);
+void guard_read(world *w, message *m, const tillonce_request *request);
+// Whether a send that would run finds its reference taken.
+bool guard_refuses(const world *w, const message *m);
+void guard_tempt_second_till(world *w, sale *s);
 
 // bank.c
 
@@ -370,6 +444,7 @@ bool gesture_fulfil(world *w, attempt *a);
 
 // operator.c
 
+operator_type operator_draw(world *w);
 void operator_resolve(world *w, event *e);
 
 // till.c
@@ -387,7 +462,9 @@ void till_restarted(world *w);
 // Notes what the till knows, for a backup. False while a lazy submit is in the balance.
 bool till_remember(world *w);
 // Puts the till's knowledge back to when the backup was made.
-void till_rewind(world *w);
+void till_rewind(world *w, bool unseen);
+// The store is gone. The cashier rings some of its sales up again.
+void till_lose_store(world *w);
 
 // promises.c
 
@@ -396,6 +473,8 @@ void promise_new_key(world *w, const sale *s, const tillonce_intent *intent, con
 const char *promise_wire_key(const world *w, const attempt *a);
 void promise_request(world *w, const attempt *a, const tillonce_request *request, const char *key);
 void promise_departure(world *w, attempt *a, uint64_t hash);
+// The server is about to run it.
+void promise_run(world *w, const attempt *a);
 void promise_effect(world *w, attempt *a);
 void promise_shown(world *w, const attempt *a, const tillonce_intent *intent);
 // The server has refused the request's credential, and the core has had its turn.

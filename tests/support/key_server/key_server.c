@@ -79,6 +79,7 @@ key_reply key_answer_with(const key_server *server, const key_record *record,
                        .purpose = request->purpose,
                        .kind = request->kind,
                        .states_retention = server->states_retention,
+                       .guards_references = server->guards_references,
                        .retention_s = (uint32_t)(server->retention_ms / 1000),
                        .key = record ? record->key : "",
                        .id = record ? record->id : ""};

@@ -31,6 +31,7 @@ typedef struct key_server {
     bool states_retention;
     bool keeps_open_results;   // however old they are
     bool queries_outlast_keys; // only a send finds that its key is forgotten
+    bool guards_references;    // it says so; the test that drives it is the guard
     bool stores_declines;
     bool marks_replays;
     bool close_does_nothing;
@@ -47,6 +48,7 @@ typedef enum key_state {
 typedef struct key_record {
     char key[TILLONCE_KEY_LENGTH + sizeof "\"\""];
     char id[16];
+    uint32_t account; // each has its own record of keys
     key_state state;
     bool replays_error;
     uint64_t fingerprint; // of the request that the key is bound to
@@ -107,6 +109,8 @@ typedef struct key_table {
 
 // Adds a record, with a new id, if the key has none. NULL if the table is full.
 key_record *key_table_find(key_table *table, const char *key);
+// The same in an account other than 0.
+key_record *key_table_find_in(key_table *table, uint32_t account, const char *key);
 // NULL if no record has the id.
 key_record *key_table_find_id(const key_table *table, const char *id);
 

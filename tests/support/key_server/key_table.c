@@ -4,9 +4,13 @@
 #include <string.h>
 
 key_record *key_table_find(key_table *table, const char *key) {
+    return key_table_find_in(table, 0, key);
+}
+
+key_record *key_table_find_in(key_table *table, uint32_t account, const char *key) {
     // The newest keys are asked about most.
     for (size_t i = table->count; i-- > 0;) {
-        if (strcmp(table->records[i].key, key) == 0) {
+        if (table->records[i].account == account && strcmp(table->records[i].key, key) == 0) {
             return &table->records[i];
         }
     }
@@ -14,7 +18,7 @@ key_record *key_table_find(key_table *table, const char *key) {
         return NULL;
     }
     key_record *added = &table->records[table->count];
-    *added = (key_record){.state = KEY_ABSENT};
+    *added = (key_record){.state = KEY_ABSENT, .account = account};
     snprintf(added->key, sizeof added->key, "%s", key);
     snprintf(added->id, sizeof added->id, "op_%u", (unsigned)table->count++);
     return added;

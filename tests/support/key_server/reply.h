@@ -30,6 +30,7 @@ typedef struct key_reply {
     bool replayed; // an earlier request made it
     bool variant;  // picks one of two wordings, where the provider has two
     bool states_retention;
+    bool guards_references;
     uint32_t retention_s;
     int64_t asked; // in minor units
     takings took;

@@ -124,6 +124,9 @@ static void word_document(const key_reply *said, bool plainly, uint32_t status, 
     if (plainly) {
         word_retention(said, out);
     }
+    if (said->guards_references) {
+        answer_print(out, ",\"guards_references\":true");
+    }
     if (said->type == REPLY_RESULT) {
         answer_print(out, ",\"response\":{\"status\":%" PRIu32 ",\"body\":", result_status(said));
         word_result(said, out);
