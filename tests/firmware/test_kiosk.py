@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 from certificates import Authority
-from emulation.machine import OFF, PATIENCE_S, Machine
+from emulation.machine import FLASH_BYTES, OFF, PATIENCE_S, Machine
 from emulation.merchant import HOST, TOKEN, identity, provision
 from emulation.modem import Fate, Modem
 from emulation.trading import Trading
@@ -37,14 +37,15 @@ def raw(*pieces, close_notify=False):
 
 
 class KioskTest(unittest.TestCase):
-    def assemble(self, firmware="kiosk.elf", host=HOST, dates="-days 30", with_certificate=True):
+    def assemble(self, firmware="kiosk.elf", host=HOST, dates="-days 30", with_certificate=True,
+                 guards=False):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.authority = Authority(self.folder / "authority")
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(*identity(self.authority, host, dates))
         tls.load_verify_locations(self.authority.certificate)
         tls.verify_mode = ssl.CERT_REQUIRED
-        self.gateway = self.enterContext(Gateway(tls=tls, token=TOKEN))
+        self.gateway = self.enterContext(Gateway(tls=tls, token=TOKEN, guards=guards))
         self.modem = Modem(self.gateway.port)
         self.kiosk = Machine(FIRMWARE / firmware, self.folder / "kiosk", self.modem)
         self.addCleanup(self.kiosk.power_off)
@@ -94,6 +95,27 @@ class Vending(KioskTest):
         self.kiosk.press("AGAIN A1 250")
         self.expect_vend()
         self.expect_charges("/payments")
+
+    def test_a_server_that_guards_references_takes_a_new_attempt_and_its_reversal(self):
+        self.assemble(guards=True)
+        self.gateway.next(SEND, decline)
+        self.start()
+        self.buy("DONE A1 failed")
+        self.kiosk.press("AGAIN A1 250")
+        self.kiosk.until("VEND A1")
+        self.kiosk.press("JAMMED")
+        self.expect_reversed(motor_runs=1)
+
+    def test_an_order_that_only_the_server_remembers_is_not_charged_or_vended_again(self):
+        self.assemble(guards=True)
+        self.start()
+        self.sell()
+        self.kiosk.power_off()
+        (self.kiosk.folder / "flash").write_bytes(b"\xff" * FLASH_BYTES)
+        self.start()
+        self.buy("ATTENDANT A1 reference_taken")
+        self.expect_charges("/payments")
+        self.assertEqual(self.motor_runs(), 1)
 
     def expect_reversed(self, motor_runs):
         self.kiosk.until("DONE A1 reversed")
