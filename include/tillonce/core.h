@@ -202,8 +202,8 @@ TILLONCE_API tillonce_error tillonce_core_acknowledge(tillonce_core *core, uint3
 
 // Settles an intent in review as succeeded or failed, on a person's word. For a payment whose
 // reversal has failed, `failed` says that the money was given back, and `succeeded` that it stays.
-// Resolving the reversal says the opposite of each. `failed` is TOO_SOON while a request may still
-// reach the server, which is for the setting `transit_ms` after the last one was lost.
+// Resolving the reversal says the opposite of each. To say that a request had no effect is TOO_SOON
+// while it may still reach the server, which is for the setting `transit_ms` after it was lost.
 //
 // The server is then asked for `give_up_ms` more, after the acknowledgement too. If its result is
 // not what the person said, the intent is back in review, as `contradicted`, and unacknowledged.
@@ -216,7 +216,7 @@ TILLONCE_API tillonce_error tillonce_core_begin_fulfilment(tillonce_core *core, 
 
 // Points the unacknowledged intents of `old_url`, with this core's account and profile, at this
 // core's URL. One that may have been sent is never sent again, and only a result that is found
-// there settles it.
+// there settles it. A resolved one that is still asked about moves too, even if acknowledged.
 TILLONCE_API tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_url,
                                                         uint32_t *moved);
 

@@ -299,7 +299,7 @@ TILLONCE_API tillonce_error tillonce_dispatch(tillonce_client *client);
 
 // Points the unacknowledged intents of `old_url`, with this client's account and profile, at this
 // client's URL. One that may have been sent is never sent again, and only a result that is found
-// there settles it.
+// there settles it. A resolved one that is still asked about moves too, even if acknowledged.
 TILLONCE_API tillonce_error tillonce_move_endpoint(tillonce_client *client, const char *old_url,
                                                    size_t *moved);
 

@@ -15,8 +15,9 @@ typedef struct block_image {
     bool has_live_secrets;
 } block_image;
 
+// It never falls: an intent that comes back to review has a new answer, and counts once more.
 static uint32_t finished_in(const tlo_ledger *ledger) {
-    return ledger->next_id - 1 - tlo_ledger_unacknowledged(ledger);
+    return ledger->next_id - 1 - tlo_ledger_unacknowledged(ledger) + ledger->revived;
 }
 
 // The last release could not read the result, and any acknowledgement upgrades its store.

@@ -145,6 +145,41 @@ static void an_open_client_erases_within_a_minute(void **state) {
     close(listener);
 }
 
+static void the_answer_that_contradicts_an_erased_verdict_is_erased_too(void **state) {
+    tillonce_config config = small_config(rig_server());
+    tillonce_profile deaf = *config.profile;
+    deaf.rules = &(tillonce_rule){.status_min = 402,
+                                  .status_max = 402,
+                                  .purposes = TILLONCE_BIT(TILLONCE_SEND),
+                                  .meaning = TILLONCE_MEANS_DECLINED};
+    deaf.rule_count = 1;
+    config.profile = &deaf;
+    tillonce_client *client = rig_open(&config);
+    tillonce_intent intent = rig_submit(client, "missed", NULL);
+    rig_await(client, &intent, TILLONCE_REVIEW, TILLONCE_REASON_UNRECOGNISED);
+    tillonce_close(client);
+
+    config = small_config(rig_server());
+    config.start_paused = true;
+    client = rig_open(&config);
+    assert_ok(tillonce_resolve(client, &intent, TILLONCE_FAILED, "not in the portal"));
+    finish(client, "missed");
+    faults.clock_ahead_ms += 45000;
+    tillonce_network_is_back(client);
+    while (store_holds_order("missed")) {
+        rig_pause(1);
+    }
+    tillonce_start(client);
+    while (rig_find(client, "missed").reason != TILLONCE_REASON_CONTRADICTED) {
+        rig_pause(1);
+    }
+    assert_true(store_holds_order("missed"));
+    assert_ok(tillonce_resolve(client, &intent, TILLONCE_SUCCEEDED, "found after all"));
+    finish(client, "missed");
+    tillonce_close(client);
+    rig_promise(!store_holds_order("missed"), "a body is gone at the close");
+}
+
 // Runs `work` in a child that dies in its `calls`th write, sync or rename. False if it has fewer.
 static bool dies_in(void (*work)(tillonce_client *client, int calls), int calls) {
     tillonce_config config = small_config(rig_nowhere());
@@ -366,6 +401,7 @@ int main(void) {
         RIG_TEST(growth_that_is_torn_at_any_point_loses_nothing),
         RIG_TEST(a_snapshot_that_growth_overtakes_is_taken_again),
         RIG_TEST(an_open_client_erases_within_a_minute),
+        RIG_TEST(the_answer_that_contradicts_an_erased_verdict_is_erased_too),
     };
     return RIG_RUN(tests);
 }

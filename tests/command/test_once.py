@@ -91,3 +91,26 @@ class Verdicts(TillTest):
         self.assertEqual(self.tillonce("totals").rows[0]["paid"], 1250)
         self.assertEqual([row["state"] for row in self.tillonce("export").rows], ["succeeded"])
         self.expect_charges(body)
+
+    def call_a_paid_sale_failed(self):
+        self.gateway.next(SEND, lambda call: (call.run(), reply(200, {"result": "odd"})(call))[1])
+        self.expect(self.submit(), "review", "unrecognised")
+        self.tillonce("resolve", "A104", "--as", "failed", *NOTE)
+        self.tillonce("ack", "A104")
+
+    def test_new_attempt_after_a_wrong_verdict_is_not_sent(self):
+        self.call_a_paid_sale_failed()
+        self.expect(self.submit("--new-attempt"), "review", "reference_taken")
+        self.assertEqual(len(self.gateway.received(SEND)), 1)
+
+    def test_acknowledged_verdict_is_checked_after_a_move(self):
+        self.call_a_paid_sale_failed()
+        moved = "--url", self.gateway.url.replace("127.0.0.1", "localhost")
+        self.assertEqual(self.tillonce("move", "--from", self.gateway.url, *moved).code, 0)
+        self.expect(self.tillonce("resume", *moved), "review", "contradicted")
+
+    def test_another_sale_does_not_join_a_paid_one_whose_body_is_erased(self):
+        self.call_a_paid_sale_failed()
+        self.expect(self.tillonce("resume"), "review", "contradicted")
+        self.tillonce("resolve", "A104", "--as", "succeeded", *NOTE)
+        self.expect_error(self.submit(body='{"amount":99000,"currency":"SAR"}'), 1, "not sent")

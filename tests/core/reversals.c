@@ -118,6 +118,51 @@ STORY(reversal_that_does_not_wholly_work_needs_a_person_for_both) {
     }
 }
 
+STORY(server_that_contradicts_a_person_on_a_reversal_brings_it_back_to_review) {
+    for (int variant = 0; variant < 8; variant++) {
+        rig_case("variant %d", variant);
+        bool is_voided = variant & 1;
+        uint32_t id = shop_paid();
+        if (is_voided) {
+            server_charges_with(200, VOIDED);
+        } else {
+            server_refuses_with(402, "{}");
+        }
+        net_everything(REPLACED(200, "{\"status\":\"who knows\"}"));
+        uint32_t reversal = reverse(id);
+        rig_settle(reversal);
+        expect_ok(resolve(id, is_voided ? TILLONCE_SUCCEEDED : TILLONCE_FAILED));
+        if (variant & 2) {
+            rig_acknowledge(id);
+        }
+        if (variant & 4) {
+            expect_ok(tillonce_core_compact(rig_core()));
+            rig_restart(SECOND);
+        }
+        net_heal();
+        rig_wait(MINUTE);
+        expect_reason(reversal, REVIEW, CONTRADICTED);
+        expect_state(id, REVIEW);
+
+        expect_ok(resolve(reversal, is_voided ? TILLONCE_SUCCEEDED : TILLONCE_FAILED));
+        rig_acknowledge(id);
+        rig_acknowledge(reversal);
+        assert_int_equal(rig_get(id)->balance.net, is_voided ? 0 : 1250);
+        assert_int_equal(rig_counters()->live, 0);
+    }
+}
+
+STORY(payment_may_not_be_called_paid_while_its_reversal_can_arrive) {
+    server_has_replay_only();
+    uint32_t id = shop_paid();
+    net_once(TILLONCE_SEND, STRAGGLES(110 * SECOND));
+    uint32_t reversal = reverse(id);
+    rig_settle(reversal);
+    expect_error(resolve(id, TILLONCE_SUCCEEDED), TOO_SOON);
+    expect_error(resolve(reversal, TILLONCE_FAILED), TOO_SOON);
+    expect_ok(resolve(id, TILLONCE_FAILED));
+}
+
 STORY(reversal_that_cannot_be_sent_is_not_lost_by_a_resolve) {
     uint32_t id = shop_sell("{\"status\":\"who knows\"}");
     uint32_t reversal = reverse(id);

@@ -207,6 +207,68 @@ STORY(late_charge_is_reported_though_a_new_attempt_was_paid) {
     expect_reason(id, REVIEW, CONTRADICTED);
 }
 
+static uint32_t attempt_anew(uint32_t id) {
+    tillonce_intent first = *rig_get(id);
+    tillonce_operation again = rig_sale("A104");
+    again.replaces = first.key;
+    return rig_accept(again);
+}
+
+STORY(new_attempt_is_not_sent_if_the_server_has_the_charge_that_a_person_missed) {
+    for (int variant = 0; variant < 8; variant++) {
+        rig_case("variant %d", variant);
+        rig.config.limits.exchanges = variant & 4 ? 1 : rig.config.limits.exchanges;
+        uint32_t id = sale_in_review();
+        expect_ok(resolve_as(id, TILLONCE_FAILED));
+        if (variant & 1) {
+            rig_acknowledge(id);
+        }
+        rig_wait(20 * MINUTE);
+        net_heal();
+        uint32_t again = attempt_anew(id);
+        if (variant & 2) {
+            expect_ok(tillonce_core_close(rig_core()));
+            rig_restart(SECOND);
+        }
+        rig_wait(10 * SECOND);
+        expect_reason(id, REVIEW, CONTRADICTED);
+        expect_reason(again, REVIEW, REFERENCE_TAKEN);
+        assert_int_equal(net_sent(TILLONCE_SEND), 1);
+    }
+}
+
+STORY(new_attempt_waits_for_one_question_if_the_person_was_right) {
+    server_refuses_with(402, "{}");
+    uint32_t id = sale_in_review();
+    expect_ok(resolve_as(id, TILLONCE_FAILED));
+    rig_wait(20 * MINUTE);
+    net_heal();
+    server_charges_with(201, "{\"status\":\"succeeded\"}");
+    uint32_t again = attempt_anew(id);
+    assert_in_range(rig_settle(again), 0, SECOND);
+    expect_paid_once(again);
+}
+
+STORY(verdict_of_paid_does_not_hide_another_amount_or_a_clash) {
+    static const struct {
+        uint32_t status;
+        const char *body;
+    } results[] = {
+        {201, "{\"status\":\"succeeded\",\"amount\":500}"},
+        {201, "{\"status\":\"succeeded\",\"amount\":1250,\"currency\":\"EUR\"}"},
+        {409, "{\"error\":\"reference_taken\",\"earlier_id\":\"pay_1\"}"},
+    };
+    for (size_t i = 0; i < COUNT(results); i++) {
+        rig_case("result %zu", i);
+        server_refuses_with(results[i].status, results[i].body);
+        uint32_t id = sale_in_review();
+        expect_ok(resolve_as(id, TILLONCE_SUCCEEDED));
+        net_heal();
+        rig_wait(MINUTE);
+        expect_reason(id, REVIEW, CONTRADICTED);
+    }
+}
+
 STORY(after_a_reboot_with_no_clock_the_time_in_transit_counts_from_the_open) {
     server_has_replay_only();
     net_everything(OFFLINE);

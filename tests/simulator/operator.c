@@ -129,7 +129,8 @@ static void decide(world *w, attempt *a) {
     if (a->misjudged) {
         TRACE(w, a, "operator is wrong");
         a->resolving = a->effects ? TILLONCE_FAILED : TILLONCE_SUCCEEDED;
-    } else if (a->reason == TILLONCE_REASON_REVERSAL_FAILED) {
+    } else if (a->reason == TILLONCE_REASON_REVERSAL_FAILED ||
+               (a->reason == TILLONCE_REASON_CONTRADICTED && a->sale->reverses)) {
         attempt *payment = a->payment ? a->payment : a;
         payment->resolving = judge_reversal(w, payment);
         payment->kept = payment->resolving == TILLONCE_SUCCEEDED;

@@ -129,6 +129,13 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
     uint64_t age = w->now - a->submitted_at;
     // Where clocks disagree, the one that has gone furthest counts.
     bool deadline_passed = age + 2 * SECOND >= a->sale->send_within_ms || w->device.clock_was_set;
+    // The till itself holds back a new attempt, once it finds that an earlier one did run.
+    for (const attempt *earlier = a->previous; earlier; earlier = earlier->previous) {
+        if (reason == TILLONCE_REASON_REFERENCE_TAKEN && earlier->effects &&
+            a->sends == a->sends_unauthorized) {
+            return true;
+        }
+    }
     switch (reason) {
     case TILLONCE_REASON_COMPLETED:
     case TILLONCE_REASON_AUTHORIZED:
@@ -165,7 +172,7 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
         return deadline_passed || a->restarted || a->sends > 0;
     case TILLONCE_REASON_CONTRADICTED:
         // The server's result stays as it was when a payment is struck off by hand.
-        return a->verdict == TILLONCE_REVIEW ||
+        return a->verdict == TILLONCE_REVIEW || (a->effects && !money_is_clear(a)) ||
                a->resolving == (a->effects ? TILLONCE_FAILED : TILLONCE_SUCCEEDED);
     case TILLONCE_REASON_REFERENCE_TAKEN:
         return a->clashed;

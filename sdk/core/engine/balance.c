@@ -290,7 +290,8 @@ tlo_standing tlo_reversal_standing(const tlo_family *family, tlo_standing own) {
     if (payment.state == TILLONCE_SUCCEEDED || family->resolved_as == TILLONCE_SUCCEEDED) {
         return (tlo_standing){TILLONCE_FAILED, TILLONCE_REASON_RESOLVED};
     }
-    return payment.reason == TILLONCE_REASON_REVERSAL_FAILED ? payment : own;
+    bool is_contradicted = own.reason == TILLONCE_REASON_CONTRADICTED;
+    return payment.reason == TILLONCE_REASON_REVERSAL_FAILED && !is_contradicted ? payment : own;
 }
 
 tlo_leave tlo_leave_after(tillonce_state parent) {

@@ -52,8 +52,7 @@ tillonce_error tillonce_core_move_endpoint(tillonce_core *core, const char *old_
     uint32_t old = tlo_endpoint_hash(&core->ledger, &there);
     bool had_room = true;
     for (tlo_slot *slot = core->slots; had_room && slot < tlo_slots_end(core); slot++) {
-        if (slot->entry != NULL && !slot->entry->dismissed && slot->entry->endpoint == old &&
-            old != core->ledger.endpoint) {
+        if (slot->entry != NULL && slot->entry->endpoint == old && old != core->ledger.endpoint) {
             had_room = move_intent_here(core, slot);
             *moved += had_room ? 1 : 0;
         }

@@ -15,10 +15,11 @@ static bool has_same_parent(tillonce_core *core, const char *parent_ref, uint32_
            tlo_text_equals(tlo_ref_in(parent.name), tlo_text_of(parent_ref));
 }
 
-static bool has_same_bytes(const tlo_submission *given, tlo_text request) {
-    // Salvage leaves none where it could not read them.
+static bool has_same_bytes(const tlo_submission *given, tlo_text request, tillonce_state state) {
+    // Salvage leaves none where it could not read them, and an acknowledgement that was taken back
+    // has erased them. Another sale with the same number must not look paid for that.
     if (request.size == 0) {
-        return true;
+        return state == TILLONCE_REVIEW;
     }
     size_t path_size = given->path.size + 1;
     return request.size == tlo_submission_size(given) &&
@@ -38,13 +39,15 @@ static bool has_same_account(const tillonce_core *core, const tlo_terms *known) 
             tlo_kept_headers_select(known->headers, &core->config->endpoint));
 }
 
-static bool has_same_terms(tillonce_core *core, const tlo_submission *given, uint32_t id) {
+static bool has_same_terms(tillonce_core *core, const tlo_submission *given,
+                           const tillonce_intent *intent) {
     tlo_terms known;
-    return tlo_ledger_load_terms(&core->ledger, tlo_ledger_locate(&core->ledger, NULL, id).terms_at,
+    return tlo_ledger_load_terms(&core->ledger,
+                                 tlo_ledger_locate(&core->ledger, NULL, intent->id).terms_at,
                                  TLO_OPENED, &known) &&
            known.kind == given->operation->kind && known.method == given->operation->method &&
            has_same_price(given, &known) && has_same_account(core, &known) &&
-           has_same_bytes(given, known.request);
+           has_same_bytes(given, known.request, intent->state);
 }
 
 tillonce_error tlo_join(tillonce_core *core, const tlo_submission *given, tillonce_intent *intent) {
@@ -53,7 +56,7 @@ tillonce_error tlo_join(tillonce_core *core, const tlo_submission *given, tillon
         return TILLONCE_ERR_ACKNOWLEDGED;
     }
     if (!has_same_parent(core, operation->parent_ref, intent->parent) ||
-        !has_same_terms(core, given, intent->id) ||
+        !has_same_terms(core, given, intent) ||
         (operation->key != NULL && strcmp(operation->key, intent->key) != 0)) {
         return TILLONCE_ERR_CONFLICT;
     }

@@ -66,6 +66,7 @@ static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
     }
     terms.key_ttl = tlo_min(terms.key_ttl, tlo_endpoint_key_ttl(core));
     tlo_slot *slot = tlo_slot_claim(core, entry);
+    slot->follows_resolved = terms.follows_resolved;
     tlo_slot_adopt(core, slot,
                    tlo_on_reload(&slot->facts, &terms, &stored.status, trust_in(core, entry),
                                  core->clock.now));

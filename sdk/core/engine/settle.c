@@ -148,17 +148,14 @@ tillonce_error tillonce_core_resolve(tillonce_core *core, const tillonce_time *n
     // The verdict records how long the review has taken.
     tlo_slot_date(core, slot, false);
     tlo_situation situation = tlo_slot_situation(core, slot);
-    if (reversal == NULL && as == TILLONCE_FAILED &&
-        tlo_may_still_arrive(&slot->facts, &situation)) {
+    // To call a payment failed is to say that its reversal took effect.
+    bool took_effect = as == (slot->entry->id == id ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
+    if (!took_effect && tlo_may_still_arrive(&slot->facts, &situation)) {
         return tlo_core_error_or(core, TILLONCE_ERR_TOO_SOON);
     }
-    tlo_change change;
-    if (reversal == NULL) {
-        change = tlo_on_resolve(&slot->facts, as, &situation);
-    } else {
-        bool given_back = as == (reversal->entry->id == id ? TILLONCE_SUCCEEDED : TILLONCE_FAILED);
-        change = tlo_on_reversal_resolved(&slot->facts, given_back);
-    }
+    tlo_change change = reversal == NULL
+                            ? tlo_on_resolve(&slot->facts, as, &situation)
+                            : tlo_on_resolve_reversal(&slot->facts, took_effect, &situation);
     tlo_slot_adopt_with(core, slot, &change, note);
     return tlo_core_commit(core);
 }

@@ -160,6 +160,7 @@ void tlo_slot_conclude(tillonce_core *core, tlo_slot *slot, tlo_verdict verdict)
 void tlo_slot_begin(tillonce_core *core, tlo_slot *slot, const tlo_terms *terms,
                     const tillonce_operation *operation) {
     tlo_change change = tlo_on_submit(&slot->facts, terms, operation->key != NULL, core->clock.now);
+    slot->follows_resolved = terms->follows_resolved;
     slot->facts.submitted_earliest -= tlo_key_age_of(operation);
     tlo_slot_adopt(core, slot, change);
     announce_payment_of(core, slot);

@@ -21,6 +21,7 @@ typedef struct tlo_slot {
     uint32_t retry_not_before;
     bool blocked;    // it waits for a turn
     bool unreported; // the application has yet to hear of a change
+    bool follows_resolved;
 } tlo_slot;
 
 struct tillonce_exchange {

@@ -3,6 +3,7 @@
 #include "exchange.h"
 #include "pause.h"
 #include "plan.h"
+#include "replacement.h"
 #include "settle.h"
 #include "slots.h"
 #include "timing.h"
@@ -26,6 +27,13 @@ static void drive_intent(tillonce_core *core, tlo_slot *slot) {
     if (slot->facts.awaits_parent && !slot->facts.parent_failed) {
         tlo_chain_follow_parent(core, slot);
     }
+    // This is what a server that guards references would answer.
+    if (tlo_replacement_is_void(core, slot)) {
+        tlo_slot_conclude(core, slot,
+                          (tlo_verdict){TILLONCE_REVIEW, TILLONCE_REASON_REFERENCE_TAKEN});
+        return;
+    }
+    bool must_wait = tlo_replacement_must_wait(core, slot);
     tlo_situation situation = tlo_slot_situation(core, slot);
     tlo_plan plan = tlo_plan_next(&slot->facts, &situation);
     if (plan.action == TLO_DOUBT) {
@@ -38,7 +46,7 @@ static void drive_intent(tillonce_core *core, tlo_slot *slot) {
     set_wake(slot, &situation);
     if (plan.action == TLO_CONCLUDE) {
         tlo_slot_adopt(core, slot, tlo_on_planned_verdict(&slot->facts, plan.verdict, &situation));
-    } else if (plan.action == TLO_REQUEST) {
+    } else if (plan.action == TLO_REQUEST && !(must_wait && plan.purpose == TILLONCE_SEND)) {
         if (tlo_turn_take(core, slot, situation.requests)) {
             tlo_exchange_start(core, slot, plan.purpose);
         } else {
@@ -81,7 +89,8 @@ static bool may_be_unblocked(const tillonce_core *core, const tlo_slot *slot) {
 
 static void step_intent(tillonce_core *core, tlo_slot *slot, bool parents_may_have_settled) {
     if (tlo_is_due(slot->wake_at, core->clock.now) || may_be_unblocked(core, slot) ||
-        (parents_may_have_settled && slot->facts.awaits_parent)) {
+        (parents_may_have_settled && slot->facts.awaits_parent) ||
+        tlo_replacement_is_unsent(slot)) {
         drive_intent(core, slot);
     }
     if (slot->blocked && core->pace.offline) {

@@ -4,6 +4,7 @@
 #include "admit.h"
 #include "endpoint.h"
 #include "join.h"
+#include "replacement.h"
 #include "slots.h"
 #include "timing.h"
 
@@ -93,6 +94,9 @@ tillonce_error tlo_submit(tillonce_core *core, const tillonce_time *now,
     error = tlo_core_error_or(core, submit_operation(core, operation, forward, intent));
     if (error == TILLONCE_OK && durability == TILLONCE_SYNC) {
         error = tlo_core_commit(core);
+    }
+    if (error == TILLONCE_OK && core->ledger.next_id != next_id) {
+        tlo_replacement_begin(core, tlo_slot_find(core, next_id));
     }
     // A write that failed may have taken all the same, and only a mount can tell.
     return error != TILLONCE_OK && core->ledger.next_id != next_id ? TILLONCE_ERR_IN_DOUBT : error;

@@ -21,10 +21,11 @@ static bool leaves_result_unknown(tillonce_reason reason) {
     }
 }
 
-tlo_change tlo_on_resolve(tlo_facts *facts, tillonce_state as, const tlo_situation *situation) {
-    bool is_worth_watching = leaves_result_unknown(facts->status.reason);
-    tlo_change change = tlo_on_verdict(facts, (tlo_verdict){as, TILLONCE_REASON_RESOLVED});
-    if (is_worth_watching) {
+// `reason` is that of the review which the person has ended.
+static tlo_change begin_watch(tlo_change change, tillonce_reason reason,
+                              const tlo_situation *situation) {
+    tlo_facts *facts = change.facts;
+    if (leaves_result_unknown(reason)) {
         uint32_t age = situation->now - facts->submitted_latest;
         facts->status.watched = true;
         facts->status.unsure_until = tlo_min(age + situation->settings->give_up_ms, TLO_AGE_MAX);
@@ -36,6 +37,18 @@ tlo_change tlo_on_resolve(tlo_facts *facts, tillonce_state as, const tlo_situati
         change.pause = TLO_PAUSE_NONE;
     }
     return change;
+}
+
+tlo_change tlo_on_resolve(tlo_facts *facts, tillonce_state as, const tlo_situation *situation) {
+    tillonce_reason reason = facts->status.reason;
+    tlo_verdict verdict = {as, TILLONCE_REASON_RESOLVED};
+    return begin_watch(tlo_on_verdict(facts, verdict), reason, situation);
+}
+
+tlo_change tlo_on_resolve_reversal(tlo_facts *facts, bool given_back,
+                                   const tlo_situation *situation) {
+    tillonce_reason reason = facts->status.reason;
+    return begin_watch(tlo_on_reversal_resolved(facts, given_back), reason, situation);
 }
 
 tlo_change tlo_on_dismiss(tlo_facts *facts) {
@@ -58,19 +71,21 @@ uint32_t tlo_watch_pause(const tlo_facts *facts) {
     return FIRST_WATCH_PAUSE_MS << tlo_min(facts->tries, WATCH_DOUBLINGS_MAX);
 }
 
-// What the result would have made of the intent; REVIEW if it settles nothing.
+// What the result would have made of the intent; UNKNOWN if it tells nothing.
 static tillonce_state state_by_server(const tlo_evidence *evidence) {
     switch (evidence->meaning) {
     case TILLONCE_MEANS_COMPLETED:
     case TILLONCE_MEANS_AUTHORIZED:
-    case TILLONCE_MEANS_PARTIAL:
         return TILLONCE_SUCCEEDED;
     case TILLONCE_MEANS_DECLINED:
     case TILLONCE_MEANS_REJECTED:
+    case TILLONCE_MEANS_REFERENCE_TAKEN:
         return TILLONCE_FAILED;
+    case TILLONCE_MEANS_PARTIAL: // neither verdict fits another amount
+        return TILLONCE_REVIEW;
     default:
-        return evidence->misfit == TILLONCE_REASON_AMOUNT_MISMATCH ? TILLONCE_SUCCEEDED
-                                                                   : TILLONCE_REVIEW;
+        return evidence->misfit == TILLONCE_REASON_AMOUNT_MISMATCH ? TILLONCE_REVIEW
+                                                                   : TILLONCE_UNKNOWN;
     }
 }
 
@@ -79,6 +94,7 @@ static void contradict(tlo_change *change) {
     status->state = TILLONCE_REVIEW;
     status->reason = TILLONCE_REASON_CONTRADICTED;
     status->dismissed = false;
+    status->payment_resolved_as = 0;
     status->revision++;
     change->announce = true;
     change->write = TLO_WRITE_STATUS_AND_ANSWER;
@@ -92,7 +108,7 @@ tlo_change tlo_watch_apply(tlo_facts *facts, const tlo_evidence *evidence) {
         tlo_change_spend(&change, evidence->purpose);
     }
     tillonce_state found = state_by_server(evidence);
-    if (found != TILLONCE_REVIEW) {
+    if (found != TILLONCE_UNKNOWN) {
         tlo_on_watch_over(facts);
         if (found != facts->status.state) {
             contradict(&change);

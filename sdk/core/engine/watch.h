@@ -8,6 +8,9 @@
 
 // A person settles an intent in review.
 tlo_change tlo_on_resolve(tlo_facts *facts, tillonce_state as, const tlo_situation *situation);
+// The same for a payment whose reversal is in doubt. These are the reversal's facts.
+tlo_change tlo_on_resolve_reversal(tlo_facts *facts, bool given_back,
+                                   const tlo_situation *situation);
 // The application acknowledges it. It keeps its slot, unseen, until the watch is over.
 tlo_change tlo_on_dismiss(tlo_facts *facts);
 
