@@ -27,14 +27,15 @@ cross_check() {
     # Names with two underscores are the compiler's own, or those of glibc's macros.
     unknown=$(llvm-nm -D -j -u "$library" | grep -v '^__' | grep -vxFf tests/android/imports.txt || true)
     echo "$1: $size bytes, segments aligned to $alignments, exports $exports"
-    ((size <= size_limit)) || fail "$1 is over $size_limit bytes"
+    ((size <= size_limit)) || too_large+=("$1")
     [[ $alignments == 0x4000 ]] || fail "$1 is not aligned for 16 KB pages"
     [[ $exports == JNI_OnLoad ]] || fail "$1 exports more than JNI_OnLoad"
     [[ -z $unknown ]] || fail "$1 imports what tests/android/imports.txt does not list: $unknown"
 }
 
+# Sizes are judged last, so that one over the limit hides no import that a device lacks.
 check_cross() {
-    local abi target headers
+    local abi target headers too_large=()
     while read -r abi target headers; do
         cross_build "$abi" "$target" "$headers"
         cross_check "$abi"
@@ -43,4 +44,5 @@ arm64-v8a aarch64-linux-android24 aarch64-linux-gnu
 armeabi-v7a armv7a-linux-androideabi24 arm-linux-gnueabi
 x86_64 x86_64-linux-android24 x86_64-linux-gnu
 ABIS
+    ((${#too_large[@]} == 0)) || fail "over $size_limit bytes: ${too_large[*]}"
 }

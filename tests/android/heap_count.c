@@ -33,6 +33,10 @@ char *__wrap_strdup(const char *text) {
     return counted(strdup(text));
 }
 
+char *__wrap_realpath(const char *path, char *room) {
+    return room ? realpath(path, room) : counted(realpath(path, NULL));
+}
+
 __attribute__((format(printf, 2, 3))) int __wrap_asprintf(char **text, const char *format, ...) {
     va_list values;
     va_start(values, format);
