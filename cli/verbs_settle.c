@@ -3,6 +3,7 @@
 #include "text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int ack_run(struct session *session) {
     tillonce_intent intent;
@@ -27,10 +28,28 @@ const struct verb verb_ack = {
     .run = ack_run,
 };
 
+// A reference alone names its latest attempt, but the server may have contradicted an earlier one.
+static void earlier_reviews_name(struct session *session, const tillonce_intent *latest) {
+    tillonce_filter filter = {.states = TILLONCE_BIT(TILLONCE_REVIEW), .ref_prefix = latest->ref};
+    tillonce_intent *intents = NULL;
+    size_t count = 0;
+    (void)tillonce_list(session->client, &filter, &intents, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (intents[i].id < latest->id && strcmp(intents[i].ref, latest->ref) == 0) {
+            complain("%s: an earlier attempt is in review. To resolve that one, add --attempt %s",
+                     latest->ref, intents[i].key);
+        }
+    }
+    free(intents);
+}
+
 static int resolve_run(struct session *session) {
     const struct options *options = &session->options;
     tillonce_intent intent;
     int code = session_find(session, &intent);
+    if (code == EXIT_SUCCESS && !options_have(options, OPTION(ATTEMPT))) {
+        earlier_reviews_name(session, &intent);
+    }
     // The verdict may be a repeat of the one for the attempt before.
     if (code == EXIT_SUCCESS && intent.follows_resolved && intent.state == TILLONCE_REVIEW &&
         !options_have(options, OPTION(ATTEMPT))) {

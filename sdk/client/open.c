@@ -105,8 +105,12 @@ static tillonce_error core_open(tillonce_client *client) {
         return TILLONCE_ERR_MEMORY;
     }
     tillonce_time now = tillonce_now();
-    return tlo_core_open(core, tl_history_archive(client->history), client->core_memory, size, &now,
-                         &client->core);
+    tillonce_error error = tlo_core_open(core, tl_history_archive(client->history),
+                                         client->core_memory, size, &now, &client->core);
+    if (error == TILLONCE_OK) {
+        client->core->may_grow = true;
+    }
+    return error;
 }
 
 static tillonce_error store_open(tillonce_client *client) {

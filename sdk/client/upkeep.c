@@ -105,10 +105,7 @@ static bool grow_into(tillonce_client *client, tillonce_file *draft) {
     return true;
 }
 
-bool tl_upkeep_grow(tillonce_client *client, tillonce_error error) {
-    if (error != TILLONCE_ERR_FULL) {
-        return false;
-    }
+static bool grow(tillonce_client *client) {
     uint32_t size = next_size(client);
     if (size == 0) {
         snprintf(client->why_full, sizeof client->why_full,
@@ -128,4 +125,27 @@ bool tl_upkeep_grow(tillonce_client *client, tillonce_error error) {
     }
     tillonce_file_close(draft);
     return grown && client->failure == TILLONCE_OK;
+}
+
+static bool has_watches(const tillonce_core *core) {
+    bool found = core->ledger.dismissed != 0;
+    for (const tlo_slot *slot = core->slots; !found && slot < tlo_slots_end(core); slot++) {
+        found = slot->facts.status.watched;
+    }
+    return found;
+}
+
+bool tl_upkeep_grow(tillonce_client *client, tillonce_error error) {
+    tillonce_core *core = client->core;
+    bool was_last_try = !core->may_grow;
+    core->may_grow = true;
+    if (error != TILLONCE_ERR_FULL || was_last_try) {
+        return false;
+    }
+    if (grow(client)) {
+        return true;
+    }
+    // The last try may take the room of verdicts that are only watched.
+    core->may_grow = !has_watches(core);
+    return !core->may_grow;
 }

@@ -12,7 +12,8 @@ uint32_t tl_upkeep_erase(tillonce_client *client, bool quiet);
 // Erases all that there is, now.
 tillonce_error tl_upkeep_erase_all(tillonce_client *client);
 
-// True if `error` is FULL and the store has grown, so that the call is worth making again.
+// True if `error` is FULL and the call is worth making again: the store has grown, or else its
+// watched verdicts may give way. It follows every try.
 bool tl_upkeep_grow(tillonce_client *client, tillonce_error error);
 
 #endif

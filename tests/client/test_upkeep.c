@@ -145,7 +145,8 @@ static void an_open_client_erases_within_a_minute(void **state) {
     close(listener);
 }
 
-static void the_answer_that_contradicts_an_erased_verdict_is_erased_too(void **state) {
+// A paused client, in which a person has called the paid sale "missed" failed.
+static tillonce_client *open_with_wrong_verdict(uint32_t max_bytes) {
     tillonce_config config = small_config(rig_server());
     tillonce_profile deaf = *config.profile;
     deaf.rules = &(tillonce_rule){.status_min = 402,
@@ -161,18 +162,55 @@ static void the_answer_that_contradicts_an_erased_verdict_is_erased_too(void **s
 
     config = small_config(rig_server());
     config.start_paused = true;
+    config.store_max_bytes = max_bytes;
     client = rig_open(&config);
     assert_ok(tillonce_resolve(client, &intent, TILLONCE_FAILED, "not in the portal"));
     finish(client, "missed");
+    return client;
+}
+
+static tillonce_intent contradiction_await(tillonce_client *client) {
+    tillonce_start(client);
+    for (int waited = 0; rig_find(client, "missed").state != TILLONCE_REVIEW; waited++) {
+        assert_true(waited < PATIENCE_MS);
+        rig_pause(1);
+    }
+    return rig_find(client, "missed");
+}
+
+static void fill(tillonce_client *client) {
+    size_t count = 0;
+    sale made;
+    tillonce_intent intent;
+    while (store_size() == SMALL &&
+           tillonce_submit(client, sale_numbered(&made, count), &intent) == TILLONCE_OK) {
+        count++;
+    }
+}
+
+static void a_watched_verdict_gives_way_only_where_the_store_cannot_grow(void **state) {
+    tillonce_client *client = open_with_wrong_verdict(SMALL);
+    fill(client);
+    assert_int_equal(tillonce_get_counters(client).unchecked, 0);
+    tillonce_close(client);
+}
+
+static void a_watched_verdict_outlasts_the_growth(void **state) {
+    tillonce_client *client = open_with_wrong_verdict(2 * SMALL);
+    fill(client);
+    assert_int_equal(store_size(), 2 * SMALL);
+    assert_int_equal(contradiction_await(client).reason, TILLONCE_REASON_CONTRADICTED);
+    tillonce_close(client);
+}
+
+static void the_answer_that_contradicts_an_erased_verdict_is_erased_too(void **state) {
+    tillonce_client *client = open_with_wrong_verdict(SMALL);
     faults.clock_ahead_ms += 45000;
     tillonce_network_is_back(client);
     while (store_holds_order("missed")) {
         rig_pause(1);
     }
-    tillonce_start(client);
-    while (rig_find(client, "missed").reason != TILLONCE_REASON_CONTRADICTED) {
-        rig_pause(1);
-    }
+    tillonce_intent intent = contradiction_await(client);
     assert_true(store_holds_order("missed"));
     assert_ok(tillonce_resolve(client, &intent, TILLONCE_SUCCEEDED, "found after all"));
     finish(client, "missed");
@@ -400,6 +438,8 @@ int main(void) {
         RIG_TEST(a_disk_with_no_room_to_grow_refuses_only_the_new_sale),
         RIG_TEST(growth_that_is_torn_at_any_point_loses_nothing),
         RIG_TEST(a_snapshot_that_growth_overtakes_is_taken_again),
+        RIG_TEST(a_watched_verdict_outlasts_the_growth),
+        RIG_TEST(a_watched_verdict_gives_way_only_where_the_store_cannot_grow),
         RIG_TEST(an_open_client_erases_within_a_minute),
         RIG_TEST(the_answer_that_contradicts_an_erased_verdict_is_erased_too),
     };

@@ -102,6 +102,9 @@ class Verdicts(TillTest):
         self.call_a_paid_sale_failed()
         self.expect(self.submit("--new-attempt"), "review", "reference_taken")
         self.assertEqual(len(self.gateway.received(SEND)), 1)
+        attempts = [f"--attempt {row['key']}" for row in self.tillonce("review").rows]
+        self.assertEqual(len(attempts), 2)
+        self.expect_error(self.tillonce("resolve", "A104", "--as", "succeeded", *NOTE), 1, *attempts)
 
     def test_acknowledged_verdict_is_checked_after_a_move(self):
         self.call_a_paid_sale_failed()

@@ -72,13 +72,13 @@ static tillonce_error journal_intent(tillonce_core *core, const tlo_submission *
     if (error == TILLONCE_OK) {
         error = reserve_room(core, terms, finished);
     }
-    if (error == TILLONCE_ERR_FULL && watched != NULL) {
+    if (error == TILLONCE_ERR_FULL && !core->may_grow && watched != NULL) {
         tlo_settle_end_watch(core, watched);
         finished = watched;
         watched = NULL;
         error = reserve_room(core, terms, finished);
     }
-    if (error == TILLONCE_ERR_FULL && tlo_settle_drop_dismissed(core)) {
+    if (error == TILLONCE_ERR_FULL && !core->may_grow && tlo_settle_drop_dismissed(core)) {
         error = reserve_room(core, terms, finished);
     }
     if (error != TILLONCE_OK) {

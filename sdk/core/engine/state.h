@@ -61,6 +61,7 @@ struct tillonce_core {
     uint32_t unreported;
     bool some_settled; // since the last step began, so a child may be free to go
     bool some_blocked; // at the last step
+    bool may_grow;     // the caller answers FULL with a larger store, so no watch need give way
 
     tillonce_exchange *exchanges;
     uint8_t open_exchanges;
