@@ -1,6 +1,8 @@
 #include "calls.h"
 
 #include "../core/basics.h"
+#include "../core/engine/exchange.h"
+#include "../core/engine/timing.h"
 #include "answer.h"
 #include "changes.h"
 #include "hooks.h"
@@ -227,22 +229,35 @@ static bool credentials_ask(tillonce_call *call) {
 }
 
 // Of two headers with one name, the hook's wins, then the token, the configured and the core's.
-// Any but the core's may say who is calling.
-static bool headers_gather(tillonce_call *call) {
-    const tillonce_client *client = call->client;
-    tl_headers *headers = &call->headers;
+// Any but the core's may say who is calling, and `print` gets those.
+static bool credential_gather(const tillonce_client *client, tl_headers *headers, uint32_t *print) {
     if (!tl_headers_fill(headers, client->token.items, client->token.count) ||
         !tl_headers_fill(headers, client->headers.items, client->headers.count)) {
         return false;
     }
     for (size_t i = 0; i < headers->count; i++) {
-        tillonce_exchange_credential(call->exchange, headers->items[i].name,
+        *print = tlo_credential_with(client->core, *print, headers->items[i].name,
                                      headers->items[i].value);
     }
     if (client->cert_file) {
-        tillonce_exchange_credential(call->exchange, "", client->cert_file);
+        *print = tlo_credential_with(client->core, *print, "", client->cert_file);
     }
-    return tl_headers_fill(headers, call->core_headers.items, call->core_headers.count);
+    return true;
+}
+
+static bool headers_gather(tillonce_call *call) {
+    return credential_gather(call->client, &call->headers, &call->exchange->credential) &&
+           tl_headers_fill(&call->headers, call->core_headers.items, call->core_headers.count);
+}
+
+void tl_calls_introduce(tillonce_client *client) {
+    tl_headers headers = {0};
+    uint32_t print = 0;
+    if (client->core->caller.credential == 0 && !client->config.credentials &&
+        credential_gather(client, &headers, &print)) {
+        tlo_timing_learn_caller(client->core, tlo_caller_of(client->core->caller, print));
+    }
+    tl_headers_clear(&headers);
 }
 
 static void call_start(tillonce_call *call) {

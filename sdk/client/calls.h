@@ -6,6 +6,9 @@
 #include "state.h"
 
 tillonce_transport tl_calls_transport(tillonce_client *client);
+// Tells a store that knows no credential yet the configured one. Otherwise its first sales would be
+// bound to none, and go to review after a crash.
+void tl_calls_introduce(tillonce_client *client);
 // Hands the link one start or abort, without the mutex, and frees what is finished. False if there
 // was nothing to hand over.
 bool tl_calls_advance(tillonce_client *client);

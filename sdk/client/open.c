@@ -148,6 +148,9 @@ static tillonce_error store_open(tillonce_client *client) {
         tl_client_describe(client, error, NULL);
         return error;
     }
+    if (config->url && !config->read_only) {
+        tl_calls_introduce(client);
+    }
     return tl_client_history_open(client);
 }
 

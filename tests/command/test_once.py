@@ -1,7 +1,7 @@
 """Unproven servers, accounts and people's verdicts, judged by the gateway's charges."""
 
 from gateway import CANCEL, LOOKUP, SEND, lose_answer, no_route, reply, result
-from till import BODY, TillTest
+from till import BODY, TOKEN, TillTest
 
 NOTE = "--note", "not in the dashboard"
 
@@ -47,6 +47,14 @@ class Accounts(TillTest):
         self.expect_error(self.submit(*options, *other), 1, "A104")
         self.expect(self.tillonce("resume", *options, *other), "succeeded")
         self.assertEqual({sent.headers["shop-account"] for sent in self.gateway.requests}, {"acct_soup"})
+
+    def test_first_sale_of_a_copied_store_is_sent_only_under_its_own_token(self):
+        for token, state in (("tok_of_another_shop", "review"), (TOKEN, "succeeded")):
+            self.store = self.folder / f"{state}.journal"
+            self.expect(self.submit("--wait", 0), "queued")
+            self.store.write_bytes(self.store.read_bytes())
+            self.expect(self.tillonce("resume", token=token), state)
+        self.expect_charges(BODY)
 
     def test_changed_header_is_another_credential(self):
         self.submit_unknown("--header", "X-Api-Key: one", charged=False)

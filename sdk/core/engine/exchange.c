@@ -137,13 +137,16 @@ static void note_leaving(tillonce_exchange *exchange, const tlo_situation *situa
     slot->wake_at = now;
 }
 
+uint32_t tlo_credential_with(const tillonce_core *core, uint32_t print, const char *name,
+                             const char *value) {
+    bool counts = tlo_length(core->config->endpoint.account) == 0 ||
+                  tlo_one_of(core->profile->account_selectors, name);
+    return counts ? tlo_print_with(print, core->ledger.home, value) : print;
+}
+
 void tillonce_exchange_credential(tillonce_exchange *exchange, const char *name,
                                   const char *value) {
-    const tillonce_core *core = exchange->core;
-    if (tlo_length(core->config->endpoint.account) == 0 ||
-        tlo_one_of(core->profile->account_selectors, name)) {
-        exchange->credential = tlo_print_with(exchange->credential, core->ledger.home, value);
-    }
+    exchange->credential = tlo_credential_with(exchange->core, exchange->credential, name, value);
 }
 
 // What the journal must say of a send is durable when this returns true.

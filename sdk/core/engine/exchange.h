@@ -10,5 +10,8 @@ void tlo_exchange_start(tillonce_core *core, tlo_slot *slot, tillonce_purpose pu
 void tlo_exchange_give_way(tillonce_exchange *exchange);
 // Aborts what has timed out or is needed no more. Returns how long until that should be done again.
 uint32_t tlo_exchanges_reap(tillonce_core *core);
+// A credential's print with one more header, if that can say who is calling.
+uint32_t tlo_credential_with(const tillonce_core *core, uint32_t print, const char *name,
+                             const char *value);
 
 #endif

@@ -70,7 +70,8 @@ static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
     tlo_slot_adopt(core, slot,
                    tlo_on_reload(&slot->facts, &terms, &stored.status, trust_in(core, entry),
                                  core->clock.now));
-    if (core->config->storage->restored) {
+    // Version 1 bound no intent, and a crash is enough to make a file look restored.
+    if (core->config->storage->restored && ledger->journal.version == TLO_FORMAT_VERSION) {
         tlo_slot_adopt(core, slot, tlo_on_restore(&slot->facts));
     }
 }
