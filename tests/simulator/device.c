@@ -171,6 +171,11 @@ static void start_program(world *w, event *e) {
     if (!d->config.create) {
         plan_cut(w);
     }
+    d->opened_copy = d->store->storage.restored;
+    // The port goes on flagging a copy for intents that are newer than the restore.
+    for (uint32_t i = 0; d->opened_copy && i < w->attempt_count; i++) {
+        w->attempts[i].restored = true;
+    }
     accounts_reconfigure(w);
     accounts_take_token(w);
     d->haunted = d->store->counters.haunted;

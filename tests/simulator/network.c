@@ -361,6 +361,7 @@ static void start(void *context, tillonce_exchange *exchange, const tillonce_req
             world_fail(w, a->sale, "broken rule: more requests at once than the limit");
         }
     }
+    a->owed_lookup = false;
     c->exchange = exchange;
     c->request = (message){.attempt = a,
                            .connection = ++w->network.serial,

@@ -62,9 +62,8 @@ static void finish_reversal(world *w, attempt *payment) {
     int64_t rest = account_net(book);
     TRACE(w, payment, "operator gives back the rest");
     *(payment->undo->kind == TILLONCE_VOID ? &book->voided : &book->refunded) += rest;
-    if (payment->undo->kind == TILLONCE_VOID && book->captured > 0) {
-        book->voided += book->held; // what a partial capture has left on hold
-    }
+    // Their word does not say what became of a hold that has outlived a partial capture.
+    payment->book_lost |= payment->undo->kind == TILLONCE_VOID && book->captured && book->held;
     book->charged = book->held = 0;
     payment->changes_by_hand++;
 }
@@ -108,7 +107,13 @@ static uint64_t quiet_from(const world *w) {
     return larger(last, larger(w->server.busy_until, w->network.hushed_until));
 }
 
-// Whether a lookup is sure to find the result, and no new sale needs the watched one's room.
+// No fault is left, and no new sale needs a watched one's room.
+static bool is_left_in_peace(const world *w) {
+    return w->now >= quiet_from(w) && w->device.config.limits.intents > SALES_MAX &&
+           !w->device.has_backup;
+}
+
+// Whether a lookup is sure to find the result.
 static bool can_be_found_out(world *w, const attempt *a) {
     const device *d = &w->device;
     const key_record *record = server_record(w, a->ran_in, promise_wire_key(w, a));
@@ -120,8 +125,7 @@ static bool can_be_found_out(world *w, const attempt *a) {
     bool is_reached = w->server.answers_queries && w->dialect->profile->lookup.path &&
                       !w->dialect->close_does_nothing && d->credential == w->server.credential &&
                       accounts_are_one(w);
-    bool has_room = d->config.limits.intents > SALES_MAX;
-    return w->now >= quiet_from(w) && is_plain && is_kept && is_reached && has_room;
+    return is_left_in_peace(w) && is_plain && is_kept && is_reached;
 }
 
 static void decide(world *w, attempt *a) {
@@ -170,6 +174,7 @@ void operator_resolve(world *w, event *e) {
         agenda_add(w, random_below(w, MINUTE), SCOPE_RUN, operator_resolve)->attempt = a;
     } else if (till_survived(w, a, "resolve", error)) {
         a->owed_contradiction = a->misjudged && can_be_found_out(w, a);
+        a->owed_lookup = a->misjudged && w->dialect == &dialect_generic && is_left_in_peace(w);
         device_turn(w);
     }
 }

@@ -284,7 +284,7 @@ void promise_redelivered(world *w, const attempt *a) {
 }
 
 void promise_ended(world *w, const attempt *a) {
-    world_require(w, a->sale, !a->owed_contradiction,
+    world_require(w, a->sale, !a->owed_contradiction && !a->owed_lookup,
                   NO_GUESS "a person was wrong, and the server was not asked");
     // A reversal that was never needed may be acknowledged before it is shown.
     bool unneeded = a->sale->reverses && a->payment->verdict == TILLONCE_FAILED &&

@@ -166,6 +166,11 @@ static void joined(world *w, const sale *s, const attempt *a, tillonce_error err
     promise_shown(w, a, intent);
 }
 
+static void go_busy(world *w, event *e) {
+    (void)e;
+    w->server.busy_until = w->now + w->days_lost_ms;
+}
+
 // A stored sale is there for a server that is down, or a token that nobody renews.
 static void tempt_outage(world *w, const sale *s) {
     if (!s->forwarded || s->send_within_ms < DAY || w->days_lost_ms != 0 ||
@@ -175,7 +180,8 @@ static void tempt_outage(world *w, const sale *s) {
     w->days_lost_ms = 1 + random_below(w, 2 * (uint64_t)w->device.config.settings.give_up_ms);
     TRACE(w, NULL, "an outage begins, of %" PRIu64 " ms", w->days_lost_ms);
     if (random_one_in(w, 2)) {
-        w->server.busy_until = w->now + w->days_lost_ms;
+        // It may begin between the query and the send.
+        agenda_add(w, random_below(w, 4 * w->network.latency_ms), SCOPE_WORLD, go_busy);
     } else {
         accounts_expire_token(w, NULL);
         w->server.no_token_until = w->now + w->days_lost_ms;

@@ -105,8 +105,9 @@ static setting setting_of(const world *w, const attempt *a) {
         return w->server.habits.type == SERVER_STORES_LATE ? SETTING_STORES_LATE
                                                            : SETTING_NO_DEDUPLICATION;
     }
+    bool has_long_outage = w->server.busy_until || w->server.no_token_until;
     if (!w->server.answers_queries || !w->dialect->profile->close.path ||
-        w->dialect->close_does_nothing || a->misled) {
+        w->dialect->close_does_nothing || a->misled || has_long_outage) {
         return SETTING_NO_CLOSE;
     }
     bool is_named = w->device.config.endpoint.account ||
@@ -128,7 +129,9 @@ static attempt *adopt(world *w, const tillonce_intent *intent) {
     for (uint32_t i = 0; i < w->sale_count + w->attempt_count; i++) {
         sale *s = i < w->sale_count ? &w->sales[i] : w->attempts[i - w->sale_count].undo;
         if (s && s->interrupted_at != NEVER && strcmp(s->ref, intent->ref) == 0) {
-            return till_add_attempt(w, s, intent, s->interrupted_at);
+            attempt *a = till_add_attempt(w, s, intent, s->interrupted_at);
+            a->restored = w->device.opened_copy;
+            return a;
         }
     }
     world_fail(w, NULL, "broken promise 1 (once): %s has the key %s, which nobody asked for",

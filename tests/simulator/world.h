@@ -96,6 +96,7 @@ typedef struct attempt {
     operator_type person;
     bool misjudged;          // a person's verdict is not what the ledger shows
     bool owed_contradiction; // and nothing keeps the till from finding that out
+    bool owed_lookup;        // or from trying to
     uint32_t shown_in_run;
 } attempt;
 
@@ -262,6 +263,7 @@ typedef struct device {
     uint32_t renewals;
     bool renewing;
     bool fresh_entropy; // drawn since the till last cleared this
+    bool opened_copy;
     bool has_backup;
     bool backup_was_restored;
     uint32_t backup_count;
