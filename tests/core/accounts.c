@@ -1,4 +1,5 @@
 // An intent is bound to the record of keys that it first went to.
+#include "../../sdk/core/engine/state.h"
 #include "rig.h"
 
 static uint32_t sale_cut_off(fate ending) {
@@ -71,6 +72,21 @@ STORY(restored_copy_that_knows_no_credential_is_resent_under_none) {
     server_changes_records();
     expect_review(id, OTHER_ACCOUNT);
     assert_int_equal(server.charges, 1);
+}
+
+STORY(sale_of_version_1_carries_on_in_a_store_that_looks_restored) {
+    sign_in(NULL, NULL);
+    net_everything(OFFLINE);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    // Every block is written anew, as that version's.
+    rig_core()->ledger.journal.version = 1;
+    expect_ok(tillonce_core_compact(rig_core()));
+    rig_restart(SECOND);
+    store.port.restored = true;
+    sign_in("token 1", NULL);
+    net_heal();
+    expect_paid_once(id);
 }
 
 STORY(restored_copy_is_sent_under_the_credential_of_its_first_try) {
