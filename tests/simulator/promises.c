@@ -147,7 +147,8 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
         return came_to(a, RESULT_REJECTED) || (a->parent && a->parent->resolving);
     case TILLONCE_REASON_CANCELLED:
         // After a restart, a key that the core itself had closed looks closed by someone else.
-        return a->cancel_asked || a->restarted;
+        // So does one that it closed for want of a lookup, which then answered after all.
+        return a->cancel_asked || a->restarted || a->misled;
     case TILLONCE_REASON_PARENT_FAILED:
         return a->parent;
     case TILLONCE_REASON_UNRECOGNISED:
@@ -175,7 +176,7 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
         return a->verdict == TILLONCE_REVIEW || (a->effects && !money_is_clear(a)) ||
                a->resolving == (a->effects ? TILLONCE_FAILED : TILLONCE_SUCCEEDED);
     case TILLONCE_REASON_REFERENCE_TAKEN:
-        return a->clashed;
+        return a->clashed || (a->previous && a->previous->effects);
     case TILLONCE_REASON_OTHER_ACCOUNT:
         return w->device.moved || w->server.credential != 0 || a->restored;
     case TILLONCE_REASON_UNPROVEN_SERVER:
@@ -197,7 +198,8 @@ static bool must_be_sent_on(const world *w, const attempt *a, const tillonce_int
                      w->now - a->submitted_at + 2 * MINUTE < a->sale->send_within_ms;
     bool age_is_known = !d->clock_was_set && (!a->restarted || d->wall == WALL_TRUE);
     if (!is_wanted || !age_is_known || a->reached_server || a->misled || a->restored ||
-        intent->reason == TILLONCE_REASON_REJECTED) {
+        intent->reason == TILLONCE_REASON_REJECTED ||
+        intent->reason == TILLONCE_REASON_REFERENCE_TAKEN) {
         return false;
     }
     bool is_same_account = d->config.endpoint.account || w->server.credential == 0;
