@@ -211,6 +211,10 @@ static void tap(world *w, event *e) {
     tillonce_intent intent;
     w->device.fresh_entropy = false;
     s->selected = accounts_is_selected(w);
+    // A new sale may take the room of one that is only watched.
+    for (attempt *old = w->attempts; old < w->attempts + w->attempt_count; old++) {
+        old->owed_lookup = old->owed_contradiction = false;
+    }
     tillonce_error error = submit(w, s, replaces, lazy, &intent);
     if (device_died(w, error)) {
         s->interrupted_at = w->device.fresh_entropy ? w->now : s->interrupted_at;
