@@ -52,7 +52,8 @@ typedef enum tillonce_proof {
 //
 // A field is a path such as "payment.status" or "errors[].code" (any element), or a header such
 // as "@Should-Retry". Both strings may list alternatives, as in "paid|captured". The word "{key}"
-// is the intent's key, and "[]" is an empty array. NULL words accept any value.
+// is the intent's key, and "[]" is an empty array. NULL words accept any value. A rule's
+// conditions on two fields of one list must hold in the same element.
 typedef struct tillonce_condition {
     const char *field;
     const char *words;
@@ -63,8 +64,9 @@ typedef struct tillonce_condition {
 
 // The first rule that fits an answer gives its meaning. When none fits, 401 and 403 mean
 // UNAUTHORIZED; 404, 405 and 501 to a query mean NO_ROUTE; well-formed 2xx JSON to a send or a
-// poll means UNRECOGNISED; and the rest mean nothing. Whatever the rules say, a redirect, 408,
-// 409, 425, 429 or 5xx is never a failure.
+// poll means UNRECOGNISED; and the rest mean nothing. So does a poll's 2xx without an id, and its
+// 404 where there is no lookup. Whatever the rules say, a redirect, 408, 409, 425, 429 or 5xx is
+// never a failure, nor is an answer in whose list another element is paid or open.
 typedef struct tillonce_rule {
     tillonce_condition when[2]; // all that have a field must hold
     uint16_t status_min;
@@ -151,7 +153,8 @@ typedef struct tillonce_profile {
     bool (*rewrite)(const struct tillonce_profile *profile, tillonce_draft *draft);
 
     // Money. A field that is NULL is not read. Of alternatives the first counts that is there and
-    // not zero, and the elements of a list are added up.
+    // not zero, and the elements of a list are added up: those that the rule fits, if it reads
+    // them.
     bool major_units; // amounts are written as 12.50, not as 1250
     // Where the provider's minor unit is not ISO 4217's: its decimals, as in "ISK=2|MGA=0".
     const char *currency_exponents;
@@ -197,7 +200,11 @@ typedef struct tillonce_profile {
     // keeps those of its submit.
     const char *account_selectors;
 
-    uintptr_t reserved[16];
+    // The rules are for paths that have one of these segments, as in "charges|refunds". Elsewhere
+    // an error may follow a charge, so REJECTED counts as UNRECOGNISED. NULL: for all paths.
+    const char *known_segments;
+
+    uintptr_t reserved[15];
 } tillonce_profile;
 
 // What is wrong with a member of a profile. tillonce_profile_problem_text() says it in English.

@@ -128,6 +128,8 @@ static CURLcode promises_set(tl_transfer *transfer) {
     SET(CURLOPT_HEADERDATA, transfer);
     SET(CURLOPT_WRITEFUNCTION, on_body);
     SET(CURLOPT_WRITEDATA, transfer);
+    // on_body gets the unpacked bytes, so the limit on an answer's size counts those.
+    SET(CURLOPT_ACCEPT_ENCODING, "gzip");
     SET(CURLOPT_ERRORBUFFER, transfer->error);
     SET(CURLOPT_PRIVATE, transfer);
     SET(CURLOPT_SSL_VERIFYPEER, 1L);

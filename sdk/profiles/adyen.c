@@ -9,6 +9,7 @@ static const tillonce_rule rules[] = {
            {"resultCode", "RedirectShopper|IdentifyShopper|ChallengeShopper|PresentToShopper"}),
     OBJECT(OF(PAYMENT), ACTION_REQUIRED, {"resultCode", "Pending"}, {"action.type", NULL}),
     OBJECT(OF(PAYMENT), PROCESSING, {"resultCode", "Received|Pending"}),
+    OBJECT(OF(ACTION), COMPLETED, {"resultCode", "Received"}),
     // That a modification was received does not say that it worked.
     OBJECT(OF(ACTION), COMPLETED, {"status", "received"}, {"pspReference", NULL}),
     OBJECT(MONEY_KINDS, PROCESSING, {"status", "received"}, {"pspReference", NULL}),
@@ -19,6 +20,8 @@ static const tillonce_rule rules[] = {
     // Adyen forbids retrying any other error of its own.
     SEND_ERROR(500, 500, UNRECOGNISED, {"errorType", NULL}),
     SEND_ERROR(400, 400, REJECTED, {"errorType", "validation|configuration"}),
+    // The credential is good, but has no right to this request.
+    SEND_ERROR(403, 403, REJECTED, {"errorType", "security"}, {"errorCode", "010"}),
     SEND_ERROR(422, 422, REJECTED, {"errorType", "validation|configuration"}),
 };
 
@@ -42,5 +45,6 @@ const tillonce_profile tillonce_profile_adyen = {
     .payment_id_follows = "payments",
     // A reversal releases the hold or else refunds, as a void does.
     .action_segments = SEGMENTS("captures", "cancels|reversals", "refunds"),
+    .known_segments = "payments|cancels",
     RULES(rules),
 };

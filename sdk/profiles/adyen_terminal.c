@@ -28,9 +28,12 @@ static const tillonce_rule rules[] = {
     OBJECT(OF(PAYMENT) | OF(CAPTURE), COMPLETED, {RESULT, "Success"}),
     // Adyen has only accepted it. A webhook says whether the money went back.
     OBJECT(OF(VOID) | OF(REFUND), PROCESSING, {RESULT, "Success"}),
+    OBJECT(OF(ACTION), COMPLETED, {RESPONSE_FIELD("ReversalResponse.Response.Result"), "Success"}),
     OBJECT(MONEY_KINDS, PARTIAL, {RESULT, "Partial"}),
     OBJECT(MONEY_KINDS, DECLINED, {RESULT, "Failure"},
            {CONDITION, "Refusal|WrongPIN|InvalidCard|PaymentRestriction|Cancel|Aborted"}),
+    // A repeat may get these too, whatever became of the first request.
+    SEND_ERROR(200, 299, DECLINED, {RESULT, "Failure"}, {CONDITION, "UnreachableHost|DeviceOut"}),
     SEND_ERROR(200, 299, REJECTED, {RESULT, "Failure"},
                {CONDITION,
                 "Busy|LoggedOut|MessageFormat|NotFound|UnavailableDevice|"

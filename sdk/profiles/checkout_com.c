@@ -12,11 +12,13 @@ static const tillonce_rule rules[] = {
     OBJECT(OF(PAYMENT), AUTHORIZED, {"status", "Authorized"}, {"approved", "true"}),
     OBJECT(OF(PAYMENT), COMPLETED, {"status", "Captured|Paid"}),
     OBJECT(OF(PAYMENT), DECLINED, {"status", "Declined|Canceled"}),
+    OBJECT(OF(PAYMENT), DECLINED, {"status", "Expired"}, {"approved", "false"}),
     OBJECT(OF(PAYMENT), ACTION_REQUIRED, {"status", "Pending"}, {"_links.redirect.href", NULL}),
     OBJECT(OF(PAYMENT), PROCESSING, {"status", "Pending|Retry Scheduled"}),
 
     // An action is accepted first, and shows later in its payment's status. A partial capture or
     // refund cannot be told from an earlier one there, so it goes to review.
+    OBJECT(OF(ACTION), UNRECOGNISED, {"approved|status", "false|Declined"}),
     OBJECT(OF(ACTION), COMPLETED, {"action_id", NULL}),
     ANSWER(TO(SEND), MODIFICATIONS, 202, 202, PROCESSING, KEY, {"action_id", NULL}),
     OBJECT(OF(CAPTURE), COMPLETED, {"status", "Captured"}),
@@ -57,6 +59,7 @@ const tillonce_profile tillonce_profile_checkout_com = {
     .sale_id_field = "reference",
     .payment_id_follows = "payments",
     .action_segments = SEGMENTS("captures", "voids|reversals", "refunds"),
+    .known_segments = "payments",
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -49,6 +49,7 @@ const tillonce_profile tillonce_profile_moyasar = {
     .currency_field = "currency",
     .payment_id_follows = "payments",
     .action_segments = SEGMENTS("capture", "void", "refund"),
+    .known_segments = "payments",
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -27,6 +27,7 @@ static const tillonce_rule rules[] = {
     TRANSACTION(OF(CAPTURE) | OF(REFUND), COMPLETED, "COMPLETED"),
     TRANSACTION(OF(CAPTURE) | OF(REFUND), PROCESSING, "PENDING"),
     TRANSACTION(OF(CAPTURE) | OF(REFUND), DECLINED, "DECLINED|FAILED|CANCELLED"),
+    TRANSACTION(OF(ACTION), COMPLETED, "COMPLETED|PENDING"),
     OBJECT(OF(VOID), COMPLETED, {"status", "VOIDED"}),
     ANY_BODY(TO(SEND), OF(VOID) | OF(ACTION), 204, 204, COMPLETED),
 
@@ -35,6 +36,10 @@ static const tillonce_rule rules[] = {
     OBJECT(OF(PAYMENT), ACTION_REQUIRED,
            {"status", "CREATED|SAVED|APPROVED|PAYER_ACTION_REQUIRED"}),
     OBJECT(OF(PAYMENT), DECLINED, {"status", "VOIDED"}),
+
+    // The capture of an order has the order's id, which is not found among captures. A replay
+    // tells the latest status too.
+    ANY_BODY(TO(POLL), OF(CAPTURE), 404, 404, NO_ROUTE),
 
     SEND_ERROR(422, 422, NOTHING, {"details[].issue", "ORDER_COMPLETION_IN_PROGRESS"}),
     SEND_ERROR(422, 422, DECLINED, {"details[].issue", "INSTRUMENT_DECLINED|TRANSACTION_REFUSED"}),
@@ -76,5 +81,6 @@ const tillonce_profile tillonce_profile_paypal = {
     .payment_id_follows = "orders|authorizations|captures",
     .action_segments = SEGMENTS("capture", "void", "refund"),
     .capture_keeps_hold = true,
+    .known_segments = "orders|authorizations|captures",
     RULES(rules),
 };

@@ -14,6 +14,8 @@ static const tillonce_rule rules[] = {
     // A checkout shows what it asked for, and not how much of that was approved.
     OBJECT(OF(PAYMENT), UNRECOGNISED, {"checkout.status", "COMPLETED"},
            {"checkout.payment_options.accept_partial_authorization", "true"}),
+    OBJECT(OF(PAYMENT), AUTHORIZED, {"checkout.status", "COMPLETED"},
+           {"checkout.payment_options.autocomplete", "false"}),
     OBJECT(OF(PAYMENT) | OF(CAPTURE) | OF(REFUND), COMPLETED, {STATUS, "COMPLETED"}),
     OBJECT(OF(PAYMENT), AUTHORIZED, {"payment.status", "APPROVED"}),
     // A checkout that was cancelled may have taken a payment first.
@@ -66,6 +68,7 @@ const tillonce_profile tillonce_profile_square = {
     .request_payment_id_field = "payment_id|refund.payment_id",
     .payment_id_follows = "payments|checkouts",
     .action_segments = SEGMENTS("complete", "cancel", "refunds"),
+    .known_segments = "payments|refunds|checkouts",
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

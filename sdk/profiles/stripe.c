@@ -71,6 +71,7 @@ const tillonce_profile tillonce_profile_stripe = {
     .request_payment_id_field = "payment_intent|charge",
     .payment_id_follows = "payment_intents|charges",
     .action_segments = SEGMENTS("capture", "cancel", "refunds|refund|refund_payment"),
+    .known_segments = "payment_intents|charges|refunds",
     RULES(rules),
     .rewrite = tillonce_profile_rewrite,
 };

@@ -1,6 +1,7 @@
 """Bodies, credentials and answers: as people save them, large, deep and malformed."""
 
 import codecs
+import gzip
 import json
 import subprocess
 
@@ -138,10 +139,28 @@ class Answers(TillTest):
         # Some of the paddings put the cut inside a three-byte character.
         self.assertEqual(endings, {"€", "\ufffd"})
 
-    def test_answer_that_is_not_utf8_says_nothing_and_breaks_no_output(self):
-        self.gateway.next(SEND, result(200, b'{"status":"succeeded","name":"caf\xe9"}'))
+    def test_status_that_is_not_utf8_says_nothing_and_breaks_no_output(self):
+        self.gateway.next(SEND, result(200, b'{"status":"pay\xe9"}'))
         self.expect(self.submit_until("no clear answer"), "unknown")
         self.assertEqual(self.listed(), {"A104": "unknown"})
+
+    def test_latin_1_name_does_not_hide_the_status_or_card_data(self):
+        said = b'{"name":"Ren\xe9e","shop":"caf\xe9","cvv":"737","status":"succeeded"}'
+        self.gateway.next(SEND, result(200, said))
+        response = self.expect(self.submit(), "succeeded")["response"]
+        self.assertIn("Ren\ufffde", response)
+        self.assertNotIn("737", response)
+
+    def test_gzipped_answer_is_read_up_to_the_limit_on_its_unpacked_size(self):
+        def packed(size):
+            said = gzip.compress(padded(size, status="succeeded").encode())
+            return reply(200, said, {"Content-Encoding": "gzip"})
+
+        self.gateway.next(SEND, packed(KIB))
+        self.expect(self.submit(ref="small"), "succeeded")
+        self.gateway.always(SEND, packed(9 * KIB * KIB))
+        self.gateway.always(LOOKUP, unavailable)
+        self.expect(self.submit_until("no clear answer"), "unknown")
 
     def test_oversized_or_deep_answer_says_nothing(self):
         deep = '{"status":"succeeded","a":' + "[" * 100_000 + "]" * 100_000 + "}"

@@ -62,7 +62,8 @@ STORY(malformed_body_says_nothing) {
     expect_answer_says_nothing(201, "{\"status\":\"succeeded\"");
     expect_answer_says_nothing(201, "{\"status\":\"succeeded\",}");
     expect_answer_says_nothing(201, "{\"status\":\"succeeded\"}{}");
-    expect_answer_says_nothing(201, "{\"status\":\"succeeded\",\"x\":\"\xff\"}");
+    expect_answer_says_nothing(201, "{\"status\":\"succeeded\",\"\xff\":1}");
+    expect_answer_says_nothing(201, "{\"status\":\"succeeded\xff\"}");
     expect_answer_says_nothing(402, "{\"error\":");
 }
 

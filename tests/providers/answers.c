@@ -20,6 +20,9 @@
 #define SQUARE_ERROR(category, code) "{'errors':[{'category':'" category "','code':'" code "'}]}"
 #define ISSUE(issue) "{'name':'UNPROCESSABLE_ENTITY','details':[{'issue':'" issue "'}]}"
 
+// It has a segment that each profile knows.
+#define KNOWN_PATH "/payments/charges/orders"
+
 // Valid until the story ends.
 static const char *quoted(const char *text) {
     static char texts[8][512];
@@ -118,6 +121,9 @@ static const struct {
           COMPLETED),
     MEANS("adyen", PAYMENT, 200, "{'resultCode':'ChallengeShopper'}", PENDING, ACTION_REQUIRED),
     MEANS("adyen", PAYMENT, 400, "{'errorCode':'702','errorType':'validation'}", FAILED, REJECTED),
+    MEANS("adyen", ACTION, 200, "{'resultCode':'Received'}", SUCCEEDED, COMPLETED),
+    MEANS("adyen", PAYMENT, 403, "{'errorCode':'010','errorType':'security'}", FAILED, REJECTED),
+    MEANS("adyen", PAYMENT, 403, "{'errorCode':'901','errorType':'security'}", QUEUED, CREDENTIALS),
     MEANS("adyen", PAYMENT, 422, "{'errorCode':'130','errorType':'validation'}", FAILED, REJECTED),
     ROW("adyen", PAYMENT, 500, "{'errorCode':'903','errorType':'internal'}", UNKNOWN,
         UNCLEAR_ANSWER, "transient-error", "true"),
@@ -125,7 +131,12 @@ static const struct {
     MEANS("adyen-terminal", PAYMENT, 200, TERMINAL("'Result':'Partial'"), REVIEW, PARTIAL_APPROVAL),
     MEANS("adyen-terminal", PAYMENT, 200, TERMINAL_FAILURE("Aborted"), FAILED, DECLINED),
     MEANS("adyen-terminal", PAYMENT, 200, TERMINAL_FAILURE("Busy"), FAILED, REJECTED),
-    MEANS("adyen-terminal", PAYMENT, 200, TERMINAL_FAILURE("DeviceOut"), REVIEW, UNRECOGNISED),
+    MEANS("adyen-terminal", PAYMENT, 200, TERMINAL_FAILURE("DeviceOut"), FAILED, DECLINED),
+    MEANS("adyen-terminal", PAYMENT, 200, TERMINAL_FAILURE("UnreachableHost"), FAILED, DECLINED),
+    MEANS("adyen-terminal", PAYMENT, 200, TERMINAL_FAILURE("InsertedCard"), REVIEW, UNRECOGNISED),
+    MEANS("adyen-terminal", ACTION, 200,
+          "{'SaleToPOIResponse':{'ReversalResponse':{'Response':{'Result':'Success'}}}}", SUCCEEDED,
+          COMPLETED),
     MEANS("adyen-terminal", PAYMENT, 200,
           "{'SaleToPOIRequest':{'EventNotification':{'EventToNotify':'Reject'}}}", UNKNOWN,
           UNCLEAR_ANSWER),
@@ -149,6 +160,9 @@ static const struct {
           "{'checkout':{'status':'COMPLETED','payment_options':{'accept_partial_authorization':"
           "true}}}",
           REVIEW, UNRECOGNISED),
+    MEANS("square", PAYMENT, 200,
+          "{'checkout':{'status':'COMPLETED','payment_options':{'autocomplete':false}}}", SUCCEEDED,
+          AUTHORIZED),
     MEANS("square", CAPTURE, 200, "{'payment':{'status':'APPROVED'}}", REVIEW, UNRECOGNISED),
     MEANS("square", VOID, 200, "{'payment':{'status':'CANCELED'}}", SUCCEEDED, COMPLETED),
     MEANS("square", REFUND, 200, "{'refund':{'status':'REJECTED'}}", FAILED, DECLINED),
@@ -180,6 +194,10 @@ static const struct {
     MEANS("paypal", CAPTURE, 201, "{'id':'5O19','status':'COMPLETED'}", REVIEW, UNRECOGNISED),
     MEANS("paypal", PAYMENT, 201, "{'id':'5O19','status':'APPROVED'}", PENDING, ACTION_REQUIRED),
     MEANS("paypal", ACTION, 201, "{'id':'5O19','status':'CREATED'}", SUCCEEDED, COMPLETED),
+    MEANS("paypal", ACTION, 201, "{'status':'PENDING','amount':{'value':'12.50'}}", SUCCEEDED,
+          COMPLETED),
+    MEANS("paypal", ACTION, 201, "{'status':'FAILED','amount':{'value':'12.50'}}", REVIEW,
+          UNRECOGNISED),
     MEANS("paypal", VOID, 204, "", SUCCEEDED, COMPLETED),
     MEANS("paypal", PAYMENT, 201, ORDER("{'payments':{'authorizations':[{'status':'CREATED'}]}}"),
           SUCCEEDED, AUTHORIZED),
@@ -211,6 +229,11 @@ static const struct {
           COMPLETED),
     MEANS("mollie", ACTION, 201, "{'resource':'refund','status':'pending'}", SUCCEEDED, COMPLETED),
     MEANS("mollie", ACTION, 201, "{'resource':'refund','status':'failed'}", REVIEW, UNRECOGNISED),
+    MEANS("mollie", ACTION, 202, "", SUCCEEDED, COMPLETED),
+    MEANS("mollie", VOID, 200, "{'resource':'payment','status':'authorized'}", PENDING, PROCESSING),
+    MEANS("mollie", REFUND, 409, "{'status':409,'detail':'A duplicate refund has been detected'}",
+          REVIEW, UNRECOGNISED),
+    MEANS("mollie", REFUND, 409, "{'status':409,'title':'Conflict'}", UNKNOWN, UNCLEAR_ANSWER),
     MEANS("mollie", PAYMENT, 422, "{'status':422,'title':'Unprocessable Entity'}", FAILED,
           REJECTED),
     MEANS("mollie", REFUND, 201, "{'resource':'refund','status':'queued'}", PENDING, PROCESSING),
@@ -221,6 +244,11 @@ static const struct {
     MEANS("checkout-com", PAYMENT, 503, "<h1>Unavailable</h1>", REVIEW, SERVER_ERROR),
     MEANS("checkout-com", PAYMENT, 524, "<h1>A timeout occurred</h1>", REVIEW, SERVER_ERROR),
     MEANS("checkout-com", PAYMENT, 511, "<h1>Sign in</h1>", REVIEW, UNPROVEN_SERVER),
+    MEANS("checkout-com", PAYMENT, 201, "{'approved':false,'status':'Expired'}", FAILED, DECLINED),
+    MEANS("checkout-com", PAYMENT, 201, "{'approved':true,'status':'Expired'}", REVIEW,
+          UNRECOGNISED),
+    MEANS("checkout-com", ACTION, 201, "{'action_id':'act_1','approved':false}", REVIEW,
+          UNRECOGNISED),
     MEANS("checkout-com", ACTION, 202, "{'action_id':'act_1'}", SUCCEEDED, COMPLETED),
     MEANS("checkout-com", PAYMENT, 202, "{'status':'Pending','_links':{'redirect':{'href':'/1'}}}",
           PENDING, ACTION_REQUIRED),
@@ -255,10 +283,50 @@ STORY(each_answer_has_its_meaning) {
         net_everything(DOWN);
         net_always(TILLONCE_SEND, INTERCEPTED(answers[i].status, quoted(answers[i].body),
                                               answers[i].header.name, answers[i].header.value));
-        uint32_t id = rig_accept(operation_for(answers[i].profile, answers[i].kind, "/pay"));
+        uint32_t id = rig_accept(operation_for(answers[i].profile, answers[i].kind, KNOWN_PATH));
         rig_wait(5 * SECOND);
         rig_expect(id, answers[i].state, (int)answers[i].reason, __LINE__);
     }
+}
+
+STORY(no_error_on_a_path_that_the_profile_does_not_know_is_a_rejection) {
+    for (size_t i = 0; i < COUNT(answers); i++) {
+        // A terminal's one path says nothing of the request.
+        if (answers[i].reason != TILLONCE_REASON_REJECTED ||
+            strcmp(answers[i].profile, "adyen-terminal") == 0) {
+            continue;
+        }
+        rig_case("%s %s", answers[i].profile, answers[i].body);
+        net_everything(INTERCEPTED(answers[i].status, quoted(answers[i].body)));
+        uint32_t id = rig_accept(
+            operation_for(answers[i].profile, answers[i].kind, "/v1/invoices/pay?for=/payments"));
+        rig_wait(5 * SECOND);
+        expect_reason(id, REVIEW, UNRECOGNISED);
+    }
+}
+
+STORY(one_bad_answer_does_not_end_the_polling) {
+    const fate hiccups[] = {INTERCEPTED(404, quoted(STRIPE_ERROR("resource_missing"))),
+                            INTERCEPTED(404, "<h1>Not Found</h1>"),
+                            INTERCEPTED(200, quoted("{'message':'Back soon'}"))};
+    for (size_t i = 0; i < COUNT(hiccups); i++) {
+        rig_case("%zu", i);
+        net_always(TILLONCE_SEND, INTERCEPTED(200, "{\"id\":\"pi_1\",\"status\":\"processing\"}"));
+        net_once(TILLONCE_POLL, hiccups[i]);
+        net_once(TILLONCE_POLL, INTERCEPTED(200, "{\"id\":\"pi_1\",\"status\":\"succeeded\"}"));
+        uint32_t id = rig_accept(operation_for("stripe", TILLONCE_PAYMENT, "/v1/payment_intents"));
+        rig_wait(MINUTE);
+        expect_reason(id, SUCCEEDED, COMPLETED);
+        assert_int_equal(net_sent(TILLONCE_SEND), 1);
+    }
+}
+
+STORY(poll_that_shows_the_payment_in_an_unknown_state_needs_a_person) {
+    net_once(TILLONCE_SEND, INTERCEPTED(200, quoted("{'id':'pi_1','status':'processing'}")));
+    net_once(TILLONCE_POLL, INTERCEPTED(200, quoted("{'id':'pi_1','status':'frozen'}")));
+    uint32_t id = rig_accept(operation_for("stripe", TILLONCE_PAYMENT, "/v1/payment_intents"));
+    rig_wait(MINUTE);
+    expect_reason(id, REVIEW, UNRECOGNISED);
 }
 
 // An operation on a paid payment "pay_1". Its own first answer is open.
@@ -278,6 +346,9 @@ static const struct {
      "/v2/payments/{parent}/refunds?embed=payment",
      "{'resource':'refund','id':'re_2','status':'pending'}", "/v2/payments/pay_1/refunds/re_2",
      "{'resource':'refund','id':'re_2','status':'refunded'}", TILLONCE_REFUND},
+    {"mollie", "{'resource':'payment','id':'pay_1','status':'authorized'}",
+     "/v2/payments/{parent}/release-authorization", "", "/v2/payments/pay_1",
+     "{'resource':'payment','id':'pay_1','status':'canceled'}", TILLONCE_VOID},
     {"square", "{'payment':{'id':'pay_1','status':'COMPLETED'}}", "/v2/refunds",
      "{'refund':{'id':'re_2','status':'PENDING'}}", "/v2/refunds/re_2",
      "{'refund':{'id':'re_2','status':'COMPLETED'}}", TILLONCE_REFUND},
@@ -392,6 +463,25 @@ STORY(terminal_abort_is_followed_by_status_requests) {
         rig_wait(2 * MINUTE);
         rig_expect(id, own ? TILLONCE_FAILED : TILLONCE_UNKNOWN, -1, __LINE__);
     }
+}
+
+STORY(switched_off_terminals_notice_is_kept_and_settles_nothing) {
+    rig.config.limits.record_bytes = 1024;
+    const char *notice = quoted(
+        "{'SaleToPOIRequest':{'EventNotification':{'EventToNotify':"
+        "'Reject','EventDetails':'message=Failed+to+send'}}}");
+    net_everything(INTERCEPTED(200, notice));
+    uint32_t id = rig_accept(operation_for("adyen-terminal", TILLONCE_PAYMENT, "/sync"));
+    rig_wait(5 * SECOND);
+    rig_restart(SECOND);
+    expect_state(id, UNKNOWN);
+    assert_string_equal(rig_read(id, TILLONCE_PART_RESPONSE), notice);
+
+    net_queries(INTERCEPTED(200, quoted("{'SaleToPOIResponse':{'TransactionStatusResponse':{"
+                                        "'Response':{'ErrorCondition':'NotFound'}}}}")));
+    net_always(TILLONCE_SEND, INTERCEPTED(200, quoted(TERMINAL("'Result':'Success'"))));
+    rig_settle(id);
+    expect_reason(id, SUCCEEDED, COMPLETED);
 }
 
 STORY(body_that_cannot_take_the_key_is_refused_at_its_submit) {

@@ -52,6 +52,7 @@ const tl_member tl_profile_members[] = {
     MEMBER(action_segments, SEGMENTS_BY_KIND),
     MEMBER(capture_keeps_hold, SWITCH),
     MEMBER(card_exempt_fields, FIELDS),
+    MEMBER(known_segments, SEGMENTS),
     {"rules", 0, TL_MEMBER_RULES},
     {0},
 };

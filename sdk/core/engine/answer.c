@@ -11,8 +11,12 @@ void tlo_answer_begin(tlo_answer *answer, const tlo_question *question, const ch
     memset(answer, 0, sizeof *answer);
     answer->question = *question;
     answer->retention_ms = TILLONCE_UNSTATED;
-    tlo_text_copy(answer->provider_id, tlo_text_of(provider_id));
+    tlo_text_copy(answer->result.provider_id, tlo_text_of(provider_id));
+    tlo_matches_begin(&answer->in_body, question->profile, question->purpose, question->kind);
+    tlo_matches_begin(&answer->in_wrapped, question->profile, TILLONCE_SEND, question->kind);
+    answer->in_headers = answer->in_body;
     tlo_json_init(&answer->json);
+    answer->json.allows_stray_bytes = true;
 }
 
 // The text as a condition's words have it. Only the key itself may pass for "{key}".
@@ -23,33 +27,11 @@ static const char *word_for(const tlo_answer *answer, const char *text) {
     return text[0] == '{' ? "" : text;
 }
 
-// A condition writes an '@' before a header's name.
-static bool names_field(const tillonce_condition *condition, const char *field, bool is_header) {
-    if (condition->field == NULL || (condition->field[0] == '@') != is_header) {
-        return false;
-    }
-    return tlo_one_of(is_header ? condition->field + 1 : condition->field, field);
-}
-
-// `field` is a JSON path, or a header's name.
-static void match_field(tlo_answer *answer, tlo_matches *matches, const char *field,
-                        const char *text) {
-    const tillonce_profile *profile = answer->question.profile;
-    const char *word = word_for(answer, text);
-    bool is_header = matches == &answer->in_headers;
-    for (size_t rule = 0; rule < profile->rule_count; rule++) {
-        for (size_t i = 0; i < TLO_RULE_CONDITIONS; i++) {
-            const tillonce_condition *condition = &profile->rules[rule].when[i];
-            if (!names_field(condition, field, is_header)) {
-                continue;
-            }
-            if (condition->words == NULL || tlo_one_of(condition->words, word)) {
-                matches->met[i] |= TILLONCE_BIT(rule);
-            } else if (strpbrk(condition->field, "[|") == NULL) {
-                // A field that comes twice, and differs, is evidence of neither value.
-                matches->contradicted[i] |= TILLONCE_BIT(rule);
-            }
-        }
+static void match_value(tlo_answer *answer, tlo_matches *matches, const char *field) {
+    const char *word = word_for(answer, answer->json.token);
+    if (tlo_matches_take(matches, answer->question.profile, field, false, word) &&
+        answer->json.has_stray_byte) {
+        answer->is_garbled = true;
     }
 }
 
@@ -67,34 +49,66 @@ static bool is_plain_id(const char *text) {
     return true;
 }
 
-static void take_provider_id(tlo_answer *answer, const char *text) {
+static void take_provider_id(const tlo_answer *answer, tlo_findings *found, const char *text) {
+    const char *polled = answer->result.provider_id;
+    found->has_id = true;
     if (answer->question.purpose != TILLONCE_POLL) {
-        tlo_text_copy(answer->provider_id, tlo_text_of(text));
-    } else if (answer->provider_id[0] != '\0' && strcmp(answer->provider_id, text) != 0) {
-        answer->other_id = true;
+        tlo_text_copy(found->provider_id, tlo_text_of(text));
+    } else if (polled[0] != '\0' && strcmp(polled, text) != 0) {
+        found->other_id = true;
     }
 }
 
-static void take_sale_id(tlo_answer *answer, const char *text) {
-    tlo_sale_id asked = answer->question.sale_id;
+static void take_sale_id(const tlo_question *question, tlo_findings *found, const char *text) {
     tlo_sale_id given = tlo_sale_id_of(text);
-    if (asked.present && given.present && asked.hash != given.hash) {
-        answer->other_sale = true;
+    if (question->sale_id.present && given.present && question->sale_id.hash != given.hash) {
+        found->other_sale = true;
     }
 }
 
-static void take_money(tlo_answer *answer, const char *field, const char *text) {
-    const tillonce_profile *profile = answer->question.profile;
-    tillonce_kind kind = answer->question.kind;
+static void take_money(const tlo_question *question, tlo_findings *found, const char *field,
+                       const char *text) {
+    const tillonce_profile *profile = question->profile;
+    tillonce_kind kind = question->kind;
     // A void's answer may show what is left approved, which is nothing.
     if (kind != TILLONCE_VOID) {
-        tlo_figure_take(&answer->approved, profile->approved_field, field, text);
+        tlo_figure_take(&found->approved, profile->approved_field, field, text);
     }
     if (kind != TILLONCE_RESERVATION && kind != TILLONCE_ACTION) {
-        tlo_figure_take(&answer->amount, profile->amount_fields[kind], field, text);
-        tlo_figure_take(&answer->tip, profile->tip_field, field, text);
-        tlo_currency_take(&answer->currency, profile->currency_field, field, text);
+        tlo_figure_take(&found->amount, profile->amount_fields[kind], field, text);
+        tlo_figure_take(&found->tip, profile->tip_field, field, text);
+        tlo_currency_take(&found->currency, profile->currency_field, field, text);
     }
+}
+
+static void add_findings(tlo_findings *sum, const tlo_findings *more) {
+    tlo_figure_add(&sum->amount, &more->amount);
+    tlo_figure_add(&sum->approved, &more->approved);
+    tlo_figure_add(&sum->tip, &more->tip);
+    tlo_currency_add(&sum->currency, &more->currency);
+    sum->has_id |= more->has_id;
+    sum->other_id |= more->other_id;
+    sum->other_sale |= more->other_sale;
+    if (more->provider_id[0] != '\0') {
+        memcpy(sum->provider_id, more->provider_id, sizeof sum->provider_id);
+    }
+}
+
+// The bits below the first rule's: fewer for an earlier rule, and all of them for none.
+static uint32_t rank_of(uint32_t rules) {
+    return ~rules & (rules - 1);
+}
+
+// The first rule that fits will decide, so the elements that meet the earliest rule count.
+static void weigh_element(tlo_answer *answer, uint32_t rules) {
+    if (rank_of(rules) < rank_of(answer->chosen_rules)) {
+        answer->chosen = answer->element;
+        answer->chosen_rules = rules;
+    } else if (rank_of(rules) == rank_of(answer->chosen_rules)) {
+        add_findings(&answer->chosen, &answer->element);
+        answer->chosen_rules &= rules;
+    }
+    memset(&answer->element, 0, sizeof answer->element);
 }
 
 // The text's leading digits; 0 if it has none.
@@ -108,7 +122,6 @@ static uint32_t read_count(const char *text) {
 
 static void read_document_field(tlo_answer *answer, const char *field, const char *text) {
     const tillonce_profile *profile = answer->question.profile;
-    match_field(answer, &answer->in_body, field, text);
     if (tlo_one_of(profile->retention_field, field) && tlo_is_digit((uint8_t)text[0])) {
         answer->retention_ms = tlo_min(answer->retention_ms, tlo_milliseconds(read_count(text)));
     }
@@ -120,57 +133,87 @@ static void read_document_field(tlo_answer *answer, const char *field, const cha
     }
 }
 
-static void read_result_field(tlo_answer *answer, const char *field, const char *text) {
+static void read_result_field(tlo_answer *answer, tlo_findings *found, const char *field) {
     const tillonce_profile *profile = answer->question.profile;
+    const char *text = answer->json.token;
     if (tlo_one_of(profile->id_field, field) && is_plain_id(text)) {
-        take_provider_id(answer, text);
+        take_provider_id(answer, found, text);
     }
     if (tlo_one_of(profile->earlier_id_field, field) && is_plain_id(text)) {
         tlo_text_copy(answer->earlier_id, tlo_text_of(text));
     }
     if (tlo_one_of(profile->sale_id_field, field)) {
-        take_sale_id(answer, text);
+        take_sale_id(&answer->question, found, text);
     }
-    take_money(answer, field, text);
+    take_money(&answer->question, found, field, text);
 }
 
-// In the answer to a query, the result stands at the profile's `wrapped_body`.
-static void visit_wrapped(tlo_answer *answer, const tlo_json *json, bool ended) {
-    const char *wrapper = answer->question.profile->wrapped_body;
-    const char *field = tlo_json_field(json);
-    size_t size = strlen(wrapper);
-    if (strncmp(field, wrapper, size) != 0) {
+static bool is_wrapper(const tlo_question *question) {
+    return question->profile->wrapped_body != NULL && tlo_asks_about_key(question->purpose);
+}
+
+// `field` is the value's path within the part that `matches` is for.
+static void visit_part(tlo_answer *answer, tlo_matches *matches, const char *field, bool ended) {
+    const tillonce_profile *profile = answer->question.profile;
+    if (!ended) {
+        tlo_matches_enter(matches, profile, field, answer->json.depth);
         return;
     }
-    if (field[size] == '\0' && !ended) {
-        answer->wrapped_from = json->offset;
-    } else if (field[size] == '\0') {
-        answer->wrapped_to = json->offset;
-    } else if (field[size] == '.' && ended) {
-        match_field(answer, &answer->in_wrapped, field + size + 1, json->token);
-        read_result_field(answer, field + size + 1, json->token);
+    bool is_result = matches == &answer->in_wrapped || !is_wrapper(&answer->question);
+    match_value(answer, matches, field);
+    if (is_result) {
+        read_result_field(answer, matches->element_depth != 0 ? &answer->element : &answer->result,
+                          field);
     }
+    if (!tlo_matches_leave(matches, profile, field, answer->json.depth)) {
+        return;
+    }
+    if (is_result) {
+        weigh_element(answer, matches->by_element);
+    } else if (answer->wraps_in_element) {
+        answer->wraps_in_element = false;
+        answer->wraps_another |= matches->by_element == 0;
+    }
+}
+
+// In the answer to a query, the result stands at the profile's `wrapped_body`. Returns the value's
+// path within it, or NULL.
+static const char *unwrap(tlo_answer *answer, const char *field, bool ended) {
+    const char *wrapper = answer->question.profile->wrapped_body;
+    size_t size = strlen(wrapper);
+    if (strncmp(field, wrapper, size) != 0) {
+        return NULL;
+    }
+    if (field[size] == '\0' && !ended) {
+        answer->wraps_another |= answer->wrapped_to != 0;
+        answer->wraps_in_element = answer->in_body.element_depth != 0;
+        answer->wrapped_from = answer->json.offset;
+    } else if (field[size] == '\0') {
+        answer->wrapped_to = answer->json.offset;
+    }
+    return field[size] == '.' ? field + size + 1 : NULL;
 }
 
 static void visit_answer(void *context, const tlo_json *json, bool ended) {
     tlo_answer *answer = context;
-    const tlo_question *question = &answer->question;
     if (json->type == TLO_JSON_NULL) {
         return; // it is as good as absent
     }
+    const char *field = tlo_json_field(json);
     if (ended) {
-        read_document_field(answer, tlo_json_field(json), json->token);
+        read_document_field(answer, field, json->token);
     }
-    if (question->profile->wrapped_body != NULL && tlo_asks_about_key(question->purpose)) {
-        visit_wrapped(answer, json, ended);
-    } else if (ended) {
-        read_result_field(answer, tlo_json_field(json), json->token);
+    visit_part(answer, &answer->in_body, field, ended);
+    const char *wrapped = is_wrapper(&answer->question) ? unwrap(answer, field, ended) : NULL;
+    if (wrapped != NULL) {
+        visit_part(answer, &answer->in_wrapped, wrapped, ended);
     }
 }
 
 void tlo_answer_header(tlo_answer *answer, const char *name, const char *value,
                        uint32_t (*parse_date)(const char *text)) {
-    match_field(answer, &answer->in_headers, name, value);
+    tlo_matches_take(&answer->in_headers, answer->question.profile, name, true,
+                     word_for(answer, value));
     if (tlo_one_of(answer->question.profile->replay_header, name) && tlo_one_of("true", value)) {
         answer->replayed = true;
     }
@@ -198,5 +241,6 @@ bool tlo_answer_body(tlo_answer *answer, const void *data, size_t size) {
 }
 
 void tlo_answer_end(tlo_answer *answer) {
-    answer->is_json = tlo_json_finish(&answer->json, visit_answer, answer);
+    answer->is_json = tlo_json_finish(&answer->json, visit_answer, answer) && !answer->is_garbled;
+    add_findings(&answer->result, &answer->chosen);
 }

@@ -7,8 +7,7 @@
 #include "../basics.h"
 #include "../text/json.h"
 #include "figures.h"
-
-#define TLO_RULE_CONDITIONS 2
+#include "matches.h"
 
 // What an answer is compared with.
 typedef struct tlo_question {
@@ -18,21 +17,28 @@ typedef struct tlo_question {
     const tillonce_profile *profile;
     tillonce_purpose purpose;
     tillonce_kind kind;
+    bool path_is_foreign;              // the operation's path is none that the profile knows
     char key[TILLONCE_KEY_LENGTH + 1]; // as the provider sees it
 } tlo_question;
 
-// What one part of an answer showed of the rules' first and second conditions: a bit for each rule.
-typedef struct tlo_matches {
-    uint32_t met[TLO_RULE_CONDITIONS];
-    uint32_t contradicted[TLO_RULE_CONDITIONS];
-} tlo_matches;
-_Static_assert(TILLONCE_RULES_MAX <= 32, "a bit for each rule");
+// What a result, or an element of a list in it, says of the operation.
+typedef struct tlo_findings {
+    tlo_figure amount;
+    tlo_figure approved;
+    tlo_figure tip;
+    tlo_currency_field currency;
+    bool has_id;
+    bool other_id; // a poll's answer is about something else
+    bool other_sale;
+    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
+} tlo_findings;
 
 typedef struct tlo_answer {
     tlo_question question;
     tlo_json json;
     bool is_json; // once it has ended
     bool too_long;
+    bool is_garbled; // a rule reads a string that is not UTF-8
 
     tlo_matches in_headers;
     tlo_matches in_body;
@@ -40,21 +46,21 @@ typedef struct tlo_answer {
     uint32_t wrapped_from;
     uint32_t wrapped_to; // 0 if there is none
     uint32_t wrapped_status;
+    bool wraps_in_element; // it stands in the element that is being read
+    bool wraps_another;    // there are several, or it stands in an element that meets no rule
+
+    tlo_findings result;   // whole once the answer has ended
+    tlo_findings element;  // of the element that is being read
+    tlo_findings chosen;   // of the elements that have met the earliest rule
+    uint32_t chosen_rules; // a bit for each rule that all of those have met
 
     bool replayed;
     bool guards_references;
     uint32_t account; // a print of the one that it states, or 0
-    bool other_id;    // a poll's answer is about something else
-    bool other_sale;
-    tlo_figure amount;
-    tlo_figure approved;
-    tlo_figure tip;
-    tlo_currency_field currency;
     uint32_t retention_ms;
     uint32_t date;
     uint32_t retry_seconds;
     uint32_t retry_date;
-    char provider_id[TILLONCE_PROVIDER_ID_MAX + 1];
     char earlier_id[TILLONCE_PROVIDER_ID_MAX + 1];
 } tlo_answer;
 

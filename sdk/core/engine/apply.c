@@ -4,6 +4,8 @@
 #define CLOSE_TRIES_FOR_UNSENT 3
 // So many requests follow a refusal at once. Later ones wait.
 #define PROMPT_TRIES_AFTER_REFUSAL 8
+// A notice that answers a later try is not stored, which spares the flash.
+#define TRIES_WITH_NOTICE_KEPT 8
 
 static void succeed(tlo_change *change, tillonce_reason reason) {
     tlo_change_conclude(change, (tlo_verdict){TILLONCE_SUCCEEDED, reason},
@@ -48,6 +50,11 @@ static void apply_unanswered_send(tlo_change *change, const tlo_evidence *eviden
         return;
     }
     lose_send(facts, situation->now);
+    // It proves nothing, but may tell the cashier that the terminal is switched off.
+    if (evidence->is_notice && facts->tries <= TRIES_WITH_NOTICE_KEPT &&
+        !facts->status.has_result && facts->status.refusal == TILLONCE_REASON_NONE) {
+        change->write = TLO_WRITE_STATUS_AND_ANSWER;
+    }
     if (evidence->kept.http_status == 500 && !tlo_server_is_atomic(facts, situation) &&
         !facts->status.saw_500) {
         facts->status.saw_500 = true;

@@ -46,17 +46,38 @@ void tlo_figure_take(tlo_figure *figure, const char *fields, const char *field, 
     figure->present = true;
 }
 
+void tlo_figure_add(tlo_figure *sum, const tlo_figure *more) {
+    if (!more->present) {
+        return;
+    }
+    bool unreadable = sum->unreadable || more->unreadable;
+    if (sum->present && more->alternative == sum->alternative) {
+        unreadable = unreadable || !tlo_decimal_add(&sum->value, more->value);
+    } else if (!sum->present || outranks(more->value, more->alternative, sum)) {
+        *sum = *more;
+    }
+    sum->unreadable = unreadable;
+}
+
+void tlo_currency_add(tlo_currency_field *currency, const tlo_currency_field *more) {
+    if (currency->code[0] == '\0') {
+        memcpy(currency->code, more->code, sizeof currency->code);
+    }
+    if (more->unreadable || (more->code[0] != '\0' && strcmp(currency->code, more->code) != 0)) {
+        currency->unreadable = true;
+    }
+}
+
 void tlo_currency_take(tlo_currency_field *currency, const char *fields, const char *field,
                        const char *text) {
     if (!tlo_one_of(fields, field)) {
         return;
     }
-    char code[4];
-    if (!tlo_currency_read(code, text) ||
-        (currency->code[0] != '\0' && strcmp(currency->code, code) != 0)) {
-        currency->unreadable = true;
+    tlo_currency_field named = {0};
+    if (tlo_currency_read(named.code, text)) {
+        tlo_currency_add(currency, &named);
     } else {
-        memcpy(currency->code, code, sizeof code);
+        currency->unreadable = true;
     }
 }
 

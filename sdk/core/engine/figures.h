@@ -30,6 +30,9 @@ typedef struct tlo_sale_id {
 void tlo_figure_take(tlo_figure *figure, const char *fields, const char *field, const char *text);
 void tlo_currency_take(tlo_currency_field *currency, const char *fields, const char *field,
                        const char *text);
+// Each adds what an element of a list has.
+void tlo_figure_add(tlo_figure *sum, const tlo_figure *more);
+void tlo_currency_add(tlo_currency_field *currency, const tlo_currency_field *more);
 // One that could be spelt in another way and mean the same is not `present`.
 tlo_sale_id tlo_sale_id_of(const char *text);
 

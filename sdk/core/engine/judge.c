@@ -5,7 +5,7 @@
 
 // An answer, or the result that it wraps, as the profile's rules see it.
 typedef struct judged_part {
-    tillonce_purpose purpose;
+    uint32_t asked; // a bit for each rule that is for this request and kind of operation
     uint32_t status;
     const tlo_matches *headers; // NULL for a wrapped result
     const tlo_matches *fields;  // NULL unless well-formed: half a document is no evidence
@@ -50,9 +50,7 @@ static bool is_met_in(const tlo_matches *matches, size_t rule, size_t condition)
 static bool rule_fits(const tlo_question *question, size_t index, const judged_part *part) {
     const tillonce_rule *rule = &question->profile->rules[index];
     if (part->status < rule->status_min || part->status > rule->status_max ||
-        (rule->purposes & TILLONCE_BIT(part->purpose)) == 0 ||
-        (rule->kinds != 0 && (rule->kinds & TILLONCE_BIT(question->kind)) == 0) ||
-        (part->fields == NULL && !rule->any_body)) {
+        (part->asked & TILLONCE_BIT(index)) == 0 || (part->fields == NULL && !rule->any_body)) {
         return false;
     }
     for (size_t i = 0; i < TLO_RULE_CONDITIONS; i++) {
@@ -64,9 +62,30 @@ static bool rule_fits(const tlo_question *question, size_t index, const judged_p
     return true;
 }
 
-// Takes the meaning of the first rule that fits, if one does.
-static void judge_part(tlo_evidence *evidence, const tlo_question *question,
-                       const judged_part *part) {
+// Whether an element of a list is paid or open, and does not meet the rule at `index`.
+static bool is_disputed(const tlo_question *question, size_t index, const judged_part *part) {
+    if (part->fields == NULL || (part->fields->disputed & TILLONCE_BIT(index)) == 0) {
+        return false;
+    }
+    for (size_t i = 0; i < question->profile->rule_count; i++) {
+        if ((part->fields->by_any_element & TILLONCE_BIT(i)) != 0 &&
+            tlo_is_paid_or_open((tillonce_meaning)question->profile->rules[i].meaning) &&
+            rule_fits(question, i, part)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether the id and the amounts were read from other elements than the rule at `index` fits.
+static bool is_of_other_element(const tlo_answer *answer, size_t index, const judged_part *part) {
+    return part->fields != NULL && answer->chosen_rules != 0 &&
+           (part->fields->by_any_element & ~answer->chosen_rules & TILLONCE_BIT(index)) != 0;
+}
+
+// Takes the meaning of the first rule that fits. False if none does.
+static bool judge_part(tlo_evidence *evidence, const tlo_answer *answer, const judged_part *part) {
+    const tlo_question *question = &answer->question;
     for (size_t i = 0; i < question->profile->rule_count; i++) {
         if (!rule_fits(question, i, part)) {
             continue;
@@ -78,9 +97,14 @@ static void judge_part(tlo_evidence *evidence, const tlo_question *question,
         evidence->date_is_trusted = part->fields != NULL;
         if (means_failure(evidence->meaning) && !may_mean_failure(part->status)) {
             evidence->meaning = TILLONCE_MEANS_NOTHING;
+        } else if ((means_failure(evidence->meaning) && is_disputed(question, i, part)) ||
+                   (tlo_is_result(evidence->meaning) && is_of_other_element(answer, i, part)) ||
+                   (evidence->meaning == TILLONCE_MEANS_REJECTED && question->path_is_foreign)) {
+            evidence->meaning = TILLONCE_MEANS_UNRECOGNISED;
         }
-        return;
+        return true;
     }
+    return false;
 }
 
 // A web page comes from a firewall or a portal, which may have passed the request on.
@@ -91,10 +115,17 @@ static bool is_page(const tlo_answer *answer, const tillonce_ending *ending) {
 
 static tillonce_meaning meaning_without_rule(const tlo_answer *answer,
                                              const tillonce_ending *ending) {
+    const tillonce_profile *profile = answer->question.profile;
     tillonce_purpose purpose = answer->question.purpose;
     uint32_t status = ending->http_status;
     if (status == 401 || status == 403) {
         return is_page(answer, ending) ? TILLONCE_MEANS_NOTHING : TILLONCE_MEANS_UNAUTHORIZED;
+    }
+    // A server that has given a result may fail to find it, or show a notice, for a while.
+    if (purpose == TILLONCE_POLL &&
+        ((status == 404 && profile->lookup.path == NULL) ||
+         (is_2xx(status) && profile->id_field != NULL && !answer->result.has_id))) {
+        return TILLONCE_MEANS_NOTHING;
     }
     if (purpose != TILLONCE_SEND && (status == 404 || status == 405 || status == 501)) {
         return TILLONCE_MEANS_NO_ROUTE;
@@ -109,11 +140,12 @@ static void judge_whole(tlo_evidence *evidence, const tlo_answer *answer,
                         const tillonce_ending *ending) {
     if (evidence->purpose == TILLONCE_PROBE) {
         evidence->meaning = TILLONCE_MEANS_NO_ROUTE;
-    } else if (!answer->too_long && !answer->other_id) {
+    } else if (!answer->too_long && !answer->result.other_id) {
         evidence->meaning = meaning_without_rule(answer, ending);
-        judged_part whole = {evidence->purpose, ending->http_status, &answer->in_headers,
+        judged_part whole = {answer->in_body.asked, ending->http_status, &answer->in_headers,
                              answer->is_json ? &answer->in_body : NULL};
-        judge_part(evidence, &answer->question, &whole);
+        evidence->is_notice = judge_part(evidence, answer, &whole) && answer->is_json &&
+                              evidence->meaning == TILLONCE_MEANS_NOTHING && is_2xx(whole.status);
     }
 }
 
@@ -126,10 +158,12 @@ static void take_as_final(tlo_evidence *evidence) {
 
 static void judge_wrapped(tlo_evidence *evidence, const tlo_answer *answer) {
     bool states_status = answer->question.profile->wrapped_status != NULL;
-    judged_part wrapped = {TILLONCE_SEND, states_status ? answer->wrapped_status : 200, NULL,
-                           answer->wrapped_to != 0 ? &answer->in_wrapped : NULL};
+    judged_part wrapped = {answer->in_wrapped.asked, states_status ? answer->wrapped_status : 200,
+                           NULL, answer->wrapped_to != 0 ? &answer->in_wrapped : NULL};
     evidence->kept.http_status = wrapped.status;
-    judge_part(evidence, &answer->question, &wrapped);
+    if (!answer->wraps_another) {
+        judge_part(evidence, answer, &wrapped);
+    }
     take_as_final(evidence);
 }
 
@@ -146,7 +180,7 @@ static void keep_bytes(tlo_kept_answer *kept, const tillonce_ending *ending, uin
 static bool read_figure(const tlo_answer *answer, const tlo_figure *figure, int64_t *amount) {
     const tlo_question *question = &answer->question;
     const char *currency =
-        question->currency[0] != '\0' ? question->currency : answer->currency.code;
+        question->currency[0] != '\0' ? question->currency : answer->result.currency.code;
     *amount = 0;
     return !figure->present ||
            (!figure->unreadable &&
@@ -155,8 +189,8 @@ static bool read_figure(const tlo_answer *answer, const tlo_figure *figure, int6
 
 static bool has_other_currency(const tlo_answer *answer) {
     const char *asked = answer->question.currency;
-    const char *given = answer->currency.code;
-    return answer->currency.unreadable ||
+    const char *given = answer->result.currency.code;
+    return answer->result.currency.unreadable ||
            (asked[0] != '\0' && given[0] != '\0' && strcmp(asked, given) != 0);
 }
 
@@ -166,18 +200,19 @@ static tillonce_reason verify_amount(tlo_kept_answer *kept, const tlo_answer *an
     int64_t amount;
     int64_t approved;
     int64_t tip;
-    if (has_other_currency(answer) || !read_figure(answer, &answer->amount, &amount) ||
-        !read_figure(answer, &answer->approved, &approved) ||
-        !read_figure(answer, &answer->tip, &tip)) {
+    if (has_other_currency(answer) || !read_figure(answer, &answer->result.amount, &amount) ||
+        !read_figure(answer, &answer->result.approved, &approved) ||
+        !read_figure(answer, &answer->result.tip, &tip)) {
         return TILLONCE_REASON_AMOUNT_MISMATCH;
     }
     // A hold that was released already is voided with nothing.
-    bool has_amount = answer->amount.present && (question->kind != TILLONCE_VOID || amount != 0);
-    kept->confirmed = answer->approved.present || has_amount;
-    kept->approved = answer->approved.present ? approved : amount;
+    bool has_amount =
+        answer->result.amount.present && (question->kind != TILLONCE_VOID || amount != 0);
+    kept->confirmed = answer->result.approved.present || has_amount;
+    kept->approved = answer->result.approved.present ? approved : amount;
     kept->tip = tip;
     if (question->currency[0] == '\0') {
-        memcpy(kept->currency, answer->currency.code, sizeof kept->currency);
+        memcpy(kept->currency, answer->result.currency.code, sizeof kept->currency);
     }
     if (kept->confirmed && kept->approved < question->amount) {
         return TILLONCE_REASON_PARTIAL_APPROVAL;
@@ -194,7 +229,7 @@ static void verify_result(tlo_evidence *evidence, const tlo_answer *answer) {
     if (meaning == TILLONCE_MEANS_REFERENCE_TAKEN) {
         evidence->kept.names_earlier = true;
         evidence->kept.provider_id = tlo_text_of(answer->earlier_id);
-    } else if (answer->other_sale && tlo_is_result(meaning)) {
+    } else if (answer->result.other_sale && tlo_is_result(meaning)) {
         evidence->misfit = TILLONCE_REASON_OTHER_SALE;
         evidence->kept.provider_id = tlo_text_of("");
     } else if (meaning == TILLONCE_MEANS_COMPLETED || meaning == TILLONCE_MEANS_AUTHORIZED ||
@@ -232,7 +267,7 @@ static void judge_complete(tlo_evidence *evidence, const tlo_answer *answer,
     if (stored && (wrapped || is_proof)) {
         evidence->proof = TILLONCE_PROOF_KEY;
     }
-    evidence->kept.provider_id = tlo_text_of(answer->provider_id);
+    evidence->kept.provider_id = tlo_text_of(evidence->is_notice ? "" : answer->result.provider_id);
     verify_result(evidence, answer);
     if (evidence->meaning == TILLONCE_MEANS_ACTION_REQUIRED) {
         tlo_text payload = evidence->kept.body;

@@ -23,6 +23,7 @@ typedef struct tlo_evidence {
     tillonce_proof proof;
     tillonce_reason misfit; // why a result is not this sale's, for this amount; or NONE
     bool date_is_trusted;   // nothing but the server can have written the answer
+    bool is_notice;         // the server has said, in a 2xx that a rule knows, why it has no result
     bool guards_references;
     uint32_t retention_ms; // as the answer states it, or TILLONCE_UNSTATED
     uint32_t action_hash;  // of a pending action's payload

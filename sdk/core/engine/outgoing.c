@@ -1,5 +1,6 @@
 #include "outgoing.h"
 
+#include "../text/text.h"
 #include "kept_headers.h"
 
 // The most that precedes an intent's request when its record is loaded.
@@ -46,6 +47,17 @@ static tlo_sale_id sale_id_in(const tillonce_profile *profile, const tlo_terms *
     return figures.sale_id;
 }
 
+static bool has_foreign_path(const tillonce_profile *profile, tlo_text request) {
+    tlo_text path = tlo_text_take_until(&request, '\0');
+    tlo_text rest = tlo_text_take_until(&path, '?');
+    while (rest.size != 0) {
+        if (tlo_place_in(profile->known_segments, tlo_text_take_until(&rest, '/')) != 0) {
+            return false;
+        }
+    }
+    return profile->known_segments != NULL;
+}
+
 // Keys are random, so stirring one in also makes each till's jitter its own.
 static uint32_t next_nonce(tillonce_core *core, const tlo_terms *terms) {
     core->pace.random += tlo_get32(tlo_terms_key(terms));
@@ -70,6 +82,7 @@ bool tlo_outgoing_build(tillonce_exchange *exchange, tillonce_request *request) 
         .profile = core->profile,
         .purpose = exchange->purpose,
         .kind = terms.kind,
+        .path_is_foreign = has_foreign_path(core->profile, terms.request),
     };
     memcpy(question.currency, terms.currency, sizeof question.currency);
     char uuid[TILLONCE_KEY_LENGTH + 1];

@@ -199,6 +199,7 @@ static bool vet_money(tillonce_profile_fault *fault, const tillonce_profile *pro
                problem_of_body_fields(profile, profile->request_payment_id_field)) &&
            vet(fault, "card_exempt_fields",
                problem_of_body_fields(profile, profile->card_exempt_fields)) &&
+           vet(fault, "known_segments", problem_of_segments(profile->known_segments)) &&
            vet(fault, "payment_id_follows", problem_of_segments(profile->payment_id_follows)) &&
            (tlo_is_exponent_list(profile->currency_exponents) ||
             vet(fault, "currency_exponents", TILLONCE_PROFILE_BAD_EXPONENTS));

@@ -331,6 +331,7 @@ static void card_visit_json(void *context, const tlo_json *json, bool ended) {
 static void card_scan_all(card_scan *scan, uint32_t size) {
     tlo_json json;
     tlo_json_init(&json);
+    json.allows_stray_bytes = true;
     tlo_json_feed(&json, scan->bytes, size, card_visit_json, scan);
     card_scan_until(scan, size, false);
 }

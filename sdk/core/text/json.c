@@ -63,6 +63,10 @@ static void json_keep(tlo_json *json, char letter) {
 
 static tlo_json_state json_read_string(tlo_json *json, uint8_t byte) {
     json->utf8 = tlo_utf8_step(json->utf8, byte);
+    if (json->utf8 == TLO_UTF8_INVALID && json->allows_stray_bytes && !json->in_key) {
+        json->utf8 = TLO_UTF8_COMPLETE;
+        json->has_stray_byte = true;
+    }
     if (json->utf8 == TLO_UTF8_INVALID || byte < ' ') {
         return TLO_JSON_MALFORMED;
     }
@@ -292,6 +296,7 @@ static bool json_value_ends_before(const tlo_json *json, uint8_t byte) {
 
 static void json_value_end(tlo_json *json, const json_listener *listener) {
     listener->visit(listener->context, json, true);
+    json->has_stray_byte = false;
     json->token_size = 0;
     json->token[0] = '\0';
     if (json->depth > 0) {

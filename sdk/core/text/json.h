@@ -61,6 +61,11 @@ typedef struct tlo_json {
     // As a value ends: a scalar's text, unescaped; "[]" for an empty array; else "".
     char token[TLO_JSON_TOKEN_MAX + 1];
 
+    bool has_stray_byte; // as a string ends: it is not UTF-8
+
+    // For the caller to set: a string that is not UTF-8 is well-formed too, unless it is a key.
+    bool allows_stray_bytes;
+
     // The reader's own.
     tlo_json_state state;
     tlo_json_number_part number_part;
