@@ -187,6 +187,19 @@ STORY(paypal_order_is_the_sum_of_its_units) {
                   REVIEW, AMOUNT_MISMATCH);
 }
 
+STORY(paypal_partial_approval_leaves_out_the_declined_captures) {
+    shape_begin("paypal");
+    const step order = {
+        .path = "/v2/checkout/orders",
+        .body = "{'purchase_units':[" UNIT("A", "12.50", "") "]}",
+        .answer = "{'purchase_units':[{'payments':{'captures':["
+                  "{'status':'DECLINED','amount':{'value':'10.00'}},"
+                  "{'status':'COMPLETED','amount':{'value':'$got'}}]}}]}"};
+    uint32_t id = shape_run(TILLONCE_PAYMENT, &order, (figures){.got = "2.50"});
+    expect_reason(id, REVIEW, PARTIAL_APPROVAL);
+    assert_int_equal(rig_get(id)->approved_amount, 250);
+}
+
 // Such a request completes a payment that was set up before.
 STORY(payment_whose_body_has_no_amount_counts_as_its_answer_says) {
     const char *const rows[][3] = {
