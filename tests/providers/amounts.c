@@ -189,12 +189,12 @@ STORY(paypal_order_is_the_sum_of_its_units) {
 
 STORY(paypal_partial_approval_leaves_out_the_declined_captures) {
     shape_begin("paypal");
-    const step order = {
-        .path = "/v2/checkout/orders",
-        .body = "{'purchase_units':[" UNIT("A", "12.50", "") "]}",
-        .answer = "{'purchase_units':[{'payments':{'captures':["
-                  "{'status':'DECLINED','amount':{'value':'10.00'}},"
-                  "{'status':'COMPLETED','amount':{'value':'$got'}}]}}]}"};
+    const step order = {.path = "/v2/checkout/orders",
+                        .body = "{'purchase_units':[" UNIT("A", "12.50", "") "]}",
+                        .answer =
+                            "{'purchase_units':[{'payments':{'captures':["
+                            "{'status':'DECLINED','amount':{'value':'10.00'}},"
+                            "{'status':'COMPLETED','amount':{'value':'$got'}}]}}]}"};
     uint32_t id = shape_run(TILLONCE_PAYMENT, &order, (figures){.got = "2.50"});
     expect_reason(id, REVIEW, PARTIAL_APPROVAL);
     assert_int_equal(rig_get(id)->approved_amount, 250);

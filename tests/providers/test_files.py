@@ -73,7 +73,7 @@ class BuiltIn(FileTest):
     def test_the_manuals_examples_load(self):
         text = (DOCS / "providers.md").read_text() + (DOCS / "profiles.md").read_text()
         examples = re.findall(r"```json\n(\{.*?)```", text, re.S)
-        self.assertEqual(len(examples), 4)
+        self.assertEqual(len(examples), 5)
         for example in examples:
             self.loaded(example.encode())
 
@@ -198,7 +198,7 @@ class Mistakes(FileTest):
 
     def test_in_a_member(self):
         cases = [
-            ({"key_tll_s": 1}, "key_tll_s is not known", "key_ttl_s", "card_exempt_fields or rules"),
+            ({"key_tll_s": 1}, "key_tll_s is not known", "key_ttl_s", "known_segments or rules"),
             ({"extends": "strype"}, "extends must be", "stripe", "strype"),
             ({"name": "two words"}, "name must be"),
             ({"atomic": "true"}, "atomic must be true or false"),

@@ -95,6 +95,12 @@ static bool is_element(const char *field, size_t size) {
     return size >= 2 && field[size - 2] == '[';
 }
 
+// Of the first of several fields.
+static bool has_list(const char *fields) {
+    const char *mark = strpbrk(fields, "[|");
+    return mark != NULL && *mark == '[';
+}
+
 void tlo_matches_enter(tlo_matches *matches, const tillonce_profile *profile, const char *field,
                        uint8_t depth) {
     size_t size = strlen(field);
@@ -104,8 +110,7 @@ void tlo_matches_enter(tlo_matches *matches, const tillonce_profile *profile, co
     for (size_t rule = 0; rule < profile->rule_count; rule++) {
         for (size_t i = 0; i < TLO_RULE_CONDITIONS; i++) {
             const char *rest = field_in(profile->rules[rule].when[i].field, field, size);
-            if ((matches->asked & TILLONCE_BIT(rule)) != 0 && rest != NULL &&
-                rest[strcspn(rest, "[|")] != '[') {
+            if ((matches->asked & TILLONCE_BIT(rule)) != 0 && rest != NULL && !has_list(rest)) {
                 matches->element_depth = depth;
                 matches->by_element = 0;
             }

@@ -54,7 +54,7 @@ static void word_payment(const key_reply *said, bool repeated, answer *out) {
         [RESULT_PARTIAL] = "'Partial'",
         [RESULT_DECLINED] = "'Failure','ErrorCondition':'Refusal'",
         [RESULT_REJECTED] = "'Failure','ErrorCondition':'MessageFormat'",
-        [RESULT_STRANGE] = "'Failure','ErrorCondition':'UnreachableHost'",
+        [RESULT_STRANGE] = "'Failure','ErrorCondition':'InsertedCard'",
     };
     answer_json(out, 200,
                 HEADER("Payment", "Response") ",'ServiceID':'%s'},%s'PaymentResponse':{'POIData':{"
