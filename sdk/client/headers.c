@@ -42,7 +42,10 @@ static tillonce_error add_checked(tl_headers *headers, const char *name, const c
                        "a header's name must be 1 to 128 letters, digits "
                        "or hyphens, without spaces or line breaks");
     }
-    if (tlo_is_transport_header(name) || tlo_is_same_header(name, headers->profile->key_header)) {
+    const tillonce_profile *profile = headers->profile;
+    if (tlo_is_transport_header(name) || tlo_is_same_header(name, profile->key_header) ||
+        tlo_is_same_header(name, profile->reference_header) ||
+        tlo_is_same_header(name, profile->replaces_header)) {
         return TL_FAIL(TILLONCE_ERR_BAD_HEADER, "the header %s is the library's to set", name);
     }
     if (!tlo_is_header_value(value)) {

@@ -64,6 +64,15 @@ class Accounts(TillTest):
         self.assertIn("--account", told.err)
         self.expect_charges()
 
+    def test_so_is_a_token_after_none(self):
+        self.use_gateway(token=None)
+        self.submit_unknown(charged=False, token="")
+        self.gateway.recover()
+        self.expect(self.tillonce("resume"), "review", "other_account")
+
+    def test_reference_header_is_not_the_users_to_set(self):
+        self.expect_error(self.submit("--header", "Idempotency-Reference: same"), 2, "library's to set")
+
     def test_not_with_a_named_account(self):
         self.submit_unknown("--account", "shop", "--header", "X-Api-Key: one", charged=False)
         self.gateway.recover()
