@@ -239,9 +239,9 @@ static bool credential_gather(const tillonce_client *client, tl_headers *headers
         *print = tlo_credential_with(client->core, *print, headers->items[i].name,
                                      headers->items[i].value);
     }
-    if (client->cert_file) {
-        *print = tlo_credential_with(client->core, *print, "", client->cert_file);
-    }
+    // To have no credential at all is to be somebody too.
+    *print =
+        tlo_credential_with(client->core, *print, "", client->cert_file ? client->cert_file : "");
     return true;
 }
 
