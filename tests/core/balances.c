@@ -93,6 +93,29 @@ STORY(payment_that_is_wholly_voided_has_failed) {
     expect_failed(rig_accept(shop_follow_up("C", TILLONCE_CAPTURE, "{}")), PARENT_FAILED);
 }
 
+STORY(void_of_the_rest_does_not_fail_a_payment_while_its_refund_is_open) {
+    for (unsigned refunded = 0; refunded < 2; refunded++) {
+        rig_case("refunded: %u", refunded);
+        uint32_t id = shop_paid();
+        net_queries(DOWN);
+        net_once(TILLONCE_SEND, refunded ? LOSE_ANSWER : LOSE_REQUEST);
+        uint32_t refund = rig_accept(shop_follow_up("R", TILLONCE_REFUND, "{\"amount\":250}"));
+        rig_wait(SECOND);
+        rig_settle(rig_accept(shop_follow_up("V", TILLONCE_VOID, "{}")));
+        expect_state(refund, UNKNOWN);
+        expect_state(id, SUCCEEDED);
+        assert_true(rig_get(id)->given_back);
+        rig_cancel(refund);
+        net_heal();
+        rig_settle(refund);
+        if (refunded) {
+            expect_state(id, SUCCEEDED);
+        } else {
+            expect_reason(id, FAILED, REVERSED);
+        }
+    }
+}
+
 STORY(void_after_a_partial_capture_releases_only_a_hold_that_is_kept) {
     for (unsigned keeps = 0; keeps < 2; keeps++) {
         rig_case("keeps: %u", keeps);

@@ -142,6 +142,16 @@ STORY(unwitnessed_sale_is_not_failed_by_its_deadline) {
     expect_paid_once(id);
 }
 
+STORY(unwitnessed_sale_still_asks_for_credentials_once_it_is_in_doubt) {
+    store.port.ask_witness = witness_is_missing;
+    uint32_t id = sale_park_in_a_stale_copy();
+    net_everything(INTERCEPTED(401, "{}"));
+    rig_wait(SECOND);
+    expect_reason(id, QUEUED, CREDENTIALS);
+    rig_cancel(id);
+    expect_reason(id, UNKNOWN, CREDENTIALS);
+}
+
 STORY(unwitnessed_sale_is_looked_up_before_it_is_sent) {
     store.port.ask_witness = witness_is_missing;
     expect_paid_once(sale_park_in_a_stale_copy());

@@ -22,11 +22,10 @@ static void review(tlo_change *change, tillonce_reason reason, tlo_writing write
 
 static void show_obstacle(tlo_change *change, tillonce_reason obstacle) {
     const tlo_facts *facts = change->facts;
-    tillonce_reason reason = facts->paused ? TILLONCE_REASON_CREDENTIALS : obstacle;
     if (facts->status.state != TILLONCE_PENDING) {
-        tlo_change_show(change, facts->sent ? TILLONCE_UNKNOWN : TILLONCE_QUEUED, reason);
-    } else if (reason == TILLONCE_REASON_CREDENTIALS) {
-        tlo_change_show(change, TILLONCE_PENDING, reason);
+        tlo_change_show(change, facts->sent ? TILLONCE_UNKNOWN : TILLONCE_QUEUED, obstacle);
+    } else if (facts->paused || obstacle == TILLONCE_REASON_CREDENTIALS) {
+        tlo_change_show(change, TILLONCE_PENDING, TILLONCE_REASON_CREDENTIALS);
     }
 }
 

@@ -185,10 +185,13 @@ int64_t tlo_family_add(tlo_family *family, const tlo_member *member) {
         moved = book_member(&family->expected, member, keeps_hold);
     }
     // One that was only accepted will never be heard of again, so nothing waits for it.
-    family->has_open_member = family->has_open_member || !tlo_is_settled(member->own.state);
+    bool is_open = !tlo_is_settled(member->own.state);
+    bool is_refund = member->money_kind == TILLONCE_REFUND;
+    family->has_open_member = family->has_open_member || is_open;
+    family->has_open_refund = family->has_open_refund || (is_open && is_refund);
     if (done) {
         moved = book_member(&family->settled, member, keeps_hold);
-        family->has_refund = family->has_refund || member->money_kind == TILLONCE_REFUND;
+        family->has_refund = family->has_refund || is_refund || family->has_open_refund;
         family->capture_may_remain = !is_emptied(family, &family->expected);
         // A capture's answer may repeat the payment's tip.
         if (member->money_kind == TILLONCE_CAPTURE && member->tip > family->tip) {

@@ -8,6 +8,10 @@
 void tlo_change_show(tlo_change *change, tillonce_state state, tillonce_reason reason) {
     tlo_status *status = &change->facts->status;
     TLO_INVARIANT(!tlo_is_settled(status->state) || state == status->state);
+    // No other obstacle may hide the one that the application has to remove.
+    if (change->facts->paused && (state == TILLONCE_QUEUED || state == TILLONCE_UNKNOWN)) {
+        reason = TILLONCE_REASON_CREDENTIALS;
+    }
     if (state != status->state || reason != status->reason) {
         change->announce = true;
     }
