@@ -157,10 +157,12 @@ void operator_resolve(world *w, event *e) {
         agenda_add(w, quiet_from(w) - w->now, SCOPE_RUN, operator_resolve)->attempt = a;
         return;
     }
-    if (is_moving(w, a->sale->reverses ? a->payment : a)) {
+    attempt *payment = a->sale->reverses ? a->payment : a;
+    if (is_moving(w, payment)) {
         agenda_add(w, 10 * MINUTE, SCOPE_RUN, operator_resolve)->attempt = a;
         return;
     }
+    bool was_kept = payment->kept;
     decide(w, a);
     TRACE(w, a, "operator resolves it as %s", tillonce_state_name(a->resolving));
     tillonce_time now = device_time(w);
@@ -171,6 +173,7 @@ void operator_resolve(world *w, event *e) {
         w->tally->cases[CASE_TOO_SOON]++;
         a->resolving = TILLONCE_QUEUED;
         a->misjudged = false;
+        payment->kept = was_kept;
         agenda_add(w, random_below(w, MINUTE), SCOPE_RUN, operator_resolve)->attempt = a;
     } else if (till_survived(w, a, "resolve", error)) {
         a->owed_contradiction = a->misjudged && can_be_found_out(w, a);

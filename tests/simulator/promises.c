@@ -173,7 +173,8 @@ static bool is_borne_out(const world *w, const attempt *a, tillonce_reason reaso
         return deadline_passed || a->restarted || a->sends > 0;
     case TILLONCE_REASON_CONTRADICTED:
         // The server's result stays as it was when a payment is struck off by hand.
-        return a->verdict == TILLONCE_REVIEW || (a->effects && !money_is_clear(a)) ||
+        return a->verdict == TILLONCE_REVIEW ||
+               (a->effects && (!money_is_clear(a) || a->took.amount < a->sale->amount)) ||
                a->resolving == (a->effects ? TILLONCE_FAILED : TILLONCE_SUCCEEDED);
     case TILLONCE_REASON_REFERENCE_TAKEN:
         return a->clashed || (a->previous && a->previous->effects);
@@ -208,8 +209,19 @@ static bool must_be_sent_on(const world *w, const attempt *a, const tillonce_int
     return may_be_resent || (a->sends == 0 && !a->restarted);
 }
 
+// The till may hear of the payment first, so the store is asked.
+static bool is_reversal_contradicted(const world *w, const attempt *payment) {
+    const attempt *reversal = payment->undo ? payment->undo->latest : NULL;
+    tillonce_intent stored;
+    return reversal && tillonce_core_get(w->device.core, reversal->id, &stored) == TILLONCE_OK &&
+           stored.reason == TILLONCE_REASON_CONTRADICTED;
+}
+
 // What undoes a payment may change its verdict, and that of its reversal.
-static bool follows_undoing(const attempt *a, const tillonce_intent *intent) {
+static bool follows_undoing(const world *w, const attempt *a, const tillonce_intent *intent) {
+    if (intent->reason == TILLONCE_REASON_REVERSAL_FAILED && is_reversal_contradicted(w, a)) {
+        return true;
+    }
     if (a->sale->reverses && a->reason == TILLONCE_REASON_REVERSAL_FAILED) {
         return a->resolving != TILLONCE_QUEUED || !money_stands(a->payment);
     }
@@ -241,7 +253,7 @@ void promise_shown(world *w, const attempt *a, const tillonce_intent *intent) {
         bool same = state == a->verdict && intent->reason == a->reason;
         bool resolved = a->verdict == TILLONCE_REVIEW && state == a->resolving &&
                         intent->reason == TILLONCE_REASON_RESOLVED;
-        world_require(w, s, same || resolved || contradicted || follows_undoing(a, intent),
+        world_require(w, s, same || resolved || contradicted || follows_undoing(w, a, intent),
                       NOTHING_LOST "the verdict changed");
     }
     world_require(w, s,
