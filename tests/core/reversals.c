@@ -76,6 +76,26 @@ STORY(reversal_of_a_payment_that_never_ran_is_not_sent_and_goes_with_it) {
     assert_int_equal(reverse(rig_pay("A106")), 0);
 }
 
+STORY(review_of_a_reversal_outlasts_the_acknowledgement_of_its_failed_payment) {
+    net_everything(DOWN);
+    uint32_t id = rig_pay("A104");
+    rig_wait(SECOND);
+    uint32_t reversal = reverse(id);
+    // A restored copy cannot tell whether the reversal was sent.
+    store.port.restored = true;
+    rig_restart(SECOND);
+    server_has_replay_only();
+    net_heal();
+    expect_any_review(id);
+    expect_ok(resolve(id, TILLONCE_FAILED));
+    expect_any_review(reversal);
+    rig_acknowledge(id);
+    expect_state(reversal, REVIEW);
+    expect_ok(resolve(reversal, TILLONCE_FAILED));
+    rig_acknowledge(reversal);
+    assert_true(rig_get(reversal)->acknowledged);
+}
+
 STORY(reversal_that_does_not_wholly_work_needs_a_person_for_both) {
     static const struct {
         uint32_t status;

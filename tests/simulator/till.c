@@ -64,7 +64,7 @@ static void note_acknowledgement(attempt *a, bool durable) {
     a->ack_asked = true;
     a->acknowledged |= durable;
     attempt *reversal = a->undo ? a->undo->latest : NULL;
-    if (reversal) {
+    if (reversal && reversal->verdict != TILLONCE_REVIEW) {
         reversal->ack_asked = true;
         reversal->acknowledged |= durable;
     }
@@ -266,6 +266,10 @@ void till_rewind(world *w, bool unseen) {
         a->restored = true;
         a->told = then->told;
         a->resolved_itself = then->resolved_itself;
+        if (then->misjudged) {
+            a->misjudged = true;
+            a->resolving = then->resolving;
+        }
         a->kept = then->kept;
         a->accepted = then->accepted;
         a->cancelled = then->cancelled;

@@ -27,7 +27,7 @@ tillonce_error tlo_settle_prepare(tillonce_core *core, uint32_t id, tlo_slot **f
     tlo_slot *reversal = tlo_slot_find(core, view.reversal_id);
     // Its payment has failed, and no step has told it so yet.
     if (reversal != NULL && reversal->facts.awaits_parent &&
-        !tlo_is_settled(reversal->facts.status.state)) {
+        !tillonce_is_over(reversal->facts.status.state)) {
         tlo_verdict unneeded = {TILLONCE_FAILED, TILLONCE_REASON_PARENT_FAILED};
         tlo_slot_conclude(core, reversal, unneeded);
     }
