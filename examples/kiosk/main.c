@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Intents, exchanges, and the bytes for a record, for writes and for the reference filter.
-#define LIMITS (2 * VENDING_SALES), 1, 1024, 256, 640
+#define LIMITS (2 * VENDING_SALES), 1, 1024, 256, 1280
 #define MEMORY_FOR(...) TILLONCE_CORE_MEMORY(__VA_ARGS__)
 // A shorter sleep would not pay for reading the journal again.
 #define DEEP_SLEEP_MIN_MS 500U

@@ -32,7 +32,7 @@ typedef struct tillonce_limits {
     uint32_t record_bytes;
     // Gathers writes: a multiple of the storage's unit and of 8.
     uint32_t write_bytes;
-    // Lets a search for a reference skip most blocks. One byte for each 400 of storage skips
+    // Lets a search for a reference skip most blocks. One byte for each 200 of storage skips
     // about nine in ten; 0 reads the whole store at each submit.
     uint32_t filter_bytes;
     uintptr_t reserved[4];

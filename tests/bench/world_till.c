@@ -211,7 +211,7 @@ till *till_new(world *home, const retry_loop *loop, const medium_shape *shape, u
     self->entropy = (tillonce_entropy){.context = &home->chance, .fill = entropy_fill};
     self->transport =
         (tillonce_transport){.context = self, .start = transport_start, .abort = transport_abort};
-    uint32_t filter_bytes = self->flash->size / 400;
+    uint32_t filter_bytes = self->flash->size / 200;
     self->config = (tillonce_core_config){
         .storage = &self->flash->storage,
         .entropy = &self->entropy,
