@@ -28,6 +28,9 @@ static tillonce_error sell(shift *self, uint32_t body_size, tillonce_durability 
     static const sale_fate fates[] = {SALE_APPROVED, SALE_APPROVED, SALE_APPROVED,
                                       SALE_DECLINED, SALE_ODD,      SALE_SLOW};
     sale_fate fate = fates[below(self, sizeof fates / sizeof *fates)];
+    if (fate == SALE_ODD && !self->has_money) {
+        fate = SALE_APPROVED; // a resolution is watched, which version 1 cannot say
+    }
     sale *item = ledger_add(&self->counter->books, fate, body_size);
     if (!item) {
         return TILLONCE_ERR_NOT_FOUND;

@@ -387,20 +387,25 @@ void till_cancel(till *self, sale *item) {
 }
 
 // The person asks the server, and so is right.
+// The operator waits until the library lets a verdict be given.
+static tillonce_error resolve_in_time(till *self, const sale *item, tillonce_state as,
+                                      const char *note) {
+    tillonce_error error = tillonce_core_resolve(self->core, &self->now, item->id, as, note);
+    if (error == TILLONCE_ERR_TOO_SOON) {
+        self->now.monotonic_ms +=
+            self->config.settings.transit_ms + self->config.settings.request_timeout_ms + 1;
+        error = tillonce_core_resolve(self->core, &self->now, item->id, as, note);
+    }
+    return error;
+}
+
 static void resolve_alone(till *self, sale *item) {
     sale_close(item);
     item->resolve_tried = true;
     tillonce_state truth = sale_is_charged(item) ? TILLONCE_SUCCEEDED : TILLONCE_FAILED;
     char note[TILLONCE_NOTE_MAX + 1] = {0};
     memset(note, 'n', item->number % 2 ? TILLONCE_NOTE_MAX : 12);
-    tillonce_error error = tillonce_core_resolve(self->core, &self->now, item->id, truth, note);
-    // With no clock, a reboot may have made the sale young again.
-    for (uint32_t wait = self->config.settings.transit_ms;
-         error == TILLONCE_ERR_TOO_SOON && wait / 2 <= TILLONCE_DURATION_MAX_MS; wait *= 2) {
-        self->now.monotonic_ms += wait;
-        error = tillonce_core_resolve(self->core, &self->now, item->id, truth, note);
-    }
-    if (till_check(self, error, "resolve")) {
+    if (till_check(self, resolve_in_time(self, item, truth, note), "resolve")) {
         item->shown = truth;
     }
 }
@@ -411,8 +416,7 @@ static void resolve_failed_reversal(till *self, sale *payment, sale *reversal) {
     payment->paid_back = payment->number % 2 == 0 || sale_is_charged(reversal);
     payment->let_stand = !payment->paid_back;
     tillonce_state as = payment->paid_back ? TILLONCE_FAILED : TILLONCE_SUCCEEDED;
-    till_check(self, tillonce_core_resolve(self->core, &self->now, payment->id, as, "asked"),
-               "resolve");
+    till_check(self, resolve_in_time(self, payment, as, "asked"), "resolve");
 }
 
 static void resolve(till *self, sale *item) {
