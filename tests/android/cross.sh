@@ -37,6 +37,10 @@ cross_check() {
     [[ -z $unknown ]] || fail "$1 imports what tests/android/imports.txt does not list: $unknown"
 }
 
+check_growth() {
+    check_cross $((size_recorded * 102 / 100))
+}
+
 # check_cross MOST_BYTES
 # Sizes are judged last, so that one over the limit hides no import that a device lacks.
 check_cross() {

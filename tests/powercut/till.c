@@ -413,7 +413,13 @@ static void resolve_alone(till *self, sale *item) {
 // Half the customers get their money back by hand.
 static void resolve_failed_reversal(till *self, sale *payment, sale *reversal) {
     sale_close(reversal);
-    payment->paid_back = payment->number % 2 == 0 || sale_is_charged(reversal);
+    // A decline that the till has yet to hear of would bring that verdict back to review.
+    tillonce_intent known = {0};
+    till_check(self, tillonce_core_get(self->core, reversal->id, &known), "get");
+    bool may_be_contradicted =
+        reversal->fate == SALE_DECLINED && reversal->sent && known.http_status != 402;
+    payment->paid_back =
+        (payment->number % 2 == 0 && !may_be_contradicted) || sale_is_charged(reversal);
     payment->let_stand = !payment->paid_back;
     tillonce_state as = payment->paid_back ? TILLONCE_FAILED : TILLONCE_SUCCEEDED;
     till_check(self, resolve_in_time(self, payment, as, "asked"), "resolve");
@@ -465,6 +471,11 @@ void till_finish(till *self, sale *item, tillonce_durability durability) {
     if (relative && !may_acknowledge(self, item)) {
         return;
     }
+    // A cut can leave a reversal in a review of its own, though its payment has failed.
+    sale *reversal = ledger_reversal(&self->books, item);
+    if (!self->down && reversal && reversal->shown == TILLONCE_REVIEW) {
+        resolve_alone(self, reversal);
+    }
     if (!self->down && item->shown == TILLONCE_SUCCEEDED && !item->acknowledge_tried &&
         item->kind == TILLONCE_PAYMENT && item->number % 4 == 0) {
         fulfil(self, item);
@@ -473,7 +484,6 @@ void till_finish(till *self, sale *item, tillonce_durability durability) {
         return;
     }
     item->acknowledge_tried = true;
-    sale *reversal = ledger_reversal(&self->books, item);
     if (reversal) {
         reversal->acknowledge_tried = true;
     }
