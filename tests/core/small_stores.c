@@ -41,10 +41,11 @@ static uint32_t submit_largest(unsigned number) {
     snprintf(start, sizeof start, "%u-", number);
     tillonce_operation sale = rig_sale(padded(ref, start, TILLONCE_REF_MAX));
     sale.tag = padded(tag, "", TILLONCE_TAG_MAX);
-    const tillonce_counters *store = rig_counters();
-    size_t room =
-        store->bytes_capacity > store->bytes_used ? store->bytes_capacity - store->bytes_used : 0;
-    size_t most = store->request_max - strlen(sale.path);
+    const tillonce_counters *counters = rig_counters();
+    size_t room = counters->bytes_capacity > counters->bytes_used
+                      ? counters->bytes_capacity - counters->bytes_used
+                      : 0;
+    size_t most = counters->request_max - strlen(sale.path);
     for (size_t size = most < room ? most : room; size > 0; size--) {
         sale.body = padded(body, "", size);
         tillonce_error error = rig_submit(sale);
