@@ -43,8 +43,7 @@ static const char *spell_reference(const tillonce_draft *draft, tlo_text ref) {
     *at = '\0';
     for (uint32_t i = ref.size; i-- > 0;) {
         uint8_t byte = (uint8_t)ref.bytes[i];
-        bool is_plain =
-            tlo_is_letter(byte) || tlo_is_digit(byte) || memchr("-._~/", byte, 5) != NULL;
+        bool is_plain = tlo_is_letter(byte) || tlo_is_digit(byte) || strchr("-._~/", byte) != NULL;
         if (at - draft_end < (is_plain ? 1 : 3)) {
             return NULL;
         }
