@@ -74,6 +74,40 @@ STORY(restored_copy_that_knows_no_credential_is_resent_under_none) {
     assert_int_equal(server.charges, 1);
 }
 
+static uint32_t witness_is_missing(void *context, uint64_t position, uint32_t next_id) {
+    (void)context;
+    (void)position;
+    return next_id;
+}
+
+STORY(unseen_rollback_binds_an_early_sale_to_the_credential_that_the_store_knew) {
+    for (unsigned changes = 0; changes < 2; changes++) {
+        rig_case("the account changes: %u", changes);
+        store.port.ask_witness = witness_is_missing;
+        sign_in("token 1", NULL);
+        // The newer sale connects first, and slowly.
+        net_once(TILLONCE_SEND, (fate){.connect_ms = 5 * SECOND});
+        uint32_t first = rig_pay("A103");
+        uint32_t id = rig_pay("A104");
+        rig_settle(first);
+        rig_acknowledge(first);
+        store_back_up();
+        if (changes) {
+            expect_paid_once(id);
+            sign_in("token 2", NULL);
+            server_changes_records();
+        }
+        rig_restart(SECOND);
+        store_restore();
+        if (changes) {
+            expect_review(id, OTHER_ACCOUNT);
+        } else {
+            expect_paid_once(id);
+        }
+        assert_int_equal(server.charges, 2);
+    }
+}
+
 STORY(sale_of_version_1_carries_on_in_a_store_that_looks_restored) {
     sign_in(NULL, NULL);
     net_everything(OFFLINE);

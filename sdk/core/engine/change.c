@@ -143,11 +143,10 @@ tlo_change tlo_on_reload(tlo_facts *facts, const tlo_terms *terms, const tlo_sta
     return change;
 }
 
-// A send that the copy has lost may have had any credential.
-tlo_change tlo_on_restore(tlo_facts *facts) {
+tlo_change tlo_on_restore(tlo_facts *facts, uint32_t record) {
     tlo_change change = {.facts = facts};
-    if (!tillonce_is_over(facts->status.state) && facts->status.record == 0) {
-        facts->status.record = TLO_RECORD_UNSIGNED;
+    if (!tillonce_is_over(facts->status.state) && facts->status.record == 0 && record != 0) {
+        facts->status.record = record;
         change.write = TLO_WRITE_STATUS;
     }
     return change;

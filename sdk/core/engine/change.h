@@ -50,8 +50,9 @@ tlo_change tlo_on_reload(tlo_facts *facts, const tlo_terms *terms, const tlo_sta
                          tlo_trust trust, uint32_t now);
 // An unwitnessed intent was stopped, so from now on it counts as one that may have been sent.
 tlo_change tlo_on_doubt(tlo_facts *facts);
-// It has been reloaded from a copy of the store.
-tlo_change tlo_on_restore(tlo_facts *facts);
+// It has been reloaded from what may be a copy of the store. If it is not bound, a send that the
+// copy has lost is taken to have gone to `record`.
+tlo_change tlo_on_restore(tlo_facts *facts, uint32_t record);
 // A request for this record of keys could not leave. The parking that follows writes that.
 void tlo_on_first_try(tlo_facts *facts, uint32_t record);
 

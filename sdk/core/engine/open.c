@@ -72,7 +72,11 @@ static void reload_intent(tillonce_core *core, const tlo_entry *entry) {
                                  core->clock.now));
     // Version 1 bound no intent, and a crash is enough to make a file look restored.
     if (core->config->storage->restored && ledger->journal.version == TLO_FORMAT_VERSION) {
-        tlo_slot_adopt(core, slot, tlo_on_restore(&slot->facts));
+        // A send that the copy has lost may have had any credential.
+        tlo_slot_adopt(core, slot, tlo_on_restore(&slot->facts, TLO_RECORD_UNSIGNED));
+    } else if (entry->id < ledger->first_witnessed) {
+        // It is bound like one that was submitted once the store knew a credential.
+        tlo_slot_adopt(core, slot, tlo_on_restore(&slot->facts, tlo_caller_record(core->caller)));
     }
 }
 
