@@ -243,7 +243,7 @@ STORY(intent_keeps_the_account_header_of_its_submit) {
             for (size_t i = 0; i < net.count; i++) {
                 const char *header = strstr(net.log[i]->headers, "Shop-Account: ");
                 assert_int_equal(header != NULL, values[then] != NULL);
-                assert_true(!header || strstr(header, values[then]));
+                assert_true(!header || (values[then] && strstr(header, values[then])));
             }
         }
     }

@@ -48,9 +48,9 @@ typedef enum key_state {
 typedef struct key_record {
     char key[TILLONCE_KEY_LENGTH + sizeof "\"\""];
     char id[16];
+    bool replays_error;
     uint32_t account; // each has its own record of keys
     key_state state;
-    bool replays_error;
     uint64_t fingerprint; // of the request that the key is bound to
     uint64_t claimed_at;
     uint64_t done_at;
