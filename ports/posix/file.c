@@ -354,7 +354,7 @@ const tillonce_storage *tillonce_file_storage(const tillonce_file *file) {
 tillonce_limits tillonce_file_limits(const tillonce_file *file) {
     return (tillonce_limits){
         // Each holds room for its verdict, so their bytes run out before this.
-        .intents = file->size / 768,
+        .intents = (file->size - 2 * file->storage.block_size) / 768,
         .exchanges = 1,
         .record_bytes = file->storage.block_size / 2,
         .write_bytes = 8 * TL_FILE_UNIT,

@@ -76,6 +76,7 @@ class ConsumerTest(ServerTest):
 
     def assert_pays(self, program, **env):
         before = self.amounts()
-        (self.folder / "till.store").unlink(missing_ok=True)
+        for part in self.folder.glob("till.store*"):
+            part.unlink()
         self.assertIn("Paid", run(program, cwd=self.folder, **self.access, **env))
         self.assertEqual(self.amounts(), before + [1250])
