@@ -67,16 +67,22 @@ class ConsumerTest(ServerTest):
     def setUp(self):
         super().setUp()
         self.prefix = installed()
+        self.use_server()
+        (self.folder / "first.c").write_text(FIRST_PROGRAM)
+
+    def use_server(self):
         self.server = self.start()
         self.access = {"TILLONCE_URL": self.server.url, "TILLONCE_TOKEN": "demo"}
-        (self.folder / "first.c").write_text(FIRST_PROGRAM)
 
     def amounts(self):
         return [entry["amount"] for entry in self.server.ledger()]
 
     def assert_pays(self, program, **env):
-        before = self.amounts()
-        for part in self.folder.glob("till.store*"):
-            part.unlink()
+        # The program's one reference can be paid only once, by the till's word and by the server's.
+        if self.amounts():
+            for part in self.folder.glob("till.store*"):
+                part.unlink()
+            self.store = Path(tempfile.mkdtemp(dir=self.folder), "shop.db")
+            self.use_server()
         self.assertIn("Paid", run(program, cwd=self.folder, **self.access, **env))
-        self.assertEqual(self.amounts(), before + [1250])
+        self.assertEqual(self.amounts(), [1250])
