@@ -53,6 +53,7 @@ void tlo_journal_format(tlo_journal *journal, tlo_block_notes notes, bool allowe
     if (!tlo_journal_is_sound(journal)) {
         return;
     }
+    journal->has_history = false; // whatever the header of an unfinished block has said
     begin_log(journal, notes, traced_blocks);
     tlo_journal_end_copy(journal);
     // A checkpoint among the traces could pass for one of a later block.
