@@ -46,7 +46,7 @@ class Fetched(ConsumerTest):
         targets = [json.loads(path.read_text()) for path in query.parents[1].glob("reply/target-*")]
         self.assertEqual([t["name"] for t in targets if t["type"] == "EXECUTABLE"], ["first"])
         cache = (self.folder / "build/CMakeCache.txt").read_text()
-        self.assertEqual(re.findall("(?i)cmocka|python|microhttpd|sqlite|libpq|hiredis|cpack_package", cache), [])
+        self.assertEqual(re.findall("(?i)cmocka|python|microhttpd|libpq|hiredis|cpack_package", cache), [])
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", cache)
 
 

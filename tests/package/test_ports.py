@@ -6,7 +6,7 @@ from consumer import WORK, ConsumerTest, clone, finding, needed, run, shell
 
 HERE = Path(__file__).parent
 PORTS = "LINUX", "CURL", "PROFILE_FILES", "SEAL", "SALVAGE", "FLASH"
-EVERY_LIBRARY = {"curl", "z", "uuid", "jansson", "mbedcrypto"}
+EVERY_LIBRARY = {"curl", "z", "uuid", "jansson", "mbedcrypto", "sqlite3"}
 PROFILE_FILE_CALLS = {"tillonce_profile_load", "tillonce_profile_load_why", "tillonce_profile_free",
                       "tillonce_profile_print"}
 # With these, CMake finds no library or header at all.
@@ -47,7 +47,7 @@ class Ports(ConsumerTest):
 
     def test_without_sealing_profile_files_salvage_and_flash(self):
         self.build_without("SEAL", "PROFILE_FILES", "SALVAGE", "FLASH")
-        self.check("first.c", {"curl", "z", "uuid"}, PROFILE_FILE_CALLS)
+        self.check("first.c", {"curl", "z", "uuid", "sqlite3"}, PROFILE_FILE_CALLS)
 
     def test_without_libcurl(self):
         self.build_without("CURL", options=["-DCMAKE_DISABLE_FIND_PACKAGE_CURL=ON"], folder="no-curl")
