@@ -217,7 +217,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     terminal.config.read_only = false;
     bool overbooked = read_only == TILLONCE_OK && is_overbooked();
-    if (terminal_open() != TILLONCE_OK) {
+    tillonce_error writable = terminal_open();
+    // A store that has had a history can be read without it, and not written.
+    if (writable == TILLONCE_ERR_HISTORY) {
+        INVARIANT(terminal.writes == 0);
+        return 0;
+    }
+    if (writable != TILLONCE_OK) {
         if (overbooked) {
             // The open may have compacted in search of room, but it can all still be read.
             terminal.config.read_only = true;
