@@ -99,7 +99,9 @@ static void check_request(const tillonce_request *request) {
     const tillonce_intent *old = listed(&at_open, request->intent);
     INVARIANT(request->body_size <= terminal.config.limits.record_bytes);
     if (old != NULL) {
-        INVARIANT(!tillonce_is_over(old->state) && !old->other_endpoint);
+        // A verdict may be watched, which only asks.
+        INVARIANT(!tillonce_is_over(old->state) || request->purpose == TILLONCE_LOOKUP);
+        INVARIANT(!old->other_endpoint);
         INVARIANT(request->purpose != TILLONCE_SEND || !old->cancel_requested);
     }
 }
