@@ -46,7 +46,8 @@ static uint32_t submit_largest(unsigned number) {
                       ? counters->bytes_capacity - counters->bytes_used
                       : 0;
     size_t most = counters->request_max - strlen(sale.path);
-    for (size_t size = most < room ? most : room; size > 0; size--) {
+    // With nothing live, any room that is taken is a watch's, which gives way.
+    for (size_t size = most < room || counters->live == 0 ? most : room; size > 0; size--) {
         sale.body = padded(body, "", size);
         tillonce_error error = rig_submit(sale);
         if (error == TILLONCE_OK) {
