@@ -261,7 +261,9 @@ static tillonce_reason refusal_in(uint32_t flags) {
     return (flags & FLAG_REJECTED) != 0 ? TILLONCE_REASON_REJECTED : TILLONCE_REASON_NONE;
 }
 
-static tillonce_state payment_verdict_in(uint32_t flags) {
+// Only a reversal that is over can have been resolved.
+static tillonce_state payment_verdict_in(const tlo_record *record) {
+    uint32_t flags = tillonce_is_over(get_state(record)) ? record->value[TLO_FLAGS] : 0;
     if ((flags & FLAG_PAYMENT_UNDONE) != 0) {
         return TILLONCE_FAILED;
     }
@@ -278,7 +280,7 @@ void tlo_status_decode(tlo_status_record *stored, const tlo_record *record) {
         .state = get_state(record),
         .reason = get_reason(record),
         .refusal = refusal_in(flags),
-        .payment_resolved_as = payment_verdict_in(flags),
+        .payment_resolved_as = payment_verdict_in(record),
         .parked = (flags & FLAG_PARKED) != 0,
         .cancelled = (flags & FLAG_CANCELLED) != 0,
         .abandoned = (flags & FLAG_ABANDONED) != 0,
