@@ -33,8 +33,8 @@ if(TILLONCE_NATIVE)
     target_link_options(tillonce PRIVATE LINKER:--exclude-libs,ALL)
 else()
     set(library tillonce_jni)
-    add_library(tillonce_jni SHARED jni/entry.c jni/history.c jni/host.c jni/link.c jni/message.c
-                jni/profile.c jni/verbs.c)
+    add_library(tillonce_jni SHARED jni/ask.c jni/entry.c jni/history.c jni/host.c jni/link.c
+                jni/message.c jni/profile.c jni/verbs.c)
     if(TILLONCE_PROVIDERS)
         target_compile_definitions(tillonce_jni PRIVATE TILLONCE_PROVIDERS)
     endif()

@@ -94,7 +94,11 @@ static void a_waiting_callback_gets_the_reversal_in_place_of_the_success(void **
 
     tillonce_start(client);
     rig_await(client, &payment, TILLONCE_FAILED, TILLONCE_REASON_REVERSED);
-    assert_ok(tillonce_dispatch(client));
+    // A wait can see the state a moment before the callback is due.
+    for (int waited = 0; told.id == 0 && waited < PATIENCE_MS; waited++) {
+        assert_ok(tillonce_dispatch(client));
+        rig_pause(1);
+    }
     assert_int_equal(told.reason, TILLONCE_REASON_REVERSED);
     finish(client);
 }
