@@ -25,7 +25,7 @@ bool tla_hosts_start(JavaVM *vm, JNIEnv *env) {
 }
 
 // A client's own threads join the virtual machine at their first hook, and leave it as they end.
-JNIEnv *tla_thread_env(void) {
+static JNIEnv *thread_env(void) {
     JNIEnv *env;
     if ((*java)->GetEnv(java, (void **)&env, JNI_VERSION_1_6) == JNI_OK) {
         return env;
@@ -43,7 +43,7 @@ JNIEnv *tla_thread_env(void) {
 }
 
 bool tla_host_ask(const tla_host *host, tla_hook hook, tla_message *in, tla_message *out) {
-    JNIEnv *env = tla_thread_env();
+    JNIEnv *env = thread_env();
     jbyteArray question = env ? tla_message_to_java(env, in) : NULL;
     tla_message_free(in);
     if (!env) {
@@ -60,4 +60,16 @@ bool tla_host_ask(const tla_host *host, tla_hook hook, tla_message *in, tla_mess
     (*env)->DeleteLocalRef(env, question);
     (*env)->DeleteLocalRef(env, reply);
     return answered;
+}
+
+void tla_host_release(tla_host *host) {
+    if (atomic_fetch_sub(&host->references, 1) != 1) {
+        return;
+    }
+    JNIEnv *env = thread_env();
+    if (env) {
+        (*env)->DeleteGlobalRef(env, host->object);
+    }
+    tla_message_free(&host->profile.texts);
+    free(host);
 }

@@ -58,15 +58,14 @@ typedef tillonce_error tla_verb(tla_request *request);
 
 // ask.c
 bool tla_hosts_start(JavaVM *vm, JNIEnv *env);
-JNIEnv *tla_thread_env(void);
 // Frees `in`. False if the hook refused or threw. `out` may be NULL.
 bool tla_host_ask(const tla_host *host, tla_hook hook, tla_message *in, tla_message *out);
+void tla_host_release(tla_host *host);
 
 // host.c
 // Takes the store and the host's options from the request, and sets `config` to use the host.
 // NULL without memory.
 tla_host *tla_host_new(tla_request *request, tillonce_config *config);
-void tla_host_release(tla_host *host);
 
 // history.c
 tillonce_history_port tla_history_of(tla_host *host);

@@ -86,15 +86,3 @@ tla_host *tla_host_new(tla_request *request, tillonce_config *config) {
     config->log = on_log;
     return host;
 }
-
-void tla_host_release(tla_host *host) {
-    if (atomic_fetch_sub(&host->references, 1) != 1) {
-        return;
-    }
-    JNIEnv *env = tla_thread_env();
-    if (env) {
-        (*env)->DeleteGlobalRef(env, host->object);
-    }
-    tla_message_free(&host->profile.texts);
-    free(host);
-}

@@ -80,7 +80,7 @@ public class HistoryTest extends Shop {
         assertEquals(0, till.prune(now() - DAY_S));
         assertEquals(2, till.prune(now() + DAY_S));
         assertNull(till.find("طلب-0"));
-        assertEquals(now(), till.horizon(), PATIENCE_S);
+        assertEquals((double) now(), till.horizon(), PATIENCE_S);
         assertRefused(TillException.Code.INCOMPLETE, till::totals);
         assertRefused(TillException.Code.INCOMPLETE,
                 () -> till.totals(null, null, till.horizon() - 1, 0));
