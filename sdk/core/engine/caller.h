@@ -28,7 +28,8 @@ static inline uint32_t tlo_caller_record(tlo_caller caller) {
     return caller.stated != 0 ? caller.stated : caller.credential;
 }
 
-// An intent that is bound to nothing was sent with no credential, or by format version 1.
+// An intent is bound to nothing if its transport reports no credential, or format version 1 sent
+// it.
 static inline bool tlo_caller_holds(tlo_caller caller, uint32_t record) {
     return record == 0 || record == caller.credential || record == caller.stated ||
            (record == TLO_RECORD_UNSIGNED && caller.credential == 0);
